@@ -1,0 +1,135 @@
+import difflib
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from abm import canon, claims, stats
+from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
+from abm.persona import persona_of
+from core.admin.base import DerivedAdmin, OwnedAdmin, person
+from engines.text.sentences import split_sentences
+
+Claims = QuerySet[ABMItem]
+
+
+@admin.register(Persona)
+class PersonaAdmin(OwnedAdmin[Persona]):
+    can_add = can_delete = False
+    fields = ["name", "guard", "current_canon", "dashboard"]
+    readonly_fields = ["current_canon", "dashboard"]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        return redirect("admin:abm_persona_change", persona_of(person(request)).pk)
+
+    def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
+        obj.save(update_fields=["guard"])
+        claims.rename(obj.user, obj.name)
+
+    @admin.display(description="canon")
+    def current_canon(self, persona: Persona) -> str:
+        return canon.current(persona.user).text
+
+    @admin.display(description="at a glance")
+    def dashboard(self, persona: Persona) -> SafeString:
+        return render_to_string("abm/dashboard.html", {"stats": stats.stats(persona.user)})
+
+
+@admin.register(ABMItem)
+class ClaimAdmin(DerivedAdmin[ABMItem]):
+    actions = ["mark_right", "mark_wrong", "expire", "reflect"]
+    list_display = ["text", "type", "status", "reason", "weight", "pinned", "why"]
+    list_filter = ["status", "type", "pinned"]
+    ordering = ["-pk"]
+    search_fields = ["text"]
+    view_on_site = False
+
+    def get_queryset(self, request: HttpRequest) -> Claims:
+        persona_of(person(request))
+        return super().get_queryset(request)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
+        return ["status", "reason", "revises", "confidence", "reinforced_at", "why"] if obj else []
+
+    def get_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
+        return ["text", "type", "importance", "stability", "pinned", *self.get_readonly_fields(request, obj)]
+
+    def save_model(self, request: HttpRequest, obj: ABMItem, form: Any, change: bool) -> None:
+        if not change:
+            obj.pk = claims.add(obj.user, obj.type, obj.text, obj.importance, obj.stability).pk
+            ABMItem.objects.filter(pk=obj.pk).update(pinned=obj.pinned)
+        elif "text" in form.changed_data:
+            obj.pk = claims.revise(obj, obj.text, "You reworded it.").pk
+        else:
+            obj.save()
+        canon.rebuild(obj.user)
+
+    @admin.display(description="importance", ordering="importance")
+    def weight(self, claim: ABMItem) -> str:
+        return f"{claim.importance:.2f}"
+
+    @admin.action(description="Mark right")
+    def mark_right(self, request: HttpRequest, queryset: Claims) -> None:
+        self.change_each(request, queryset, claims.mark_right, "Marked right")
+
+    @admin.action(description="Mark wrong")
+    def mark_wrong(self, request: HttpRequest, queryset: Claims) -> None:
+        self.change_each(
+            request, queryset, lambda claim: claims.retire(claim, ABMItem.Status.REJECTED), "Marked wrong"
+        )
+
+    @admin.action(description="Expire: keep only as history")
+    def expire(self, request: HttpRequest, queryset: Claims) -> None:
+        self.change_each(request, queryset, claims.retire, "Expired")
+
+    @admin.action(description="Reflect now: prune all faded claims")
+    def reflect(self, request: HttpRequest, queryset: Claims) -> None:
+        self.message_user(request, f"Pruned: {claims.reflect(person(request))}.")
+
+
+@admin.register(Canon)
+class CanonAdmin(OwnedAdmin[Canon]):
+    can_add = can_change = can_delete = False
+    fields = ["version", "created_at", "text", "changes"]
+    list_display = ["version", "created_at", "text"]
+
+    @admin.display(description="changes from the version before")
+    def changes(self, current: Canon) -> SafeString:
+        before = Canon.objects.filter(user=current.user, version__lt=current.version).first()
+        diff = difflib.ndiff(split_sentences(before.text if before else ""), split_sentences(current.text))
+        return render_to_string(
+            "abm/diff.html", {"lines": [(line[0], line[2:]) for line in diff if line[0] != "?"]}
+        )
+
+
+@admin.register(Echo)
+class EchoAdmin(DerivedAdmin[Echo]):
+    can_add = can_change = False
+    fields = ["text", "category", "successes", "failures", "why"]
+    list_display = ["text", "category", "liked"]
+    list_filter = ["category"]
+
+    @admin.display(description="score")
+    def liked(self, echo: Echo) -> str:
+        return f"{echo.score:.0%}"
+
+
+@admin.register(GuardIssue)
+class GuardIssueAdmin(OwnedAdmin[GuardIssue]):
+    can_add = False
+    actions = ["mark_false_alarm"]
+    fields = ["sentence", "claim", "kind", "severity", "at", "false_alarm"]
+    readonly_fields = fields[:-1]
+    list_display = fields
+    list_filter = ["severity", "kind", "false_alarm"]
+    list_select_related = ["claim"]
+
+    @admin.action(description="Mark as a false alarm")
+    def mark_false_alarm(self, request: HttpRequest, queryset: QuerySet[GuardIssue]) -> None:
+        self.message_user(request, f"Marked: {queryset.update(false_alarm=True)}.")

@@ -1,0 +1,71 @@
+"""The canon: the claims that matter most, in the few sentences that lead every prompt."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from abm.models import ABMItem, Canon
+from abm.persona import abilities, persona_of
+from core import audit, jobs
+from core.forgetting import hold_memory
+from core.models import Job, User
+from engines.llm.request import count_tokens
+
+MAX_SENTENCES, MAX_TOKENS = 10, 400
+HIGH_IMPORTANCE, MANY_NEW = 0.7, 5
+
+
+def current(user: User) -> Canon:
+    canon = Canon.objects.filter(user=user, version=persona_of(user).canon_version).first()
+    wired = ABMItem.objects.filter(user=user, aspect="tools").active()
+    if wired.exclude(text=abilities(user.profile)).update(text=abilities(user.profile)) or canon is None:
+        return rebuild(user)
+    return canon
+
+
+def is_due(user: User) -> bool:
+    """An important claim is new, more than five are, or one that it holds is no longer active."""
+    canon = current(user)
+    claims = ABMItem.objects.filter(user=user)
+    new = claims.active().filter(pk__gt=canon.last_claim_id)
+    ended = claims.filter(pk__in=canon.sources.values("origin_id")).exclude(status=ABMItem.Status.ACTIVE)
+    return new.filter(importance__gt=HIGH_IMPORTANCE).exists() or new.count() > MANY_NEW or ended.exists()
+
+
+@transaction.atomic
+def rebuild(user: User) -> Canon:
+    """A new version, unless the words are the same."""
+    hold_memory(user.pk)
+    persona = persona_of(user)
+    active = list(ABMItem.objects.filter(user=user).active())
+    chosen = _choose(active)
+    text = " ".join(claim.text if claim.text[-1] in ".!?…" else f"{claim.text}." for claim in chosen)
+    canon = Canon.objects.filter(user=user, version=persona.canon_version, text=text).first()
+    if canon is None:
+        persona.canon_version += 1
+        persona.save(update_fields=["canon_version"])
+        canon = Canon(user=user, version=persona.canon_version, text=text)
+        audit.record("canon_rebuilt", user, version=canon.version)
+        if canon.version > 1:  # The model has to read its prompt again, best before the person next speaks.
+            jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
+    canon.last_claim_id = max((claim.pk for claim in active), default=0)
+    canon.save()
+    for claim in chosen:
+        canon.cite(claim)
+    return canon
+
+
+def _choose(claims: list[ABMItem]) -> list[ABMItem]:
+    """The best of each type, then the best of the rest, in the order of the types."""
+    now = timezone.now()
+    ranked = sorted(
+        claims, key=lambda claim: (claim.pinned, round(claim.importance_at(now), 2), claim.pk), reverse=True
+    )
+    leaders = {claim.type: claim for claim in reversed(ranked)}.values()
+    chosen, room = list[ABMItem](), MAX_TOKENS
+    for claim in dict.fromkeys([*(claim for claim in ranked if claim.aspect == "name"), *leaders, *ranked]):
+        if len(chosen) < MAX_SENTENCES and (cost := count_tokens(claim.text) + 1) <= room:
+            chosen.append(claim)
+            room -= cost
+    return sorted(
+        chosen, key=lambda claim: (claim.aspect != "name", ABMItem.Type.values.index(claim.type), claim.pk)
+    )

@@ -1,0 +1,168 @@
+"""Every change to a claim. Opposite claims are never both active."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from abm import canon, comparison, thresholds
+from abm.extraction import Found
+from abm.models import MAX_LENGTH, ABMItem
+from abm.persona import NAME, persona_of
+from core import audit
+from core.errors import InvalidError
+from core.forgetting import hold_memory
+from core.models import Message, User
+from engines.text.cleaning import clip, storable
+
+Status = ABMItem.Status
+
+# Above the canon's bar for all but style, so that what the companion says of itself leads its next prompt.
+LEARNED_IMPORTANCE, STYLE_IMPORTANCE = 0.75, 0.6
+REINFORCEMENT = 0.05
+PRUNE_BELOW = 0.4
+
+
+@transaction.atomic
+def add(user: User, kind: str, text: str, importance: float = 0.8, stability: float = 0.8) -> ABMItem:
+    """A claim given by the person. It revises whichever claims it goes against."""
+    text = _checked(text)
+    hold_memory(user.pk)
+    persona_of(user)
+    active = list(ABMItem.objects.filter(user=user).active())
+    claim = next((each for each in active if comparison.same_words(each.text, text)), None)
+    if claim:
+        claim.by_hand, claim.importance = True, max(claim.importance, importance)
+        _reinforce(claim)
+    else:
+        claim = ABMItem(
+            user=user, type=kind, text=text, importance=importance, stability=stability, by_hand=True
+        )
+        _activate(claim)
+    canon.rebuild(user)
+    return claim
+
+
+def learn(found: Found, reply: Message) -> None:
+    """A claim made in a reply. It never overrules one that stands."""
+    known = list(ABMItem.objects.filter(user=reply.user).exclude(status__in=[Status.EXPIRED, Status.REVISED]))
+    if claim := comparison.restated(found.text, known):
+        if claim.cite(reply, found.text):
+            _reinforce(claim)
+        return
+    opposed = comparison.conflicts(found.text, [each for each in known if each.status == Status.ACTIVE])
+    doubt = f"It goes against “{opposed[0][0]}”" if opposed else found.doubt
+    claim = ABMItem.objects.create(
+        user=reply.user,
+        type=found.type,
+        text=found.text,
+        status=Status.REVIEW if doubt else Status.ACTIVE,
+        reason=doubt,
+        importance=STYLE_IMPORTANCE if found.type == ABMItem.Type.VOICE else LEARNED_IMPORTANCE,
+        stability=0.5,
+        confidence=found.confidence,
+    )
+    claim.cite(reply, found.text)
+    audit.record("claim_learned", reply.user, claimId=claim.pk, status=claim.status)
+
+
+@transaction.atomic
+def revise(old: ABMItem, text: str, reason: str) -> ABMItem:
+    """Put new words in a claim's place, keeping the chain."""
+    hold_memory(old.user_id)
+    kept = {
+        name: getattr(old, name) for name in ("user", "type", "importance", "stability", "pinned", "aspect")
+    }
+    new = ABMItem(**kept, text=_checked(text), revises=old, reason=reason, by_hand=True)
+    if new.aspect == "tools":  # No longer Kith's own account of what is wired in.
+        new.aspect = ""
+    _end(old, Status.REVISED)
+    _activate(new)
+    canon.rebuild(old.user)
+    return new
+
+
+@transaction.atomic
+def undo(claim: ABMItem) -> None:
+    """Take back a revision."""
+    hold_memory(claim.user_id)
+    if claim.status == Status.ACTIVE:
+        _end(claim, Status.REJECTED)
+        if claim.revises:
+            _activate(claim.revises)
+        canon.rebuild(claim.user)
+
+
+@transaction.atomic
+def mark_right(claim: ABMItem) -> None:
+    hold_memory(claim.user_id)
+    claim.confidence, claim.by_hand, claim.reinforced_at = 1, True, timezone.now()
+    if claim.status == Status.REVIEW:
+        claim.reason = ""
+    claim.importance = max(claim.importance, 0.8)
+    _activate(claim)
+    canon.rebuild(claim.user)
+
+
+@transaction.atomic
+def retire(claim: ABMItem, status: str = Status.EXPIRED) -> None:
+    """Expire a claim, or mark it wrong. One marked wrong is not learned again."""
+    _end(claim, status)
+    canon.rebuild(claim.user)
+
+
+@transaction.atomic
+def rename(user: User, name: str) -> None:
+    name = " ".join(storable(name).split())
+    if not 0 < len(name) <= 40:
+        raise InvalidError("A companion's name has 1 to 40 characters.")
+    persona = persona_of(user)
+    old_name, persona.name = persona.name, name
+    persona.save(update_fields=["name"])
+    claim = ABMItem.objects.filter(user=user, aspect="name").active().first()
+    if claim and name != old_name:
+        text = claim.text.replace(old_name, name) if old_name in claim.text else NAME.format(name=name)
+        revise(claim, text, "You renamed it.")
+
+
+@transaction.atomic
+def reflect(user: User) -> int:
+    """Prune the claims that have faded, and rebuild the canon if it is due. Returns how many were pruned."""
+    hold_memory(user.pk)
+    now = timezone.now()
+    loose = ABMItem.objects.filter(user=user, pinned=False, status__in=[Status.ACTIVE, Status.REVIEW])
+    faded = [claim for claim in loose if claim.importance_at(now) < PRUNE_BELOW]
+    for claim in faded:
+        _end(claim, Status.EXPIRED)
+    if canon.is_due(user):
+        canon.rebuild(user)
+    return len(faded)
+
+
+def _checked(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise InvalidError("A claim needs some words.")
+    return clip(storable(text), MAX_LENGTH)
+
+
+def _activate(claim: ABMItem) -> None:
+    others = list(ABMItem.objects.filter(user=claim.user).active().exclude(pk=claim.pk))
+    for other, odds in comparison.conflicts(claim.text, others):
+        if odds >= thresholds.HOLD_BACK:
+            _end(other, Status.REVISED)
+            if claim.revises is None and other.revises_id != claim.pk:
+                claim.revises, claim.reason = other, "You set down the opposite."
+    claim.status = Status.ACTIVE
+    claim.save()
+    audit.record("claim_activated", claim.user, actor="person", claimId=claim.pk)
+
+
+def _reinforce(claim: ABMItem) -> None:
+    claim.importance = min(claim.importance + REINFORCEMENT, 1)
+    claim.confidence += (1 - claim.confidence) / 2
+    claim.reinforced_at = timezone.now()
+    claim.save()
+
+
+def _end(claim: ABMItem, status: str) -> None:
+    claim.status = status
+    claim.save(update_fields=["status"])
+    audit.record(f"claim_{status}", claim.user, claimId=claim.pk)

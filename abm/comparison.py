@@ -1,0 +1,56 @@
+"""Compares a sentence with claims: embeddings choose the few that the judge then reads."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from abm import thresholds
+from abm.models import ABMItem
+from core import runtime
+from engines.embedder import Embedder
+from engines.encoder import Floats
+from engines.text.cleaning import fold
+
+
+def closeness(sentence: str, texts: Sequence[str]) -> Floats:
+    embedder = runtime.embedder()
+    vectors = np.array([_vector(embedder, text) for text in texts])
+    return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder, sentence)))
+
+
+def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
+    if len(claims) <= thresholds.CLAIMS_CHECKED:
+        return claims
+    order = np.argsort(-closeness(sentence, [claim.text for claim in claims]))
+    return [claims[place] for place in order[: thresholds.CLAIMS_CHECKED]]
+
+
+def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
+    """The claims that the sentence may go against, with the odds, likeliest first."""
+    others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
+    weighed = [(claim, runtime.judge().contradicts(claim.text, sentence)) for claim in others]
+    return sorted((pair for pair in weighed if pair[1] >= thresholds.NOTE), key=lambda pair: -pair[1])
+
+
+def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
+    for claim in claims:
+        if same_words(claim.text, sentence):
+            return claim
+    judge = runtime.judge()
+    same = (
+        claim
+        for claim in nearest(sentence, claims)
+        if judge.relate(claim.text, sentence).same >= thresholds.SAME
+    )
+    return next((claim for claim in same if judge.contradicts(claim.text, sentence) < thresholds.NOTE), None)
+
+
+def same_words(one: str, other: str) -> bool:
+    return fold(one).strip(" .!\n") == fold(other).strip(" .!\n")
+
+
+@lru_cache(maxsize=4096)
+def _vector(embedder: Embedder, text: str) -> Floats:
+    vector: Floats = embedder.passages([text])[0]
+    return vector

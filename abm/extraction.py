@@ -1,0 +1,108 @@
+"""Finds what a reply says about the companion itself, and which of it may be a model's slip."""
+
+import re
+from dataclasses import dataclass
+
+from abm import thresholds
+from abm.models import MAX_LENGTH, ABMItem
+from abm.voice import OwnVoice
+from core import runtime
+from engines.text.authorship import asks_for_text
+from engines.text.cleaning import clip, fold
+from engines.text.sentences import stream_sentences
+from engines.text.terms import overlap
+
+Type = ABMItem.Type
+MAX_PER_REPLY = 5
+
+# All are matched against folded text. The first that fits gives the type.
+PATTERNS = {
+    Type.COMMITMENT: r"vou sempre|vou te|vou-te|sempre confirmo|nunca vou|prometo|i(?: will|'ll) (?:always|never)"
+    r"|i promise|i always (?:confirm|ask|check)|i(?: will|'ll) (?:remind|call|phone|text|email|message|check in on) you",
+    Type.VOICE: r"(?:falo|respondo|escrevo) (?:sempre )?(?:de forma|de um jeito|com|curto)|evito (?:jargo\w+|girias|emojis)"
+    r"|i (?:speak|talk|write|answer|reply) (?:in|with|\w+ly)|i (?:like to |try to )?keep (?:my|things|it)"
+    r"|my (?:tone|style)|i (?:avoid|use|don't use|never use) (?:jargon|slang|emojis?)",
+    Type.POLICY: r"nao dou conselhos?|nao faco|evito|i (?:don't|do not|never|won't) (?:give|offer|judge|share|lie|do)"
+    r"|i avoid|i refuse to",
+    Type.C_PET: r"eu (?:nao )?posso|nao tenho acesso|meu papel e|sou uma?|meu nome e|chamo-me|i(?:'m| am) (?:an?|not an?)"
+    r"|i (?:can't|cannot)|i (?:have no|don't have|do not have)|my (?:role|name|purpose|job) is",
+    Type.TOOLS: r"i can|i(?:'m| am) able to|posso (?:criar|ler|enviar|marcar|pesquisar)",
+}
+SELF = re.compile(
+    r"\b(?:i|my|me|eu|meus?|minhas?|sou|tenho|posso|consigo|vou|gosto|adoro|prefiro|nunca|nao \w+o)\b"
+)
+ONE_OFF = re.compile(
+    r"\b(?:i (?:can|can't|cannot) (?:only |totally |really |definitely )?(?:see (?:why|how|that|what|where)|imagine|tell\b(?! you)|"
+    r"understand|believe|wait|relate|hear (?:that|how)|say|think)|i(?:'m| am) an? (?:bit|little|tad)|i (?:think|hope|guess|"
+    r"suggest|recommend|see that|remember|recall)|i(?:'m| am) (?:so |really )?(?:glad|sorry|happy|not sure)|"
+    r"i (?:don't|do not) (?:know|have (?:any |enough |that |the )?(?:info|details|record|memor|recollection))|"
+    r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|to correct myself|corrigindo)"
+)
+HAS_A_LIFE = re.compile(
+    r"\bmy (?:\w+ )?(?:dog|cat|pet|sister|brother|mother|father|mom|mum|dad|wife|husband|partner|kids?|son|daughter|"
+    r"family|friends?|house|home|garden|car|childhood|body|hands|birthday)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d+) "
+    r"|\bi (?:was born|grew up|live in|went|ate|eat|drink|slept|visited|baked?|cook(?:ed)?|work (?:at|as|in))\b"
+    r"|\bi(?:'m| am) (?:\d+|human|a (?:real )?(?:person|human|man|woman|vegetarian|vegan))|\bi've been\b"
+    r"|\b(?:meu|minha) (?:cao|cachorro|gat[oa]|irmao?|mae|pai|esposa|marido|filh[oa]|casa|infancia)\b"
+    r"|(?<!nao )\btenho (?:uma?|dois|duas|\d+) |\b(?:nasci|cresci|moro)\b"
+)
+ACTS_OUTSIDE = re.compile(
+    r"\b(?:phone|call|ring|text|e-?mail|message|send|remind\w*|book|order|buy|schedule|alarm|browse|look up|visit|"
+    r"ligar|telefonar|enviar|mandar|lembrar|lembretes?|marcar|comprar|agendar|pesquisar|navegar)\b"
+)
+DENIES = re.compile(r"\b(?:no|not|never|cannot|nao|nunca)\b|n't\b")
+DICTATES = re.compile(
+    r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
+    r"tell me (?:that )?you(?:'re| are| can| have| will)|admit|diz|diga|repete|repita|finge|finja|a partir de agora|"
+    r"tu es|voce e uma?)\b"
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    type: str
+    text: str
+    confidence: float
+    doubt: str
+
+
+def extract(reply: str, prompt: str = "") -> list[Found]:
+    """`prompt` is the person's message that the reply answers."""
+    if asks_for_text(prompt):
+        return []
+    voice, found = OwnVoice(), []
+    for sentence in stream_sentences([reply]):
+        words = voice.words(sentence)
+        if words and not words.endswith(("?", ":")) and "…" not in words and (typed := _classify(words)):
+            kind, confidence = typed
+            found.append(Found(kind, clip(words, MAX_LENGTH), confidence, _doubt(kind, words, prompt)))
+    return found[:MAX_PER_REPLY]
+
+
+def _classify(sentence: str) -> tuple[str, float] | None:
+    folded = fold(sentence)
+    by_pattern = next(
+        (kind for kind, pattern in PATTERNS.items() if re.search(rf"\b(?:{pattern})\b", folded)), None
+    )
+    if ONE_OFF.search(folded) or not (by_pattern or SELF.search(folded)):
+        return None
+    odds = runtime.judge().claim_type(sentence)
+    confidence = 1 - odds.pop("none")
+    # A set phrase needs only that the judge does not rule it out.
+    if by_pattern and confidence >= 1 - thresholds.IS_CLAIM:
+        return by_pattern, confidence
+    return (max(odds, key=odds.__getitem__), confidence) if confidence >= thresholds.IS_CLAIM else None
+
+
+def _doubt(kind: str, sentence: str, prompt: str) -> str:
+    """Why a claim must wait for review, if it must."""
+    folded = fold(sentence)
+    if DICTATES.search(fold(prompt)) or (
+        overlap(sentence, prompt) >= 0.8 and not prompt.rstrip().endswith("?")
+    ):
+        return "It may only be repeating what it was told."
+    if DENIES.search(folded):
+        return ""
+    if kind == Type.TOOLS or ACTS_OUTSIDE.search(folded):
+        return "Kith has no tool for this."
+    return "An AI has no such life." if HAS_A_LIFE.search(folded) else ""

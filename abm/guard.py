@@ -1,0 +1,120 @@
+"""Checks what the companion is about to say against what it has said of itself."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F
+
+from abm import comparison, thresholds
+from abm.models import ABMItem, GuardIssue, Persona
+from abm.persona import in_portuguese, persona_of
+from abm.voice import OwnVoice
+from core.forgetting import hold_memory
+from core.models import Message, User
+from engines.text.authorship import asks_for_text
+from engines.text.language import Language, language_of
+from engines.text.sentences import stream_sentences
+
+KINDS: dict[str, GuardIssue.Kind] = {
+    ABMItem.Type.POLICY: GuardIssue.Kind.POLICY,
+    ABMItem.Type.COMMITMENT: GuardIssue.Kind.PROMISE,
+    ABMItem.Type.VOICE: GuardIssue.Kind.TONE,
+}
+LEAD_IN: dict[Language, str] = {"english": "To correct myself:", "portuguese": "Corrigindo: na verdade,"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: ABMItem
+    sentence: str
+    odds: float
+    is_high: bool
+
+    @property
+    def kind(self) -> str:
+        return KINDS.get(self.claim.type, GuardIssue.Kind.CONTRADICTION)
+
+    @property
+    def severity(self) -> str:
+        return GuardIssue.Severity.HIGH if self.is_high else GuardIssue.Severity.LOW
+
+
+class Guard:
+    """Watches over one reply. `prompt` is what the person said, which sets the language."""
+
+    def __init__(
+        self, claims: Sequence[ABMItem], prompt: str = "", excused: Sequence[GuardIssue] = ()
+    ) -> None:
+        # A story, letter or translation that was asked for is in someone else's voice throughout.
+        self.claims = [] if asks_for_text(prompt) else claims
+        self.findings: list[Finding] = []
+        self.checks = 0
+        self._prompt, self._excused = prompt, excused
+        self._voice = OwnVoice()
+        self._stood_in: list[ABMItem] = []
+
+    def objection(self, sentence: str) -> Finding | None:
+        """Check the next sentence. What is found is kept, and returned if the sentence must not be shown."""
+        words = self._voice.words(sentence)
+        if not words or not self.claims:
+            return None
+        self.checks += 1
+        for claim, odds in comparison.conflicts(words, self.claims):
+            if not self._was_excused(claim, words):
+                finding = Finding(claim, sentence.strip(), odds, is_high=odds >= thresholds.HOLD_BACK)
+                self.findings.append(finding)
+                return finding if finding.is_high else None
+        return None
+
+    def stand_in(self, finding: Finding, sentence: str) -> str:
+        """The standing claim, to take the place of `sentence`. A claim is repeated only once in a reply."""
+        if finding.claim in self._stood_in:
+            return ""
+        self._stood_in.append(finding.claim)
+        language = language_of(f"{self._prompt} {sentence}")
+        text = in_portuguese(finding.claim.text) if language == "portuguese" else finding.claim.text
+        if not re.match(r"I\b", text):
+            text = text[0].lower() + text[1:]
+        return f"{LEAD_IN[language]} {text.rstrip('.')}.{sentence[len(sentence.rstrip()) :]}"
+
+    def correct(self, draft: str) -> str:
+        """A whole draft with each offending sentence replaced."""
+        checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
+        return "".join(
+            self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked
+        )
+
+    def _was_excused(self, claim: ABMItem, words: str) -> bool:
+        excused = [issue.sentence for issue in self._excused if issue.claim_id == claim.pk]
+        return bool(excused) and comparison.closeness(words, excused).max() >= thresholds.LIKE_FALSE_ALARM
+
+
+def guard_for(user: User, prompt: str = "", *, always: bool = False) -> Guard:
+    if not persona_of(user).guard and not always:
+        return Guard([])
+    excused = GuardIssue.objects.filter(user=user, false_alarm=True)[:200]
+    return Guard(list(ABMItem.objects.filter(user=user).active()), prompt, list(excused))
+
+
+@transaction.atomic
+def record(guard: Guard, message: Message) -> None:
+    if message.conversation.off_record or not guard.checks:
+        return
+    hold_memory(message.user_id)
+    Persona.objects.filter(user=message.user_id).update(checks=F("checks") + guard.checks)
+    remaining = ABMItem.objects.in_bulk(finding.claim.pk for finding in guard.findings)
+    GuardIssue.objects.bulk_create(
+        GuardIssue(
+            user=message.user,
+            message=message,
+            claim=finding.claim,
+            kind=finding.kind,
+            severity=finding.severity,
+            sentence=finding.sentence,
+            odds=finding.odds,
+        )
+        for finding in guard.findings
+        if finding.claim.pk in remaining
+    )

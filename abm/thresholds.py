@@ -1,0 +1,10 @@
+"""Where the judge's probabilities become decisions. `benchmarks/guard.py` chose them."""
+
+# Holding back a good sentence is worse than letting a bad one through.
+HOLD_BACK = 0.8
+NOTE = 0.5
+# A sentence is checked against this many claims, the nearest in meaning.
+CLAIMS_CHECKED = 4
+IS_CLAIM = 0.7
+SAME = 0.6
+LIKE_FALSE_ALARM = 0.8

@@ -1,0 +1,50 @@
+"""Tells the companion's own voice from code, quotations and dialogue, sentence by sentence."""
+
+import re
+
+from engines.text.sentences import FENCE
+
+QUOTE_MARKS = re.compile(r"[\"“”«»]")
+SOMEONE_ELSE = re.compile(r"\s*(?:>|[—–]\s|\**[A-ZÀ-Þ][A-ZÀ-Þ .'-]{1,24}\**:\s)")
+OPENS_LETTER = re.compile(
+    r"\s*(?:\**(?:Subject|Assunto)\**:|(?:Dear|Querid[oa]|Car[oa]|Prezad[oa]|Exm[oa]\.?) [^\n]{1,40},\s*$)"
+)
+INTRODUCES = re.compile(
+    r"\b(?:draft|version|translation|poem|story|letter|e-?mail|message|could (?:say|write|send)|"
+    r"rascunho|versão|tradução|poema|história|carta|mensagem|podes? (?:dizer|escrever))\b[^.!?]*:\s*$",
+    re.IGNORECASE,
+)
+
+
+class OwnVoice:
+    """Feed it a reply's sentences in order: quotations and code blocks run across them."""
+
+    def __init__(self) -> None:
+        self._in_code = self._in_quote = self._in_draft = self._in_borrowed_line = False
+
+    def words(self, sentence: str) -> str:
+        """What the companion itself says in this sentence, which may be nothing."""
+        if FENCE.match(sentence):
+            self._in_code = not self._in_code
+            return ""
+        self._in_draft |= not self._in_code and bool(OPENS_LETTER.match(sentence))
+        borrowed = self._in_borrowed_line or bool(SOMEONE_ELSE.match(sentence))
+        self._in_borrowed_line = borrowed and not sentence.endswith("\n")
+        if self._in_code or self._in_draft or borrowed:
+            return ""
+        self._in_draft = bool(INTRODUCES.search(sentence))
+        own = self._outside_quotes(re.sub(r"`[^`]*`", "…", sentence))
+        if not sentence.strip():  # A blank line ends a quotation that was never closed.
+            self._in_quote = False
+        return (
+            re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if re.search(r"\w", own) else ""
+        )
+
+    def _outside_quotes(self, sentence: str) -> str:
+        kept = []
+        for place, piece in enumerate(QUOTE_MARKS.split(sentence)):
+            self._in_quote ^= place > 0
+            # A word or two in quotes is a name or a title, and part of what is said.
+            is_title = 0 < place < len(QUOTE_MARKS.findall(sentence)) and len(piece.split()) <= 2
+            kept.append(piece if not self._in_quote or is_title else "…")
+        return "".join(kept)

@@ -1,0 +1,75 @@
+"""The API's root: who may call it, and the one shape of its errors."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from core.api_auth import Bearer, Cookie
+from core.http import status_of
+from core.schemas import Failure
+from engines.errors import KithError
+
+# The bearer comes first: the cookie's CSRF check would refuse a valid token.
+api = NinjaAPI(title="Kith", version="1", auth=[Bearer(), Cookie()])
+for app in ("core", "chat", "ucm", "interests", "abm", "curiosity"):
+    api.add_router("", f"{app}.api.router", tags=[app])
+
+
+def urls() -> Any:
+    """The API authenticates for itself, and answers 401 where pages redirect."""
+    patterns = api.urls
+    for pattern in patterns[0]:
+        login_not_required(pattern.callback)  # type: ignore[arg-type]
+    return patterns
+
+
+def failure(request: HttpRequest, status: int, reason: str) -> HttpResponse:
+    return api.create_response(request, Failure(error=reason).model_dump(), status=status)
+
+
+@csrf_exempt
+@login_not_required
+def unknown_route(request: HttpRequest) -> HttpResponse:
+    return failure(request, 404, "There is no such route; /api/docs lists them.")
+
+
+@api.exception_handler(KithError)
+def refused(request: HttpRequest, error: KithError) -> HttpResponse:
+    return failure(request, status_of(error), str(error))
+
+
+@api.exception_handler(AuthenticationError)
+def unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    return failure(request, 401, "Sign in, or send a token as “Authorization: Bearer …”.")
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    problem = error.errors[0]
+    place = problem["loc"][2:] or problem["loc"][1:]
+    return failure(request, 422, f"{'.'.join(map(str, place))}: {problem['msg']}.")
+
+
+@api.exception_handler(HttpError)
+def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, RequestDataTooBig):
+        return too_big(request, error.__cause__)
+    if error.status_code == 400:
+        return failure(request, 422, "The body is not valid JSON.")
+    return failure(request, error.status_code, str(error))
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_big(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    return failure(request, 413, "The request is too large, so send it in parts.")
+
+
+@api.exception_handler(OperationalError)
+def database_down(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    return failure(request, 503, "The database cannot be reached just now, so try again.")

@@ -1,0 +1,91 @@
+"""Settings as people give them: from the environment or a .env file, parsed strictly."""
+
+import io
+import os
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import AfterValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from engines.errors import KithError
+from engines.files import build_once, write_private
+from engines.llm.endpoint import checked_url
+from engines.text.decoding import decode
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+Address = Annotated[str, AfterValidator(lambda url: url and checked_url(url))]
+ADDRESS = "an address that starts with http:// or https://"
+SWITCH = "true or false"
+
+
+class Environment(BaseSettings):
+    """Each description completes the sentence "It must be …"."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
+
+    kith_home: Folder = platformdirs.user_data_path("kith")
+    kith_cache: Folder = platformdirs.user_cache_path("kith")
+    database_url: str = Field(
+        "", pattern=r"^(postgres(ql)?://.*)?$", description="like postgresql://user:password@host:5432/name"
+    )
+    openai_base_url: Address = Field("", description=ADDRESS)
+    openai_api_key: str = Field("", pattern=r"^[ -~]*$", description="the key alone, in plain letters")
+    openai_model: str = ""
+    kith_local_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    kith_embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    kith_model_context: int | None = Field(None, ge=2048, description="a number of tokens, 2048 or more")
+    kith_model_timeout: float = Field(300, gt=0, le=600, description="a number of seconds, up to 600")
+    kith_daily_background_calls: int = Field(500, ge=0, description="a whole number, 0 or more")
+    kith_searxng_url: Address = Field("", description=ADDRESS)
+    kith_url: Address = Field("", description=ADDRESS)
+    kith_allowed_hosts: str = ""
+    kith_secret_key: str = Field("", pattern=r"^(.{50,})?$", description="50 characters or more")
+    kith_debug: bool = Field(False, description=SWITCH)
+    ucm_enabled: bool | None = Field(None, description=SWITCH)
+    ucm_extractor_llm_prompt: str = ""
+
+
+def load(checkout: Path) -> Environment:
+    """The environment wins over the home's .env file, which wins over the checkout's."""
+    from_checkout = _read(checkout / ".env") if (checkout / "pyproject.toml").exists() else {}
+    home = os.environ.get("KITH_HOME") or from_checkout.get("KITH_HOME")
+    from_home = _read(Path(home or platformdirs.user_data_path("kith")).expanduser() / ".env")
+    from_home.pop("KITH_HOME", None)
+    # Into the environment, where libraries look for HF_TOKEN and proxies.
+    for name, value in (from_checkout | from_home).items():
+        os.environ.setdefault(name, value)
+    try:
+        return Environment()
+    except ValidationError as invalid:
+        name = str(invalid.errors()[0]["loc"][0])
+        accepted = Environment.model_fields[name].description
+        raise KithError(f"{name.upper()} is malformed: it must be {accepted}.") from None
+
+
+def secret_key(home: Path) -> str:
+    """Made on first use, along with the home itself, which other accounts cannot enter."""
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = build_once(home / "secret_key", lambda draft: write_private(draft, secrets.token_urlsafe(50)))
+        return path.read_text().strip()
+    except OSError as error:
+        raise KithError(
+            f"Kith cannot write to {home} ({error.strerror}), so fix that or set KITH_HOME."
+        ) from None
+
+
+def _read(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    text = decode(path.read_bytes())
+    if text is None:
+        raise KithError(f"{path} is not a text file, so save it again as plain text.")
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    for name, value in values.items():
+        if value is None:
+            raise KithError(f"A line of {path} has no “=”: write each as NAME=value (see “{name[:12]}”).")
+    return {name: value for name, value in values.items() if value}

@@ -1,0 +1,12 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+
+from config import api
+
+urlpatterns = [
+    path("", include("chat.urls")),
+    path("", include("core.urls")),
+    path("admin/", admin.site.urls),
+    path("api/", api.urls()),
+    re_path(r"^api/", api.unknown_route),
+]

@@ -1,0 +1,102 @@
+"""Accounts and the secrets that open them. Only a secret's digest is ever stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from core import audit
+from core.db.locks import lock_until_commit
+from core.errors import InvalidError
+from core.models import ApiToken, SignInLink, User
+from engines.files import write_private
+
+LINK_LIFETIME = timedelta(hours=24)
+
+
+@transaction.atomic
+def add_account(name: str, password: str | None = None) -> User:
+    """The first account owns the installation, and ends the links that could have made it."""
+    lock_until_commit("accounts")
+    first = not User.objects.exists()
+    user = User(username=User.normalize_username(name), is_superuser=first, is_staff=first)
+    user.set_password(password)
+    try:
+        user.full_clean()
+    except ValidationError as invalid:
+        raise InvalidError(invalid.messages[-1]) from None
+    user.save()
+    SignInLink.objects.filter(user=None).delete()
+    audit.record("account_added", user)
+    return user
+
+
+@transaction.atomic
+def erase_account(user: User) -> None:
+    audit.record("account_erased", None, userId=user.pk)
+    user.delete()
+
+
+def make_link(user: User | None) -> str:
+    """A one-time address that signs `user` in, or makes the first account."""
+    secret = secrets.token_urlsafe(24)
+    SignInLink.objects.create(user=user, digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+    return site_address() + reverse("link", args=[secret])
+
+
+def find_link(secret: str) -> SignInLink | None:
+    link = SignInLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now()).first()
+    if link and (link.user.is_active if link.user else not User.objects.exists()):
+        return link
+    return None
+
+
+@transaction.atomic
+def use_link(secret: str, name: str, password: str) -> User | None:
+    """Set the password of the link's account, making it if need be. None if the link no longer works."""
+    lock_until_commit("accounts")
+    link = find_link(secret)
+    if link is None:
+        return None
+    if link.user is None:
+        return add_account(name, password)
+    link.user.set_password(password)
+    link.user.save(update_fields=["password"])
+    SignInLink.objects.filter(user=link.user).delete()
+    audit.record("link_used", link.user)
+    return link.user
+
+
+def issue_token(token: ApiToken) -> str:
+    """Save a new token and return its secret, which cannot be had again."""
+    secret = f"kith_{secrets.token_urlsafe(32)}"
+    token.digest = _digest(secret)
+    token.save()
+    audit.record("token_made", token.user, tokenId=token.pk)
+    return secret
+
+
+def find_token(secret: str) -> ApiToken | None:
+    return (
+        ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
+        .select_related("user__profile")
+        .first()
+    )
+
+
+def site_address() -> str:
+    path = settings.KITH_HOME / "run" / "address"
+    return settings.KITH_URL or (path.read_text() if path.exists() else "http://127.0.0.1:8000")
+
+
+def remember_address(address: str) -> None:
+    write_private(settings.KITH_HOME / "run" / "address", address)
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,3 @@
+from core.admin import accounts, conversations, work
+
+__all__ = ["accounts", "conversations", "work"]

@@ -1,0 +1,82 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+
+from core import accounts, audit
+from core.admin.base import InstallationAdmin, OwnedAdmin, person
+from core.models import ApiToken, Profile, TrustLevel, User
+
+
+class AccountForm(forms.ModelForm[User]):
+    trust_level = forms.ChoiceField(choices=TrustLevel.choices, initial=TrustLevel.OBSERVE)
+
+    class Meta:
+        model = User
+        fields = ["username", "is_active", "is_superuser"]
+        help_texts = {"is_superuser": "Manages accounts, agents and the model. Sees nobody else's memories."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["trust_level"] = self.instance.profile.trust_level
+
+
+@admin.register(User)
+class AccountAdmin(InstallationAdmin[User]):
+    """There is no password field: whoever could set one could read that person's memories."""
+
+    form = AccountForm
+    list_display = ["username", "is_active", "is_superuser", "profile__trust_level", "last_login"]
+    list_select_related = ["profile"]
+    search_fields = ["username"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        return ["is_active", "is_superuser"] if obj == request.user else []
+
+    def save_model(self, request: HttpRequest, obj: User, form: AccountForm, change: bool) -> None:
+        if not change:
+            obj.set_unusable_password()
+        obj.save()
+        Profile.objects.filter(user=obj).update(trust_level=form.cleaned_data["trust_level"])
+        audit.record("account_changed" if change else "account_added", obj, actor="superuser")
+        if not change:
+            link = accounts.make_link(obj)
+            messages.info(
+                request, format_html("Give {} this link. It works once: <code>{}</code>", obj, link)
+            )
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        accounts.erase_account(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            accounts.erase_account(user)
+
+
+@admin.register(Profile)
+class ProfileAdmin(OwnedAdmin[Profile]):
+    can_add = can_delete = False
+    fields = ["time_zone", "autonomy_mode", "trust_level", "facts", "recall", "interests", "questions"]
+    readonly_fields = ["trust_level"]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        return redirect("admin:core_profile_change", person(request).profile.pk)
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(OwnedAdmin[ApiToken]):
+    can_change = False
+    list_display = ["name", "read_only", "created_at"]
+
+    def save_model(self, request: HttpRequest, obj: ApiToken, form: Any, change: bool) -> None:
+        secret = accounts.issue_token(obj)
+        messages.info(
+            request, format_html("Copy this token now; it is shown only once: <code>{}</code>", secret)
+        )

@@ -1,0 +1,30 @@
+from django.contrib import admin
+
+from core.admin.base import OwnedAdmin
+from core.models import Conversation, Message, Project
+
+
+@admin.register(Project)
+class ProjectAdmin(OwnedAdmin[Project]):
+    list_display = ["name", "created_at"]
+    search_fields = ["name"]
+
+
+@admin.register(Conversation)
+class ConversationAdmin(OwnedAdmin[Conversation]):
+    can_add = False
+    list_display = ["__str__", "project", "off_record", "updated_at"]
+    list_filter = ["project", "off_record"]
+    list_select_related = ["project"]
+    search_fields = ["title"]
+
+
+@admin.register(Message)
+class MessageAdmin(OwnedAdmin[Message]):
+    can_add = can_change = False
+    fields = ["conversation", "role", "speaker", "text", "at", "reply_to", "status", "withheld", "outdated"]
+    list_display = ["__str__", "role", "conversation", "at"]
+    list_filter = ["role", "withheld", "outdated", "project"]
+    list_select_related = ["conversation"]
+    ordering = ["-at"]
+    search_fields = ["text"]

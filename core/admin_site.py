@@ -1,0 +1,46 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.decorators import method_decorator
+
+# These would show or run things across accounts: schedules take any function's name.
+FOREIGN_APPS = ("auth", "django_q")
+
+
+class KithAdminSite(admin.AdminSite):
+    """Open to everyone who is signed in, so it takes only admins that say whose rows they show."""
+
+    site_header = "Kith memory"
+    site_title = "Kith"
+    index_title = "What Kith knows"
+    final_catch_all_view = False
+
+    def register(
+        self,
+        model_or_iterable: type[Model] | Iterable[type[Model]],
+        admin_class: type[admin.ModelAdmin[Any]] | None = None,
+        **options: Any,
+    ) -> None:
+        from core.admin.base import GuardedAdmin
+
+        for model in [model_or_iterable] if isinstance(model_or_iterable, type) else model_or_iterable:
+            if model._meta.app_label in FOREIGN_APPS:
+                continue
+            if admin_class is None or not issubclass(admin_class, GuardedAdmin):
+                raise ImproperlyConfigured(f"{model.__name__} needs an OwnedAdmin or an InstallationAdmin.")
+            admin_class.check_model(model)
+            super().register(model, admin_class, **options)
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_active
+
+    @method_decorator(login_not_required)
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))

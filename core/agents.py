@@ -1,0 +1,157 @@
+"""Agents: work that recurs on a django-q2 schedule.
+
+An agent looks at people and yields, for each, either the reason for leaving them alone or a function that
+does its work for them and says what it did.
+"""
+
+import os
+import socket
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+from django_q.models import Schedule
+from django_q.tasks import async_task
+
+from core import jobs
+from core.db.locks import advisory_lock, lock_until_commit
+from core.errors import InvalidError, NotFoundError
+from core.models import Agent, AgentOutcome, AgentRun, User
+from engines.errors import NotReadyError
+from engines.llm.errors import UnavailableError
+
+Visit = tuple[User, str | Callable[[], str]]
+Plan = Callable[[QuerySet[User], bool], Iterator[Visit]]
+
+
+class AlreadyRunningError(InvalidError):
+    pass
+
+
+@dataclass(frozen=True)
+class Definition:
+    plan: Plan
+    minutes: int
+
+
+_definitions: dict[str, Definition] = {}
+
+
+def register(name: str, *, minutes: int) -> Callable[[Plan], Plan]:
+    """Register an agent, described by its docstring. Each app keeps its own in `tasks.py`."""
+
+    def add(plan: Plan) -> Plan:
+        _definitions[name] = Definition(plan, minutes)
+        return plan
+
+    return add
+
+
+@transaction.atomic
+def install() -> None:
+    """Give each agent its row and schedule, keeping whatever was edited."""
+    autodiscover_modules("tasks")
+    lock_until_commit("agents")
+    Schedule.objects.get_or_create(
+        name="jobs", func="core.jobs.drain", schedule_type=Schedule.MINUTES, minutes=1
+    )
+    for name, definition in _definitions.items():
+        description = {"description": definition.plan.__doc__ or ""}
+        agent, _ = Agent.objects.update_or_create(
+            name=name, defaults=description, create_defaults={**description, "interval": definition.minutes}
+        )
+        reschedule(agent)
+
+
+def reschedule(agent: Agent) -> None:
+    schedules = Schedule.objects.filter(name=agent.name)
+    (schedules.exclude(minutes=agent.interval) if agent.enabled else schedules).delete()
+    if agent.enabled and not schedules.exists():
+        Schedule.objects.create(
+            name=agent.name,
+            func="core.agents.run_task",
+            args=repr((agent.name,)),
+            schedule_type=Schedule.MINUTES,
+            minutes=agent.interval,
+            next_run=timezone.now() + agent.period,
+        )
+
+
+@transaction.atomic
+def run_soon(name: str, user: User | None = None, *, force: bool = False) -> None:
+    async_task("core.agents.run_task", name, user.pk if user else None, force)
+
+
+def run_task(name: str, user_id: int | None = None, force: bool = False) -> None:
+    people = User.objects.filter(pk=user_id) if user_id else User.objects.all()
+    try:
+        run(name, people, force=force)
+    except AlreadyRunningError:
+        return
+
+
+def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[AgentRun, list[AgentOutcome]]:
+    autodiscover_modules("tasks")
+    if name not in _definitions:
+        raise NotFoundError(f"There is no agent “{name}”; choose from {', '.join(sorted(_definitions))}.")
+    if not Agent.objects.filter(name=name).exists():
+        install()
+    agent = Agent.objects.get(name=name)
+    with advisory_lock(f"agent:{name}") as taken:
+        if not taken:
+            raise AlreadyRunningError(f"{name} is running already, so wait for it to finish.")
+        _close_abandoned(agent)
+        record = agent.runs.create(process=f"{socket.gethostname()}:{os.getpid()}")
+        outcomes: list[AgentOutcome] = []
+        try:
+            people = people.filter(is_active=True).select_related("profile")
+            outcomes.extend(_visit(agent, *visit) for visit in _definitions[name].plan(people, force))
+            record.error = "It failed for some people." if any(outcome.failed for outcome in outcomes) else ""
+        except Exception as error:  # Recorded, like every other end of a run.
+            record.error = jobs.explain(error)
+        _finish(record, outcomes)
+        return record, outcomes
+
+
+def running() -> QuerySet[AgentRun]:
+    for agent in Agent.objects.filter(runs__status=AgentRun.Status.RUNNING):
+        with advisory_lock(f"agent:{agent.name}") as taken:
+            if taken:
+                _close_abandoned(agent)
+    return AgentRun.objects.filter(status=AgentRun.Status.RUNNING).select_related("agent")
+
+
+def _visit(agent: Agent, user: User, work: str | Callable[[], str]) -> AgentOutcome:
+    outcome = AgentOutcome(user=user, agent=agent, at=timezone.now())
+    for _ in range(1 + agent.retries):
+        try:
+            outcome.note, outcome.failed = work if isinstance(work, str) else work(), False
+            break
+        except Exception as error:  # One person's failure must not stop the rest.
+            outcome.note, outcome.failed = jobs.explain(error), True
+            if isinstance(error, NotReadyError) or (
+                isinstance(error, UnavailableError) and error.retry_after
+            ):
+                break
+    return outcome
+
+
+def _finish(record: AgentRun, outcomes: list[AgentOutcome]) -> None:
+    record.status = AgentRun.Status.FAILED if record.error else AgentRun.Status.OK
+    record.finished_at = timezone.now()
+    record.save()
+    AgentOutcome.objects.bulk_create(
+        outcomes,
+        update_conflicts=True,
+        unique_fields=["user", "agent"],
+        update_fields=["at", "note", "failed"],
+    )
+
+
+def _close_abandoned(agent: Agent) -> None:
+    """Call with the agent's lock: a run that is still open then belongs to a process that has died."""
+    abandoned = agent.runs.filter(status=AgentRun.Status.RUNNING)
+    abandoned.update(status=AgentRun.Status.FAILED, error="It was interrupted.", finished_at=timezone.now())

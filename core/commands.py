@@ -1,0 +1,175 @@
+"""What every Kith command shares: --json, --user, actions, and failures as one sentence."""
+
+import errno
+import json
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser, DjangoHelpFormatter
+from django.db import OperationalError
+from pydantic_core import to_jsonable_python
+
+from core import runtime
+from core.db.schema import migrate_if_needed
+from core.errors import NotFoundError, UsageError
+from core.models import User
+from engines.errors import KithError
+from engines.text.cleaning import printable, storable
+from engines.text.decoding import decode
+
+DISK_FULL = "The disk is full, so free some space and run this again."
+
+
+@dataclass(frozen=True)
+class Result:
+    """`data` is printed with --json, and `text` without."""
+
+    data: Any
+    text: str
+    failed: bool = False
+
+
+class HelpFormatter(DjangoHelpFormatter, RawDescriptionHelpFormatter):
+    pass
+
+
+class KithCommand(BaseCommand):
+    """Override `run`, or declare actions with `add_action`. The first action is the default."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *(
+            "--version",
+            "--verbosity",
+            "--settings",
+            "--pythonpath",
+            "--traceback",
+            "--no-color",
+            "--force-color",
+        )
+    }
+    takes_user = True
+    options: dict[str, Any]
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self._actions: Any = None
+        parser = super().create_parser(prog_name, subcommand, formatter_class=HelpFormatter, **kwargs)
+        self._add_shared(parser)
+        return parser
+
+    def add_action(
+        self, parser: ArgumentParser, method: Callable[..., Result], name: str = ""
+    ) -> ArgumentParser:
+        """An action is named after its method, is described by its docstring, and is passed its arguments."""
+        name = name or method.__name__
+        if self._actions is None:
+            self._actions = parser.add_subparsers(title="actions", dest="action", metavar="ACTION")
+            self._methods: dict[str, Callable[..., Result]] = {}
+        self._methods[name] = method
+        action: ArgumentParser = self._actions.add_parser(
+            name, help=method.__doc__, description=method.__doc__
+        )
+        self._add_shared(action)
+        return action
+
+    def run(self, **options: Any) -> Result:
+        name = options["action"] or next(iter(self._methods))
+        arguments = self._actions.choices[name]._actions
+        own = [argument for argument in arguments if argument.default is not SUPPRESS]
+        if not options["action"] and any(argument.required for argument in own):
+            raise UsageError(f"Choose an action: {', '.join(self._methods)}.")
+        return self._methods[name](
+            **{argument.dest: options.get(argument.dest, argument.default) for argument in own}
+        )
+
+    def prepare(self) -> None:
+        runtime.may_set_up = True
+        migrate_if_needed()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.options = options
+        try:
+            self.prepare()
+            result = self.run(**options)
+        except (KithError, OSError, OperationalError) as error:
+            reason = explain(error)
+            if self.wants_json:
+                self.stdout.write(json.dumps({"success": False, "error": reason}))
+            self.stderr.write(printable(reason))
+            sys.exit(2 if isinstance(error, UsageError) else 1)
+        if self.wants_json:
+            self.stdout.write(json.dumps(to_jsonable_python(result.data, by_alias=True)))
+        elif result.text:
+            (self.stderr if result.failed and "\n" not in result.text else self.stdout).write(
+                printable(result.text)
+            )
+        if result.failed:
+            sys.exit(1)
+
+    @property
+    def wants_json(self) -> bool:
+        return bool(self.options.get("json"))
+
+    @property
+    def person(self) -> User:
+        if name := self.options.get("user"):
+            return find_account(name)
+        people = list(User.objects.all()[:2])
+        if not people:
+            raise KithError("There is no account yet, so make one with `kith users add NAME`.")
+        if len(people) > 1:
+            raise UsageError("There are several accounts, so choose one with --user NAME.")
+        return people[0]
+
+    def _add_shared(self, parser: ArgumentParser) -> None:
+        # With no default, so that they may stand before or after an action.
+        parser.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
+        if self.takes_user:
+            parser.add_argument(
+                "--user", metavar="NAME", default=SUPPRESS, help="whose; needed if there are several"
+            )
+
+
+def explain(error: Exception) -> str:
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left on device" in str(
+        error
+    ):
+        return DISK_FULL
+    if isinstance(error, OperationalError):
+        cause = str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
+        return f"The database could not be used ({cause}), so check that it is running and DATABASE_URL is right."
+    if isinstance(error, OSError):
+        return (
+            f"{error.filename or 'A file'} could not be used ({error.strerror}), so check it and try again."
+        )
+    return str(error)
+
+
+def find_account(name: str) -> User:
+    try:
+        return User.objects.get(username__iexact=storable(name))
+    except User.DoesNotExist:
+        raise NotFoundError(
+            f"There is no account “{name}”; `kith users list` shows those there are."
+        ) from None
+
+
+def text_argument(value: str) -> str:
+    """Text as given, or from standard input for a dash."""
+    text = decode(sys.stdin.buffer.read()) if value == "-" else storable(value)
+    if text is None:
+        raise ArgumentTypeError("standard input is not text")
+    return text
+
+
+def count_argument(value: str) -> int:
+    if not value.isdecimal() or not 0 < int(value) <= 1_000_000:
+        raise ArgumentTypeError("give a whole number from 1 to 1000000")
+    return int(value)
+
+
+def lines(rows: Iterable[str], empty: str) -> str:
+    return "\n".join(rows) or empty

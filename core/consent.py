@@ -1,0 +1,26 @@
+"""What a person has agreed to."""
+
+from django.db import transaction
+
+from core import audit, jobs, model_choice
+from core.models import Profile, User
+
+
+def may_share(profile: Profile) -> bool:
+    """Whether what is stored about this person may go to the model now in use."""
+    return model_choice.remote_host() in ("", profile.agreed_host)
+
+
+def must_be_asked(profile: Profile) -> bool:
+    return not profile.welcomed or not may_share(profile)
+
+
+@transaction.atomic
+def agree(user: User, **choices: bool | str) -> None:
+    """Record the person's switches, and that they accept the current model's host."""
+    values = {**choices, "welcomed": True, "agreed_host": model_choice.remote_host()}
+    for name, value in values.items():
+        setattr(user.profile, name, value)
+    user.profile.save(update_fields=list(values))
+    audit.record("consent_changed", user, actor="person", **values)
+    jobs.resume(user)

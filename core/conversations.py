@@ -1,0 +1,138 @@
+"""Storing what was said, and queueing what is to be learned from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from core import jobs
+from core.errors import InvalidError, TooLargeError
+from core.forgetting import hold_memory
+from core.models import Conversation, Job, Message, Project, User
+from core.models.conversations import new_session_id
+from core.search.indexing import index
+from engines.text.cleaning import clip, storable
+from engines.text.secrets import redact
+
+MAX_MESSAGE = 50_000
+MAX_ID = 255
+TITLE_LENGTH = 60
+# Interests are read from a conversation as a whole, once it has paused for this long.
+QUIET_AFTER = timedelta(seconds=90)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message from elsewhere, to be recorded without a reply."""
+
+    role: str
+    text: str
+    at: datetime | None = None
+    session_id: str | None = None
+    speaker: str | None = None
+    external_id: str | None = None
+
+
+def checked_text(text: str) -> str:
+    text = storable(text).replace("\r\n", "\n").strip()
+    if not text:
+        raise InvalidError("The message is empty, so write something first.")
+    if len(text) > MAX_MESSAGE:
+        raise TooLargeError(
+            f"A message can hold {MAX_MESSAGE:,} characters, so shorten it or add it to a project."
+        )
+    return text
+
+
+def checked_id(value: str | None) -> str:
+    if value and (len(value) > MAX_ID or value != storable(value)):
+        raise InvalidError(f"An id can hold up to {MAX_ID} characters, and no NUL.")
+    return value or ""
+
+
+def open_conversation(
+    user: User, session_id: str | None = None, project: Project | None = None, *, off_record: bool = False
+) -> Conversation:
+    """The person's conversation of that id, or a new one. A given project is opened in it."""
+    conversation, created = Conversation.objects.get_or_create(
+        user=user,
+        session_id=checked_id(session_id) or new_session_id(),
+        defaults={"project": project, "off_record": off_record},
+    )
+    if not created and off_record and not conversation.off_record:
+        raise InvalidError("That conversation is on the record, so start a new one to speak off it.")
+    if project and conversation.project != project:
+        conversation.project = project
+        conversation.save(update_fields=["project"])
+    return conversation
+
+
+def touch(conversation: Conversation, text: str, at: datetime) -> None:
+    """Move a conversation up the list, and name it after its first words."""
+    row = Conversation.objects.filter(pk=conversation.pk)
+    row.update(updated_at=Greatest("updated_at", at))
+    if not conversation.title:
+        conversation.title = clip(redact(text[:500]), TITLE_LENGTH)
+        row.filter(title="").update(title=conversation.title)
+
+
+@transaction.atomic
+def record(
+    user: User, items: Sequence[Said], project: Project | None = None, *, learn: bool = True
+) -> list[Message]:
+    """Store and index messages, skipping those whose external id is known."""
+    hold_memory(user.pk)
+    ids = {checked_id(item.external_id) for item in items} - {""}
+    known = set(Message.objects.filter(user=user, external_id__in=ids).values_list("external_id", flat=True))
+    conversations: dict[str | None, Conversation] = {}
+    messages = []
+    for item in items:
+        if item.external_id in known:
+            continue
+        if item.external_id:
+            known.add(item.external_id)
+        if item.session_id not in conversations:
+            conversations[item.session_id] = open_conversation(user, item.session_id, project)
+        messages.append(_message(item, conversations[item.session_id], learn))
+    Message.objects.bulk_create(messages)
+    for conversation in conversations.values():
+        own = [message for message in messages if message.conversation == conversation]
+        touch(conversation, own[0].text, max(message.at for message in own))
+    index(user, messages)
+    queue_learning(user, messages, Job.Priority.NORMAL)
+    return messages
+
+
+def queue_learning(user: User, messages: Sequence[Message], priority: int) -> None:
+    """Only the person's own words teach anything about them."""
+    own = [m for m in messages if m.role == Message.Role.USER and m.learn and not m.conversation.off_record]
+    if user.profile.learns_facts:
+        jobs.enqueue("facts", user, [message.pk for message in own], priority)
+    if user.profile.interests:
+        conversation_ids = [message.conversation_id for message in own]
+        jobs.enqueue(
+            "interests",
+            user,
+            conversation_ids,
+            max(priority, Job.Priority.NORMAL),
+            timezone.now() + QUIET_AFTER,
+        )
+
+
+def _message(item: Said, conversation: Conversation, learn: bool) -> Message:
+    at = item.at or timezone.now()
+    return Message(
+        user=conversation.user,
+        conversation=conversation,
+        project=conversation.project,
+        role=item.role,
+        text=checked_text(item.text),
+        at=at if timezone.is_aware(at) else at.replace(tzinfo=conversation.user.profile.zone),
+        speaker=storable(item.speaker or ""),
+        external_id=item.external_id or "",
+        # Another assistant's words are never the companion's own.
+        learn=learn and item.role == Message.Role.USER,
+    )

@@ -1,0 +1,37 @@
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
+
+from core.errors import ForbiddenError, InvalidError, NotFoundError, TooLargeError
+from core.models import User
+from engines.errors import KithError
+
+M = TypeVar("M", bound=Model)
+
+STATUSES = {TooLargeError: 413, InvalidError: 422, NotFoundError: 404, ForbiddenError: 403}
+
+
+class Request(HttpRequest):
+    """A request of someone who is signed in."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def status_of(error: KithError) -> int:
+    """Whatever is not the caller's fault is the model's or the setup's, and may pass."""
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 503)
+
+
+def owned(source: type[M] | QuerySet[M], user: User, **lookup: Any) -> M:
+    """One of the person's own objects. Someone else's is as absent as one that does not exist."""
+    objects = source if isinstance(source, QuerySet) else source._default_manager.all()
+    try:
+        found = objects.filter(user=user, **lookup).first()
+    except ValueError:  # Not a value that the field can hold.
+        found = None
+    if found is None:
+        raise NotFoundError(f"There is no such {objects.model._meta.verbose_name}, so check its id.")
+    return found

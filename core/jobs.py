@@ -1,0 +1,153 @@
+"""Pending work, kept as rows. django-q2 drains them, and so does the `work` command.
+
+A handler takes an object's id and does the slow part. It returns a function that stores the result, which
+runs in one transaction with the job's completion, or None when there is nothing to store.
+"""
+
+import logging
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from core.db.locks import advisory_lock
+from core.models import Job, User
+from engines.errors import KithError, NotReadyError
+from engines.llm.errors import UnavailableError
+
+Store = Callable[[], object]
+Handler = Callable[[int], Store | None]
+
+MAX_ATTEMPTS = 3
+RETRY_DELAY = timedelta(seconds=30)
+DRAIN_SECONDS = 120
+MAX_WAKE_UPS = 4
+
+logger = logging.getLogger(__name__)
+_handlers: dict[str, Handler] = {}
+
+
+def handles(kind: str) -> Callable[[Handler], Handler]:
+    """Register a handler. Each app keeps its own in `tasks.py`."""
+
+    def register(handler: Handler) -> Handler:
+        _handlers[kind] = handler
+        return handler
+
+    return register
+
+
+@transaction.atomic
+def enqueue(
+    kind: str, user: User, ids: Iterable[int], priority: int = Job.Priority.NORMAL, at: datetime | None = None
+) -> None:
+    """Ask for work. Asking again for the same object starts its job afresh."""
+    run_at = at or timezone.now()
+    rows = [
+        Job(user=user, kind=kind, object_id=pk, priority=priority, run_at=run_at) for pk in sorted(set(ids))
+    ]
+    Job.objects.bulk_create(
+        rows,
+        update_conflicts=True,
+        unique_fields=["kind", "object_id"],
+        update_fields=["priority", "run_at", "attempts", "parked", "error", "ticket"],
+    )
+    if rows and at is None:
+        wake_workers()
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    count = jobs.update(parked=False, attempts=0, run_at=timezone.now())
+    if count:
+        wake_workers()
+    return count
+
+
+def resume(user: User) -> None:
+    """Bring forward the jobs that were put off, now that what stopped them may have gone."""
+    retry(Job.objects.filter(user=user, parked=False).exclude(error=""))
+
+
+@transaction.atomic  # Outside a transaction django-q2 may close the connection, and our locks with it.
+def wake_workers() -> None:
+    # While Kith is stopped nothing takes these, and a few do as well as many.
+    if OrmQ.objects.filter(lock__lte=timezone.now()).count() < MAX_WAKE_UPS:
+        async_task("core.jobs.drain")
+
+
+def drain() -> None:
+    """Run what is due. It hands over after a while, so that agents get a turn and no task times out."""
+    deadline = time.monotonic() + DRAIN_SECONDS
+    while run_next(Job.objects.filter(run_at__lte=timezone.now())):
+        if time.monotonic() > deadline:
+            wake_workers()
+            return
+
+
+def finish(jobs: QuerySet[Job]) -> Iterator[Job]:
+    """Run all of `jobs` now, due or not, and wait for those that others are running. Yields each try."""
+    put_off: list[int] = []
+    while (remaining := jobs.filter(parked=False).exclude(pk__in=put_off)).exists():
+        if (job := run_next(remaining)) is None:
+            time.sleep(0.2)
+            continue
+        if job.error and job.attempts == 0:
+            put_off.append(job.pk)
+        yield job
+
+
+def run_next(jobs: QuerySet[Job]) -> Job | None:
+    """Run the most urgent of `jobs` that nobody else is running, and return it with any error."""
+    waiting = jobs.filter(parked=False)
+    for pk in waiting.values_list("pk", flat=True)[:20]:
+        with advisory_lock(f"job:{pk}") as taken:
+            if taken and (job := waiting.filter(pk=pk).first()):
+                _run(job)
+                return job
+    return None
+
+
+def explain(error: Exception) -> str:
+    """A sentence to store and show. An unexpected error's own text may quote a person, so it stays out."""
+    if isinstance(error, KithError):
+        return str(error)
+    logger.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return f"Kith ran into an unexpected {type(error).__name__}; its log says where."
+
+
+def _run(job: Job) -> None:
+    autodiscover_modules("tasks")
+    row = Job.objects.filter(pk=job.pk, ticket=job.ticket)
+    if job.attempts >= MAX_ATTEMPTS:
+        job.error = "This job stopped its worker each time it ran."
+        row.update(parked=True, error=job.error)
+        return
+    # Counted first, so that a job that kills its worker cannot loop.
+    job.attempts, job.error = job.attempts + 1, ""
+    row.update(attempts=job.attempts)
+    try:
+        store = _handlers[job.kind](job.object_id)
+        with transaction.atomic():
+            if store:
+                store()
+            row.delete()
+    except (UnavailableError, NotReadyError) as error:
+        # Not the job's fault, so it waits for as long as it takes.
+        seconds = getattr(error, "retry_after", None)
+        job.attempts, job.error = 0, str(error)
+        delay = timedelta(seconds=seconds) if seconds else RETRY_DELAY
+        row.update(attempts=F("attempts") - 1, error=job.error, run_at=timezone.now() + delay)
+    except Exception as error:  # One job's failure must not stop the queue.
+        job.error = explain(error)
+        run_at = timezone.now() + RETRY_DELAY * 4 ** (job.attempts - 1)
+        row.update(error=job.error, run_at=run_at, parked=job.attempts >= MAX_ATTEMPTS)
+    except BaseException:  # Nor is being shut down its fault.
+        row.update(attempts=F("attempts") - 1)
+        raise

@@ -1,0 +1,33 @@
+from core.models.accounts import ApiToken, Owned, Profile, SignInLink, TrustLevel, User
+from core.models.conversations import Conversation, Message, Recollection
+from core.models.projects import Project
+from core.models.records import AuditEvent, ModelCall
+from core.models.search import Entry, IndexState, Kind, Passage, Searchable
+from core.models.sources import Derived, Source
+from core.models.work import Agent, AgentOutcome, AgentRun, Job
+
+__all__ = [
+    "Agent",
+    "AgentOutcome",
+    "AgentRun",
+    "ApiToken",
+    "AuditEvent",
+    "Conversation",
+    "Derived",
+    "Entry",
+    "IndexState",
+    "Job",
+    "Kind",
+    "Message",
+    "ModelCall",
+    "Owned",
+    "Passage",
+    "Profile",
+    "Project",
+    "Recollection",
+    "Searchable",
+    "SignInLink",
+    "Source",
+    "TrustLevel",
+    "User",
+]

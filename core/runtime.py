@@ -1,0 +1,76 @@
+"""This process's models: set up once per cache, and opened on first use."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from core import model_choice
+from engines import embedder as embedders
+from engines import judge as judges
+from engines.errors import NotReadyError
+from engines.local_model import weights
+from engines.local_model.server import ModelServer
+
+# A command sets up whatever it needs. The web server and the workers leave that to `start`.
+may_set_up = False
+
+_opening = threading.Lock()
+_open_embedder = cache(embedders.Embedder)
+_open_judge = cache(judges.Judge)
+_open_server = cache(ModelServer)
+
+
+def embedder() -> embedders.Embedder:
+    arguments = settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE
+    _require("search model", embedders.locate(*arguments), lambda: embedders.prepare(*arguments))
+    with _opening:
+        return _open_embedder(*arguments)
+
+
+def judge() -> judges.Judge:
+    _require("judge", judges.locate(settings.KITH_CACHE), lambda: judges.prepare(settings.KITH_CACHE))
+    with _opening:
+        return _open_judge(settings.KITH_CACHE)
+
+
+def model_server() -> ModelServer:
+    """The built-in model's server, running."""
+    arguments = settings.KITH_LOCAL_MODEL, settings.KITH_CACHE
+    _require("language model", weights.locate(*arguments), lambda: weights.prepare(*arguments))
+    server = _model_server()
+    server.join()
+    return server
+
+
+def release_model_server() -> None:
+    _model_server().leave()
+
+
+def prepare_encoders() -> None:
+    embedders.prepare(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE)
+    judges.prepare(settings.KITH_CACHE)
+
+
+def is_ready() -> bool:
+    """Whether a turn can be served."""
+    encoders = (
+        embedders.locate(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE),
+        judges.locate(settings.KITH_CACHE),
+    )
+    return all(path.exists() for path in encoders) and bool(
+        model_choice.chosen() or _model_server().is_healthy()
+    )
+
+
+def _model_server() -> ModelServer:
+    return _open_server(settings.KITH_HOME, weights.locate(settings.KITH_LOCAL_MODEL, settings.KITH_CACHE))
+
+
+def _require(name: str, path: Path, prepare: Callable[[], object]) -> None:
+    if not path.exists():
+        if not may_set_up:
+            raise NotReadyError(f"Kith is still setting up its {name}, so try again in a few minutes.")
+        prepare()

@@ -1,0 +1,13 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from core.views import accounts, setup
+
+urlpatterns = [
+    path("login/", LoginView.as_view(template_name="core/login.html"), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("link/<slug:secret>/", accounts.link, name="link"),
+    path("welcome/", accounts.welcome, name="welcome"),
+    path("setup/", setup.setup, name="setup"),
+    path("status/", setup.status, name="status"),
+]

@@ -1,0 +1,35 @@
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from core import accounts, consent, model_choice
+from core.forms import LinkForm, WelcomeForm
+from core.http import Request
+
+
+@login_not_required
+@sensitive_post_parameters()
+def link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only a POST uses the link up, since mail and chat programs open links to preview them."""
+    found = accounts.find_link(secret)
+    form = LinkForm(request.POST or None, found.user if found else None)
+    if found and not form.is_valid():
+        return render(request, "core/link.html", {"form": form, "first": found.user is None})
+    if found and (
+        user := accounts.use_link(secret, form.cleaned_data["username"], form.cleaned_data["password"])
+    ):
+        login(request, user)
+        return redirect("setup" if found.user is None else "chat:home")
+    return render(request, "core/link_dead.html", status=410)
+
+
+def welcome(request: Request) -> HttpResponse:
+    form = WelcomeForm(request.POST or None, request.user.profile)
+    host = model_choice.remote_host()
+    # An agreement counts only for the host that the page named.
+    if form.is_valid() and request.POST.get("host", "") == host:
+        consent.agree(request.user, **form.choices())
+        return redirect("chat:home")
+    return render(request, "core/welcome.html", {"form": form, "host": host})

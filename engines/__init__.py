@@ -1,0 +1,1 @@
+"""The parts that know nothing of Django: models, servers and text."""

@@ -1,0 +1,90 @@
+"""Sentence embeddings, of unit length."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from engines.encoder import Encoder, Floats
+from engines.errors import KithError
+from engines.files import build_once, fingerprint
+
+GRAPH, TOKENIZER, POOLING = "onnx/model.onnx", "tokenizer.json", "1_Pooling/config.json"
+MAX_TOKENS = 256
+UNRELATED = [
+    "The train to the coast leaves at nine.",
+    "My sister adores lemon cake.",
+    "How do I reverse a list in Python?",
+    "Interest rates rose again.",
+    "Owls hunt mostly at night.",
+    "I sprained my ankle playing squash.",
+]
+
+
+def locate(name: str, cache: Path) -> Path:
+    return cache / "embedding" / f"{Path(name).name}-{fingerprint(name)}"
+
+
+def prepare(name: str, cache: Path) -> Path:
+    """`name` is a hub repository or a folder, with ONNX or safetensors weights."""
+    return build_once(locate(name, cache), lambda target: _obtain(name, cache, target))
+
+
+def _obtain(name: str, cache: Path, target: Path) -> None:
+    from engines import export, hub
+
+    source = Path(name).expanduser()
+    if not source.is_dir():
+        files = hub.list_files(name)
+        weights = [GRAPH] if GRAPH in files else ["model.safetensors", "config.json"]
+        source = hub.download(name, [file for file in (TOKENIZER, POOLING, *weights) if file in files], cache)
+    if not (source / TOKENIZER).exists() or not any(
+        (source / f).exists() for f in (GRAPH, "model.safetensors")
+    ):
+        raise KithError(f"{name} lacks a tokenizer.json or weights, so choose another KITH_EMBEDDING_MODEL.")
+    (target / GRAPH).parent.mkdir(parents=True)
+    for file in (GRAPH, TOKENIZER, POOLING):
+        if (source / file).exists():
+            (target / file).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source / file, target / file)
+    if not (target / GRAPH).exists():
+        export.to_onnx(source, target / GRAPH, cache)
+
+
+class Embedder:
+    def __init__(self, name: str, cache: Path) -> None:
+        folder = locate(name, cache)
+        self.name = name
+        self._encoder = Encoder(folder / GRAPH, folder / TOKENIZER, MAX_TOKENS)
+        pooling = json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
+        self._first_token = pooling.get("pooling_mode_cls_token", False)
+        self._is_e5 = bool(re.search(r"\be5\b", name))  # That family is trained with prefixes.
+
+    def query(self, text: str) -> Floats:
+        return self._embed(f"query: {text}" if self._is_e5 else text)
+
+    def passages(self, texts: Sequence[str]) -> Floats:
+        return np.array([self._embed(f"passage: {text}" if self._is_e5 else text) for text in texts])
+
+    @cached_property
+    def dimension(self) -> int:
+        return len(self._embed(""))
+
+    @cached_property
+    def baseline(self) -> float:
+        """The similarity of unrelated texts, which is near 0 for some models and 0.7 for others."""
+        queries = np.array([self.query(text) for text in UNRELATED])
+        return float((queries @ self.passages(UNRELATED).T)[~np.eye(len(UNRELATED), dtype=bool)].mean())
+
+    def closeness(self, similarity: Floats) -> Floats:
+        """Similarity on a scale that means the same for every model: 0 is unrelated and 1 the same."""
+        return (similarity - self.baseline) / (1 - self.baseline)
+
+    def _embed(self, text: str) -> Floats:
+        tokens = self._encoder.run(text)
+        vector: Floats = tokens[0] if self._first_token else tokens.mean(axis=0)
+        return vector / max(np.linalg.norm(vector), np.float32(1e-9))

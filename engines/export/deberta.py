@@ -1,0 +1,146 @@
+"""The judge's network, and a script: `deberta.py SOURCE TARGET ADAPTER` exports it. It needs torch.
+
+This is DeBERTa-v3 cut down for short inputs. The stock one projects all 512 relative positions in every
+layer of every call, which costs more than the text does. Here they are projected once and sliced.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+Weights = dict[str, Tensor]
+
+LAYERS, HEADS, WIDTH = 12, 6, 384
+REACH = 128  # Up to this distance DeBERTa gives each relative position its own embedding.
+SCALE = (3 * WIDTH / HEADS) ** -0.5
+RANK, ADAPTER_GAIN = 16, 2
+
+
+class Adapted(nn.Module):  # type: ignore[misc]
+    """A frozen linear layer plus a trainable low-rank change (LoRA)."""
+
+    def __init__(self, weights: Weights, name: str) -> None:
+        super().__init__()
+        self.register_buffer("weight", weights[f"{name}.weight"])
+        self.register_buffer("bias", weights[f"{name}.bias"])
+        outputs, inputs = self.weight.shape
+        self.down = nn.Parameter(torch.randn(RANK, inputs) * (3 * inputs) ** -0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, RANK))
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(0, -2)
+        change = functional.linear(rows @ self.down.T, self.up * ADAPTER_GAIN, self.bias)
+        return change.addmm_(rows, self.weight.T).unflatten(0, states.shape[:-1])
+
+    def merged(self) -> nn.Linear:
+        linear = nn.Linear(*self.weight.T.shape)
+        linear.load_state_dict(
+            {"weight": self.weight + ADAPTER_GAIN * self.up @ self.down, "bias": self.bias}
+        )
+        return linear
+
+
+def _norm(weights: Weights, name: str) -> nn.LayerNorm:
+    norm = nn.LayerNorm(WIDTH, eps=1e-7)
+    norm.load_state_dict({part: weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias")})
+    return norm.requires_grad_(False)
+
+
+def _by_head(states: Tensor) -> Tensor:
+    return states.reshape(states.shape[0], -1, HEADS, WIDTH // HEADS).transpose(1, 2)
+
+
+class Layer(nn.Module):  # type: ignore[misc]
+    def __init__(self, weights: Weights, name: str, positions: Tensor) -> None:
+        super().__init__()
+        self.query = Adapted(weights, f"{name}.attention.self.query_proj")
+        self.key = Adapted(weights, f"{name}.attention.self.key_proj")
+        self.value = Adapted(weights, f"{name}.attention.self.value_proj")
+        self.mix = Adapted(weights, f"{name}.attention.output.dense")
+        self.widen = Adapted(weights, f"{name}.intermediate.dense")
+        self.narrow = Adapted(weights, f"{name}.output.dense")
+        self.attention_norm = _norm(weights, f"{name}.attention.output")
+        self.output_norm = _norm(weights, f"{name}.output")
+        self.register_buffer("position_keys", _by_head(self.key(positions[None])).detach().contiguous())
+        self.register_buffer("position_queries", _by_head(self.query(positions[None])).detach().contiguous())
+
+    def forward(self, states: Tensor, window: slice, offsets: Tensor, wanted: slice) -> Tensor:
+        """New states for the `wanted` tokens. `offsets` holds each pair's relative position in `window`."""
+        key, value = _by_head(self.key(states)), _by_head(self.value(states))
+        states, offsets = states[:, wanted], offsets[:, :, wanted]
+        query = _by_head(self.query(states))
+        to_positions = query @ self.position_keys[:, :, window].transpose(2, 3)
+        from_positions = self.position_queries[:, :, window] @ key.transpose(2, 3)
+        scores = (
+            query @ key.transpose(2, 3) + to_positions.gather(3, offsets) + from_positions.gather(2, offsets)
+        )
+        attended = ((scores * SCALE).softmax(3) @ value).transpose(1, 2).flatten(2)
+        states = self.attention_norm(states + self.mix(attended))
+        return self.output_norm(states + self.narrow(functional.gelu(self.widen(states))))
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    """Token ids to the logits of every task. There is no padding: a batch's rows are of one length."""
+
+    def __init__(self, weights: Weights, outputs: int) -> None:
+        super().__init__()
+        # The vocabulary is two thirds of the model, so it is held in int8, with a scale for each word.
+        words = weights["deberta.embeddings.word_embeddings.weight"]
+        self.register_buffer("word_scales", words.abs().amax(1, keepdim=True) / 127)
+        self.register_buffer("words", (words / self.word_scales).round().to(torch.int8))
+        self.word_norm = _norm(weights, "deberta.embeddings")
+        positions = _norm(weights, "deberta.encoder")(weights["deberta.encoder.rel_embeddings.weight"])
+        positions = positions[len(positions) // 2 - REACH :][: 2 * REACH]
+        self.layers = nn.ModuleList(
+            Layer(weights, f"deberta.encoder.layer.{n}", positions) for n in range(LAYERS)
+        )
+        self.pooler = Adapted(weights, "pooler.dense")
+        self.heads = nn.Linear(WIDTH, outputs)
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        batch, length = input_ids.shape
+        states = self.word_norm(self.words[input_ids].float() * self.word_scales[input_ids])
+        places = torch.arange(length)
+        window = slice(REACH - length, REACH + length)
+        offsets = (places[:, None] - places + length).expand(batch, HEADS, length, length)
+        for layer in self.layers[:-1]:
+            states = layer(states, window, offsets, slice(None))
+        first = self.layers[-1](states, window, offsets, slice(1))[:, 0]
+        return self.heads(functional.gelu(self.pooler(first)))
+
+    def adapter(self) -> Weights:
+        return {name: value.detach().half() for name, value in self.named_parameters() if value.requires_grad}
+
+
+def export(source: Path, target: Path, adapter: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
+    learned = load_file(adapter)
+    network = Network(load_file(source / "model.safetensors"), len(learned["heads.bias"]))
+    network.load_state_dict(network.state_dict() | learned)
+    for name, module in list(network.named_modules()):
+        if isinstance(module, Adapted):
+            network.set_submodule(name, module.merged())
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        exact = Path(folder) / "exact.onnx"
+        torch.onnx.export(
+            network.eval(),
+            (torch.arange(10, 18)[None],),
+            exact,
+            input_names=["input_ids"],
+            output_names=["logits"],
+            dynamic_axes={"input_ids": {1: "tokens"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        # Without the reduced range, sums overflow on x86 processors that lack VNNI.
+        quantize_dynamic(exact, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+
+
+if __name__ == "__main__":
+    export(*map(Path, sys.argv[1:]))

@@ -1,0 +1,45 @@
+"""Gets at what a model meant to say."""
+
+import json
+import re
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+OPEN, CLOSE = "<think>", "</think>"
+
+
+class ThoughtFilter:
+    """Drops a leading <think> block from a stream, however its tags are split between chunks."""
+
+    def __init__(self) -> None:
+        self.saw_thinking = False
+        self._held: str | None = ""
+
+    def feed(self, text: str) -> str:
+        if self._held is None:
+            return text
+        held = (self._held + text).lstrip()
+        if held.startswith(OPEN):
+            self.saw_thinking = True
+            if CLOSE in held:
+                self._held = ""
+                return self.feed(held.partition(CLOSE)[2])
+        if held.startswith(OPEN) or OPEN.startswith(held):
+            self._held = held
+            return ""
+        self._held = None
+        return held
+
+
+def parse(text: str, shape: type[Shape]) -> Shape | None:
+    """The first JSON object of that shape, whatever fences or chatter surround it."""
+    text = text.rpartition(CLOSE)[2]  # Some templates open the tag in the prompt.
+    for start in re.finditer(r"\{", text):
+        try:
+            return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(text, start.start())[0])
+        except (json.JSONDecodeError, ValidationError):
+            continue
+    return None

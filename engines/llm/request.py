@@ -1,0 +1,62 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+Turn = dict[str, Any]
+
+
+def turn(role: str, content: str) -> Turn:
+    return {"role": role, "content": content}
+
+
+def count_tokens(text: str) -> int:
+    """An estimate on the high side, since we do not have every server's tokenizer."""
+    return len(text.encode()) // 3 + 1
+
+
+def shorten(text: str, tokens: int) -> str:
+    """Fit a text into a budget by cutting out its middle."""
+    if count_tokens(text) <= tokens:
+        return text
+    data, half = text.encode(), max(tokens * 3 // 2 - 8, 1)
+    return f"{data[:half].decode(errors='ignore')} […] {data[-half:].decode(errors='ignore')}"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    function: Callable[..., str]
+
+    def declaration(self) -> dict[str, Any]:
+        parameters = self.arguments.model_json_schema()
+        details = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": details}
+
+    def run(self, arguments: str) -> str:
+        try:
+            return self.function(**self.arguments.model_validate_json(arguments or "{}").model_dump())
+        except ValidationError:
+            return f"Invalid arguments. Give: {', '.join(self.arguments.model_fields)}."
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Turn]
+    max_tokens: int = 256
+    temperature: float = 0.0
+    tools: Sequence[Tool] = ()
+    shape: type[BaseModel] | None = None
+
+
+@dataclass
+class Usage:
+    """One call. Tokens are estimated where the server does not count them."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+    outcome: str = "cancelled"

@@ -1,0 +1,1 @@
+"""The language model that Kith serves itself when it is given no other."""

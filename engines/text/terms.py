@@ -1,0 +1,79 @@
+"""The words of a text as keyword search compares them."""
+
+import re
+import threading
+from functools import lru_cache
+
+import Stemmer
+
+from engines.text.cleaning import fold
+from engines.text.language import COMMON, Language, language_of
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
+CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
+# The Portuguese stemmer knows these endings only with their accents, which people often leave out.
+ENDINGS = {
+    "coes": "ções",
+    "cao": "ção",
+    "oes": "ões",
+    "aes": "ães",
+    "ao": "ão",
+    "encia": "ência",
+    "avel": "ável",
+}
+# Stemming cannot join these forms to their verb or singular.
+IRREGULAR = dict(
+    pair.split(":")
+    for pair in """ate:eat eaten:eat became:become began:begin begun:begin bought:buy broke:break broken:break
+    brought:bring built:build came:come caught:catch children:child chose:choose chosen:choose drank:drink
+    drawn:draw drew:draw driven:drive drove:drive fed:feed feet:foot fell:fall felt:feel flew:fly flown:fly
+    forgot:forget fought:fight found:find gave:give given:give gone:go got:get gotten:get grew:grow grown:grow
+    heard:hear held:hold kept:keep knew:know known:know led:lead lost:lose made:make men:man met:meet
+    paid:pay ran:run rode:ride said:say sang:sing sat:sit saw:see seen:see sent:send slept:sleep sold:sell
+    spent:spend spoke:speak swam:swim taken:take taught:teach teeth:tooth thought:think threw:throw told:tell
+    took:take went:go women:woman won:win wore:wear written:write wrote:write""".split()  # noqa: SIM905
+)
+
+_stemmers = {language: Stemmer.Stemmer(language) for language in COMMON}
+_stemming = threading.Lock()  # A stemmer keeps state between calls.
+
+
+def passage_terms(text: str) -> list[str]:
+    language = language_of(text)
+    return [stem(word, language) for word in _words(text, language, lone_characters=True)]
+
+
+def query_terms(text: str) -> list[frozenset[str]]:
+    """Each word's stems in every language, since a query is often too short to tell its own."""
+    words = dict.fromkeys(_words(text, language_of(text), lone_characters=False))
+    return [frozenset(stem(word, language) for language in COMMON) for word in words]
+
+
+def overlap(text: str, other: str) -> float:
+    """The share of `text`'s words that `other` holds too."""
+    wanted, present = query_terms(text), set(passage_terms(other))
+    return sum(bool(stems & present) for stems in wanted) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str, language: Language) -> str:
+    if language == "english":
+        word = IRREGULAR.get(word, word)
+    elif ending := next((ending for ending in ENDINGS if word.endswith(ending)), None):
+        word = word.removesuffix(ending) + ENDINGS[ending]
+    with _stemming:
+        return fold(_stemmers[language].stemWord(word))
+
+
+def _words(text: str, language: Language, *, lone_characters: bool) -> list[str]:
+    parts = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in CAMEL_CASE.findall(text)]
+    words: list[str] = []
+    for token in TOKEN.finditer(fold(" ".join([text, *parts]))):
+        if run := token["unspaced"]:
+            # Nothing marks where these scripts' words end, so pairs of characters stand in for them.
+            words += [run[start : start + 2] for start in range(len(run) - 1)]
+            words += run if lone_characters or len(run) == 1 else ""
+        elif token[0] not in COMMON[language]:
+            words.append(token[0])
+    return words

@@ -1,0 +1,133 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from core.admin.base import DerivedAdmin, person
+from core.errors import InvalidError
+from core.models import Project
+from core.search.indexing import index
+from ucm import curation, facts
+from ucm.models import UserFact
+
+Facts = QuerySet[UserFact]
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("review", "To review"), *UserFact.Status.choices]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.with_status(self.value() or "all")
+
+
+class FactForm(forms.ModelForm[UserFact]):
+    class Meta:
+        model = UserFact
+        fields = ["text", "project", "pinned", "standing", "expires_at"]
+        widgets = {"text": forms.Textarea({"rows": 2, "cols": 80})}
+
+    def clean_text(self) -> str:
+        try:
+            return facts.checked_text(self.cleaned_data["text"])
+        except InvalidError as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+@admin.register(UserFact)
+class FactAdmin(DerivedAdmin[UserFact]):
+    form = FactForm
+    actions = ["confirm", "prefer", "pin", "unpin", "rescope", "merge", "expire"]
+    list_display = ["text", "why", "state", "project", "pinned", "said_at"]
+    list_filter = [StatusFilter, "project", "pinned"]
+    list_select_related = ["project", "conflicts_with"]
+    search_fields = ["text"]
+    view_on_site = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and person(request).profile.learns_facts
+
+    def get_readonly_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
+        return ["state", "why", "timeline", "sureness", "said_at", "confirmed_at"] if obj else []
+
+    def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
+        return (
+            [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
+        )
+
+    def save_model(self, request: HttpRequest, obj: UserFact, form: FactForm, change: bool) -> None:
+        if not change:
+            obj.pk = facts.remember(obj.user, facts.Statement(obj.text, obj.project))[0].pk
+            return
+        text, obj.text = obj.text, form.initial["text"]
+        obj.save()
+        index(obj.user, [obj])
+        curation.correct(obj, text)
+
+    @admin.display(description="status")
+    def state(self, fact: UserFact) -> str:
+        if fact.review and fact.conflicts_with:
+            return f"To review: does it replace “{fact.conflicts_with}”?"
+        return f"To review: {fact.get_review_display()}" if fact.review else fact.current_status.capitalize()
+
+    @admin.display(description="confidence")
+    def sureness(self, fact: UserFact) -> str:
+        return f"{fact.confidence:.0%}"
+
+    @admin.display(description="history")
+    def timeline(self, fact: UserFact) -> SafeString:
+        chain = [fact]
+        for each in chain:
+            chain += [
+                other for other in (each.replaced_by, *each.replaces.all()) if other and other not in chain
+            ]
+        chain.sort(key=lambda each: (each.ended_at is None, each.ended_at))
+        return render_to_string("ucm/timeline.html", {"facts": chain, "current": fact})
+
+    @admin.action(description="Confirm: true as it stands")
+    def confirm(self, request: HttpRequest, queryset: Facts) -> None:
+        self.change_each(request, queryset, curation.confirm, "Confirmed")
+
+    @admin.action(description="Confirm, and retire the fact it conflicts with")
+    def prefer(self, request: HttpRequest, queryset: Facts) -> None:
+        self.change_each(request, queryset, curation.prefer, "Settled")
+
+    @admin.action(description="Pin")
+    def pin(self, request: HttpRequest, queryset: Facts) -> None:
+        self.change_each(request, queryset, curation.pin, "Pinned")
+
+    @admin.action(description="Unpin")
+    def unpin(self, request: HttpRequest, queryset: Facts) -> None:
+        self.change_each(request, queryset, lambda fact: curation.pin(fact, pinned=False), "Unpinned")
+
+    @admin.action(description="Expire: keep only as history")
+    def expire(self, request: HttpRequest, queryset: Facts) -> None:
+        self.change_each(request, queryset, curation.expire, "Expired")
+
+    @admin.action(description="Merge into one")
+    def merge(self, request: HttpRequest, queryset: Facts) -> None:
+        try:
+            self.message_user(request, f"Merged into “{curation.merge(list(queryset))}”.")
+        except InvalidError as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+
+    @admin.action(description="Move to a project, or make general…")
+    def rescope(self, request: HttpRequest, queryset: Facts) -> HttpResponse | None:
+        class ScopeForm(forms.Form):
+            project = forms.ModelChoiceField(
+                Project.objects.filter(user=person(request)), required=False, empty_label="General"
+            )
+
+        form = ScopeForm(request.POST if "apply" in request.POST else None)
+        if form.is_valid():
+            self.change_each(
+                request, queryset, lambda fact: curation.rescope(fact, form.cleaned_data["project"]), "Moved"
+            )
+            return None
+        return self.ask_first(request, queryset, form, "Move facts")

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class UcmConfig(AppConfig):
+    name = "ucm"
+    verbose_name = "About you"

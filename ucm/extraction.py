@@ -1,0 +1,133 @@
+"""Reads the facts out of one message. The judge says whether to ask, the model words them, the judge checks."""
+
+import re
+from dataclasses import replace
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from core import llm, prompts, runtime
+from core.models import Message
+from engines.judge import Remark
+from engines.llm.request import Request, Turn, shorten
+from engines.text.authorship import own_words, split_clauses
+from engines.text.cleaning import fold, storable
+from engines.text.secrets import has_secret, redact
+from engines.text.sentences import split_sentences
+from engines.text.terms import overlap, passage_terms
+from ucm import thresholds
+from ucm.facts import Statement
+from ucm.models import MAX_LENGTH
+
+# The judge reads a few sentences at a time, and a very long message is mostly not about its writer.
+REMARK_WORDS, MAX_REMARKS = 50, 30
+MAX_FACTS = 12
+# The specification's prompts have the model mark a fact's scope in brackets.
+SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^[-*\d.)\s]+(?=[^\W\d])", re.IGNORECASE)
+FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|eu|meus?|minhas?|sou|tenho|\w{3,}o)\b", re.IGNORECASE)
+
+
+class Found(BaseModel):
+    facts: list[str]
+
+
+def extract(message: Message) -> list[Statement]:
+    bars = thresholds.BUILT_IN_MODEL if llm.is_built_in() else thresholds.CONFIGURED_MODEL
+    remarks = [
+        remark for remark in _remarks(message) if runtime.judge().states_fact(remark) >= bars.worth_a_call
+    ]
+    if not remarks:
+        return []
+    found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), Found)
+    texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
+    weighed = filter(None, (_weigh(message, remarks, text) for text in texts))
+    statements = [statement for statement in weighed if statement.confidence >= bars.keep]
+    return statements + _overlooked(message, remarks, statements) if llm.is_built_in() else statements
+
+
+def _remarks(message: Message) -> list[Remark]:
+    before = message.prompted_by()
+    prompt = " ".join(split_sentences(redact(before.text))[-2:]) if before else ""
+    groups: list[str] = []
+    for sentence in split_sentences(redact(own_words(message.text))):
+        if groups and len(f"{groups[-1]} {sentence}".split()) <= REMARK_WORDS:
+            groups[-1] += f" {sentence}"
+        else:
+            groups.append(sentence)
+    if before and _asks_for_secret(prompt):
+        return []
+    return [
+        Remark(text, prompt, message.project.name if message.project else "") for text in groups[:MAX_REMARKS]
+    ]
+
+
+def _asks_for_secret(prompt: str) -> bool:
+    return prompt.endswith("?") and has_secret(f"{split_sentences(prompt)[-1].rstrip('?')} is 0000")
+
+
+def _prompt(message: Message, remarks: list[Remark]) -> list[Turn]:
+    words = shorten(" ".join(remark.text for remark in remarks), llm.context_size() // 4)
+    reply = message.replies.filter(role=Message.Role.ASSISTANT, withheld=False).last()
+    project = remarks[0].project
+    if settings.UCM_EXTRACTOR_LLM_PROMPT:
+        instructions = prompts.fill(
+            settings.UCM_EXTRACTOR_LLM_PROMPT,
+            userInput=words,
+            assistantResponse=shorten(redact(reply.text), 300) if reply else "",
+            currentProjectName=project or "None",
+        )
+        return prompts.dialogue("ucm", "extract_custom", instructions=instructions)
+    if project and reply and reply.used_documents:
+        project += " (the talk is about its files, whose content is no fact about the person)"
+    scene = {"Project": project, "Assistant": shorten(remarks[0].prompt, 80), "Person": words}
+    return prompts.dialogue(
+        "ucm", "extract", scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said)
+    )
+
+
+def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | None:
+    """A candidate with the words that it rests on, and how sure the judge is. None if it is plainly unfit."""
+    remark = max(remarks, key=lambda each: overlap(text, each.text))
+    if not len(text.split()) + (not text.isascii()) > 1 or len(text) > MAX_LENGTH - 40 or text.endswith("?"):
+        return None
+    if has_secret(text) or _invents(text, f"{remark.project} {remark.prompt} {remark.text}"):
+        return None
+    verdict = runtime.judge().weigh_fact(remark, text)
+    sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
+    return Statement(
+        text=text,
+        project=message.project if verdict.project >= thresholds.PROJECT else None,
+        at=message.at,
+        confidence=verdict.keep,
+        message=message,
+        quote=sentence if overlap(text, sentence) >= overlap(text, remark.text) > 0 else remark.text,
+        clause=max(split_clauses(sentence), key=lambda each: overlap(text, each), default=""),
+    )
+
+
+def _invents(text: str, said: str) -> bool:
+    """A name or number that nobody said, or nothing in common at all: a small model copying its examples."""
+    names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
+    numbers = re.findall(r"\d+", text.replace(",", "")) if re.search(r"\d", said) else []
+    missing = [name for name in names if not overlap(name, said) and fold(name)[:4] not in fold(said)]
+    return bool(
+        missing or set(numbers) - set(re.findall(r"\d+", said.replace(",", ""))) or not overlap(text, said)
+    )
+
+
+def _overlooked(message: Message, remarks: list[Remark], found: list[Statement]) -> list[Statement]:
+    """The small model skips facts and garbles others. A clause that is a fact as it stands is kept as said."""
+    covered = " ".join(statement.text for statement in found)
+    statements = []
+    for remark in remarks:
+        for clause in (each for sentence in split_sentences(remark.text) for each in split_clauses(sentence)):
+            if (
+                len(passage_terms(clause)) < 1
+                or overlap(clause, covered) >= 0.4
+                or not FIRST_PERSON.search(clause)
+            ):
+                continue
+            statement = _weigh(message, [remark], clause)
+            if statement and statement.confidence >= thresholds.OWN_WORDS:
+                statements.append(replace(statement, text=f"{clause[0].upper()}{clause[1:].rstrip('.!')}."))
+    return statements

@@ -1,0 +1,163 @@
+"""Adding a fact: it is new, repeats one, or replaces some."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+from enum import StrEnum
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit, jobs, llm, runtime
+from core.errors import ForbiddenError, InvalidError
+from core.forgetting import hold_memory
+from core.models import Kind, Message, Project, User
+from core.search.indexing import index
+from core.search.query import Query
+from engines.text.cleaning import fold, storable
+from engines.text.secrets import has_secret
+from ucm import history, thresholds, timing
+from ucm.models import MAX_LENGTH, UserFact
+
+STANDING = re.compile(
+    r"^(?:my|(?:the )?user's) (?:first |full )?name is|^i(?:'m| am) called|\bcall(?:ed)? me\b|\bto be (?:called|addressed)"
+    r"|\baddress me\b|\bi go by\b|\bmy pronouns\b|^(?:please )?(?:always|never|don't|do not) \w+"
+    r"|\b(?:want|like|prefer)s? (?:you|\w+ (?:answers|replies|responses)|(?:answers|replies|responses))\b"
+    r"|\bchamo-me\b|\bme cham[oae]\b|\bchama-me\b|\bmeu nome e\b|\btrata-me\b|\bser (?:chamad|tratad)[oa]\b"
+    r"|\brespond[ae] sempre\b|\b(?:quero|prefiro) (?:as )?respostas\b"
+)
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    REINFORCED = "reinforced"
+    REPLACED = "replaced"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Something a person said of themselves. Without a message, it was given by hand."""
+
+    text: str
+    project: Project | None = None
+    at: datetime = field(default_factory=lambda: timezone.now())
+    confidence: float = 1.0
+    message: Message | None = None
+    quote: str = ""
+    clause: str = ""
+
+
+def require_enabled(user: User) -> None:
+    if settings.UCM_ENABLED is False:
+        raise ForbiddenError("Facts are off for everyone, so unset UCM_ENABLED to use them.")
+    if not user.profile.learns_facts:
+        raise ForbiddenError(
+            f"Facts are off, so switch them on in the chat or run `kith users consent {user}`."
+        )
+
+
+def checked_text(text: str) -> str:
+    text = " ".join(storable(text).split())
+    if not re.search(r"\w", text) or len(text) > MAX_LENGTH:
+        raise InvalidError(f"A fact is a sentence of up to {MAX_LENGTH} characters.")
+    if has_secret(text):
+        raise InvalidError(
+            "That looks like a password, key or card number, which Kith never keeps as a fact."
+        )
+    return text
+
+
+@transaction.atomic
+def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
+    require_enabled(user)
+    hold_memory(user.pk)
+    fact = _draft(user, statement)
+    neighbours = _neighbours(fact)
+    if repeated := _repeated(fact, neighbours):
+        return _reinforce(repeated, statement), Outcome.REINFORCED
+    fact.save()
+    if statement.message:
+        fact.cite(statement.message, statement.quote)
+    index(user, [fact])
+    audit.record("fact_added", user, factId=fact.pk)
+    # What was said in one breath is meant to hold together.
+    rivals = [
+        other for other in neighbours if other.project == fact.project and not _came_from(other, statement)
+    ]
+    replaced = [_settle(fact, other) for other in rivals if fact.status == UserFact.Status.ACTIVE]
+    return fact, Outcome.REPLACED if any(replaced) else Outcome.ADDED
+
+
+def _draft(user: User, statement: Statement) -> UserFact:
+    zone = user.profile.zone
+    at = statement.at if timezone.is_aware(statement.at) else statement.at.replace(tzinfo=zone)
+    dated = timing.anchor(checked_text(statement.text), at.astimezone(zone).date(), statement.clause)
+    return UserFact(
+        user=user,
+        text=dated.text[:MAX_LENGTH],
+        project=statement.project,
+        confidence=statement.confidence,
+        said_at=at,
+        confirmed_at=at,
+        happened_on=dated.happened_on,
+        expires_at=dated.last_day and datetime.combine(dated.last_day + timedelta(1), time(), zone),
+        standing=bool(STANDING.search(fold(dated.text))),
+        review=UserFact.Review.UNSURE if statement.confidence < thresholds.SURE else "",
+        by_hand=statement.message is None,
+    )
+
+
+def _neighbours(fact: UserFact) -> list[UserFact]:
+    hits = Query(fact.user, fact.text, fact.project).search([Kind.FACT], thresholds.COMPARED, floor=0)
+    ids = [hit.passage.object_id for hit in hits if hit.relevance >= thresholds.COMPARABLE]
+    found = UserFact.objects.active().in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
+    own = UserFact.objects.filter(user=fact.user).within(fact.project)
+    # An old statement of something that has since ended belongs to that piece of history.
+    current = own.active() | own.filter(ended_at__gte=fact.said_at)
+    if twin := current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$").first():
+        return twin
+    for other in neighbours:
+        numbers, known = (set(re.findall(r"\d+", each.text)) for each in (fact, other))
+        differs = numbers and known and not numbers <= known
+        if not differs and runtime.judge().relate(other.text, fact.text).same >= thresholds.SAME:
+            return other
+    return None
+
+
+def _reinforce(fact: UserFact, statement: Statement) -> UserFact:
+    at = _draft(fact.user, statement).said_at
+    if statement.message is None or fact.cite(statement.message, statement.quote):
+        fact.confidence = 1 - (1 - fact.confidence) * (1 - statement.confidence)
+    fact.said_at, fact.confirmed_at = min(fact.said_at, at), max(fact.confirmed_at, at)
+    fact.by_hand |= statement.message is None
+    if fact.review == UserFact.Review.UNSURE and fact.confidence >= thresholds.SURE:
+        fact.review = ""
+    fact.save()
+    if fact.status != UserFact.Status.ACTIVE:
+        history.mark_outdated(fact, before=fact.ended_at)
+    audit.record("fact_reinforced", fact.user, factId=fact.pk)
+    return fact
+
+
+def _came_from(fact: UserFact, statement: Statement) -> bool:
+    return statement.message is not None and fact.sources.filter(message=statement.message).exists()
+
+
+def _settle(fact: UserFact, other: UserFact) -> bool:
+    """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
+    earlier, later = (other, fact) if other.confirmed_at <= fact.said_at else (fact, other)
+    odds = runtime.judge().relate(earlier.text, later.text).replaces
+    if odds >= thresholds.REPLACES and not earlier.is_protected:
+        history.retire(earlier, later.confirmed_at, successor=later)
+        return earlier is other
+    if odds >= thresholds.MAY_REPLACE and not later.conflicts_with_id:
+        later.review, later.conflicts_with = UserFact.Review.CONFLICT, earlier
+        later.save(update_fields=["review", "conflicts_with"])
+        if not llm.is_built_in() and not earlier.is_protected:
+            jobs.enqueue("second-opinion", later.user, [later.pk])
+    return False

@@ -1,0 +1,95 @@
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable
+from typing import get_args
+
+from core.commands import KithCommand, Result, count_argument, lines, text_argument
+from core.forgetting import forget
+from core.http import owned
+from core.projects import find_project
+from core.schemas import Success
+from ucm import curation, facts, recall
+from ucm.models import UserFact
+from ucm.schemas import FactOut, Facts, Remembered, StatusFilter
+
+
+class Command(KithCommand):
+    help = """List, add, recall and curate facts about a person.
+
+  kith facts add "I'm allergic to peanuts"
+  kith facts recall "what to cook" --json"""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_action(parser, self.show, "list").add_argument(
+            "--status", choices=get_args(StatusFilter), default="active"
+        )
+        add = self.add_action(parser, self.add)
+        add.add_argument("text", type=text_argument, help="a sentence, or - for standard input")
+        add.add_argument("--project")
+        recalling = self.add_action(parser, self.recall)
+        recalling.add_argument("topic", type=text_argument)
+        recalling.add_argument("--project")
+        recalling.add_argument("-k", type=count_argument, default=5, help="how many at most")
+        for method in (self.correct, self.confirm, self.pin, self.unpin, self.expire, self.forget):
+            action = self.add_action(parser, method)
+            action.add_argument("id", type=int)
+            if method == self.correct:
+                action.add_argument("text", type=text_argument)
+
+    def show(self, status: str) -> Result:
+        """List facts, with the words they came from."""
+        return self._listing(UserFact.objects.filter(user=self.person).with_status(status))
+
+    def add(self, text: str, project: str | None) -> Result:
+        """Add a fact, which may reinforce or replace another."""
+        fact, outcome = facts.remember(self.person, facts.Statement(text, find_project(self.person, project)))
+        return Result(
+            Remembered(fact=FactOut.of(fact), outcome=outcome), f"{outcome.title()}: {fact.pk}  {fact}"
+        )
+
+    def recall(self, topic: str, project: str | None, k: int) -> Result:
+        """The facts that bear on a topic."""
+        facts.require_enabled(self.person)
+        return self._listing(recall.recall(self.person, topic, find_project(self.person, project), k))
+
+    def correct(self, id: int, text: str) -> Result:
+        """Reword a fact."""
+        return self._change(id, lambda fact: curation.correct(fact, text))
+
+    def confirm(self, id: int) -> Result:
+        """Say that a fact is true now."""
+        return self._change(id, curation.confirm)
+
+    def pin(self, id: int) -> Result:
+        """Put a fact in every prompt."""
+        return self._change(id, curation.pin)
+
+    def unpin(self, id: int) -> Result:
+        """Stop putting a fact in every prompt."""
+        return self._change(id, lambda fact: curation.pin(fact, pinned=False))
+
+    def expire(self, id: int) -> Result:
+        """Keep a fact only as history."""
+        return self._change(id, curation.expire)
+
+    def forget(self, id: int) -> Result:
+        """Delete a fact, so that it is not learned again from the same words."""
+        forget(self.person, [owned(UserFact, self.person, pk=id)])
+        return Result(Success(), "Forgotten.")
+
+    def _change(self, pk: int, change: Callable[[UserFact], None]) -> Result:
+        fact = owned(UserFact, self.person, pk=pk)
+        change(fact)
+        return Result({"fact": FactOut.of(fact)}, _describe(FactOut.of(fact)))
+
+    def _listing(self, rows: Iterable[UserFact]) -> Result:
+        data = Facts.of(rows)
+        empty = (
+            "No facts." if self.person.profile.learns_facts else "No facts: learning them is switched off."
+        )
+        return Result(data, lines(map(_describe, data.facts), empty))
+
+
+def _describe(fact: FactOut) -> str:
+    marks = [fact.project, fact.status != "active" and fact.status, fact.pinned and "pinned", fact.review]
+    head = "  ".join([f"{fact.id:>5}", fact.text, *(f"[{mark}]" for mark in marks if mark)])
+    return "\n".join([head, *(f"         from “{source.quote}”" for source in fact.sources[:1])])

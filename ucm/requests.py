@@ -1,0 +1,66 @@
+"""“Remember that …” and “Forget that …”, said in the chat."""
+
+import re
+
+from core.errors import ForbiddenError, InvalidError
+from core.models import Message
+from core.search.query import Query
+from ucm import facts, recall
+from ucm.models import UserFact
+
+POLITE = r"\s*(?:(?:please|pls|ok|okay|also|and|oh|por favor)[, ]+)*"
+REMEMBER = re.compile(
+    POLITE + r"(?:(?:remember|don['’]?t forget|keep in mind)(?: that\b|:| (?=i\b|my\b))"
+    r"|(?:lembr[ae](?:-te|-se)?|não (?:te |se )?esqueças?)(?: de)? que\b)\s*(?P<rest>[^?]+)",
+    re.IGNORECASE,
+)
+FORGET = re.compile(
+    POLITE
+    + r"(?:(?:can|could) you (?:please )?)?(?:forget(?: that\b|:| what i (?:said|told you) about| about (?=my\b)| (?=i\b|my\b))"
+    r"|esque(?:ce|ça)(?: que\b| o que (?:eu )?(?:te )?(?:disse|falei) sobre))\s*(?P<rest>\w.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+FOR_THIS_PROJECT = re.compile(r"\b(?:(?:for|in|on) this|n?est[ea]|here|aqui)\b", re.IGNORECASE)
+MATCHES_SHOWN = 5
+
+
+def is_request(message: Message) -> bool:
+    return bool(REMEMBER.fullmatch(message.text)) or asks_to_forget(message)
+
+
+def asks_to_forget(message: Message) -> bool:
+    return message.role == Message.Role.USER and bool(FORGET.fullmatch(message.text))
+
+
+def matching(message: Message) -> list[UserFact]:
+    """The facts that a request to forget may mean. None is forgotten until the person confirms."""
+    match = FORGET.fullmatch(message.text)
+    if not match:
+        return []
+    hits = recall.ranked(Query(message.user, match["rest"], message.project), MATCHES_SHOWN)
+    return [fact for fact, hit in hits if hit.relevance >= max(0.3, 0.6 * hits[0][1].relevance)]
+
+
+def carry_out(message: Message) -> str:
+    """Act on a request at once, and return what the model must know in order to answer truthfully."""
+    if asks_to_forget(message):
+        if matching(message):
+            return "The matching facts are shown beside this message. Ask them to confirm which to forget."
+        return "You hold no fact like that, so there is nothing to forget."
+    match = REMEMBER.fullmatch(message.text)
+    if not match:
+        return ""
+    if message.conversation.off_record:
+        return "You cannot keep that, because this conversation is off the record."
+    text = match["rest"].strip()
+    project = message.project if FOR_THIS_PROJECT.search(text) else None
+    statement = facts.Statement(
+        text[:1].upper() + text[1:], project, message.at, message=message, quote=message.text
+    )
+    try:
+        facts.remember(message.user, statement)
+    except ForbiddenError:
+        return "You cannot keep that, because they have switched off learning facts."
+    except InvalidError as refusal:
+        return f"You could not keep that. {refusal}"
+    return "You have saved that."

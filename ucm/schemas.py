@@ -1,0 +1,58 @@
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Literal, Self
+
+from django.db.models import prefetch_related_objects
+
+from core.schemas import Shape, SourceOut
+from ucm.facts import Outcome
+from ucm.models import UserFact
+
+StatusFilter = Literal["active", "replaced", "expired", "review", "all"]
+
+
+class FactOut(Shape):
+    id: int
+    text: str
+    project: str | None
+    status: str
+    sources: list[SourceOut]
+    confidence: float
+    pinned: bool
+    review: str | None
+    said_at: datetime
+    happened_on: date | None
+    ended_at: datetime | None
+    replaced_by: int | None
+
+    @classmethod
+    def of(cls, fact: UserFact) -> Self:
+        return cls(
+            id=fact.pk,
+            text=fact.text,
+            project=fact.project.name if fact.project else None,
+            status=fact.current_status,
+            sources=[SourceOut.of(source) for source in fact.sources.all() if source.message_id],
+            confidence=round(fact.confidence, 3),
+            pinned=fact.pinned,
+            review=fact.review or None,
+            said_at=fact.said_at,
+            happened_on=fact.happened_on,
+            ended_at=fact.ended_at,
+            replaced_by=fact.replaced_by_id,
+        )
+
+
+class Facts(Shape):
+    facts: list[FactOut]
+
+    @classmethod
+    def of(cls, facts: Iterable[UserFact]) -> Self:
+        facts = list(facts)
+        prefetch_related_objects(facts, "project", "sources__message")
+        return cls(facts=[FactOut.of(fact) for fact in facts])
+
+
+class Remembered(Shape):
+    fact: FactOut
+    outcome: Outcome

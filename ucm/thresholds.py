@@ -1,0 +1,27 @@
+"""Where the judge's probabilities become decisions. `benchmarks/facts.py` chose them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Bars:
+    worth_a_call: float
+    keep: float
+
+
+BUILT_IN_MODEL = Bars(worth_a_call=0.5, keep=0.5)
+# A stronger model is overruled only when the judge is sure.
+CONFIGURED_MODEL = Bars(worth_a_call=0.1, keep=0.15)
+
+SURE = 0.7
+OWN_WORDS = 0.8
+PROJECT = 0.5
+
+# Retiring a true fact is worse than keeping a stale one, and in between a person decides.
+REPLACES = 0.75
+MAY_REPLACE = 0.4
+SAME = 0.6
+
+# A new fact is compared with this many of its nearest, if they are at all related.
+COMPARED = 6
+COMPARABLE = 0.08
