@@ -11,22 +11,20 @@ from django.utils.safestring import SafeString
 from abm import canon, claims, stats
 from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import persona_of
-from core.admin.base import DerivedAdmin, OwnedAdmin, person
+from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
+from core.models import User
 from engines.text.sentences import split_sentences
 
 Claims = QuerySet[ABMItem]
 
 
 @admin.register(Persona)
-class PersonaAdmin(OwnedAdmin[Persona]):
-    can_add = can_delete = False
+class PersonaAdmin(SingleAdmin[Persona]):
     fields = ["name", "guard", "current_canon", "dashboard"]
     readonly_fields = ["current_canon", "dashboard"]
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
-        return redirect("admin:abm_persona_change", persona_of(person(request)).pk)
+    def own_row(self, user: User) -> Persona:
+        return persona_of(user)
 
     def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
         obj.save(update_fields=["guard"])

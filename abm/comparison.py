@@ -10,13 +10,8 @@ from abm.models import ABMItem
 from core import runtime
 from engines.embedder import Embedder
 from engines.encoder import Floats
+from core.search.meaning import closeness
 from engines.text.cleaning import fold
-
-
-def closeness(sentence: str, texts: Sequence[str]) -> Floats:
-    embedder = runtime.embedder()
-    vectors = np.array([_vector(embedder, text) for text in texts])
-    return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder, sentence)))
 
 
 def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
@@ -48,9 +43,3 @@ def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
 
 def same_words(one: str, other: str) -> bool:
     return fold(one).strip(" .!\n") == fold(other).strip(" .!\n")
-
-
-@lru_cache(maxsize=4096)
-def _vector(embedder: Embedder, text: str) -> Floats:
-    vector: Floats = embedder.passages([text])[0]
-    return vector

@@ -13,6 +13,7 @@ from abm.persona import in_portuguese, persona_of
 from abm.voice import OwnVoice
 from core.forgetting import hold_memory
 from core.models import Message, User
+from core.search import meaning
 from engines.text.authorship import asks_for_text
 from engines.text.language import Language, language_of
 from engines.text.sentences import stream_sentences
@@ -88,7 +89,7 @@ class Guard:
 
     def _was_excused(self, claim: ABMItem, words: str) -> bool:
         excused = [issue.sentence for issue in self._excused if issue.claim_id == claim.pk]
-        return bool(excused) and comparison.closeness(words, excused).max() >= thresholds.LIKE_FALSE_ALARM
+        return meaning.closest(words, excused) >= thresholds.LIKE_FALSE_ALARM
 
 
 def guard_for(user: User, prompt: str = "", *, always: bool = False) -> Guard:

@@ -40,6 +40,8 @@ class Environment(BaseSettings):
     kith_model_context: int | None = Field(None, ge=2048, description="a number of tokens, 2048 or more")
     kith_model_timeout: float = Field(300, gt=0, le=600, description="a number of seconds, up to 600")
     kith_daily_background_calls: int = Field(500, ge=0, description="a whole number, 0 or more")
+    kith_turns_per_minute: int = Field(120, ge=1, description="a whole number, 1 or more")
+    kith_interest_half_life: float = Field(90, ge=1, le=36500, description="a number of days, 1 or more")
     kith_searxng_url: Address = Field("", description=ADDRESS)
     kith_url: Address = Field("", description=ADDRESS)
     kith_allowed_hosts: str = ""

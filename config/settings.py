@@ -22,6 +22,8 @@ KITH_EMBEDDING_MODEL = env.kith_embedding_model
 KITH_MODEL_CONTEXT = env.kith_model_context
 KITH_MODEL_TIMEOUT = env.kith_model_timeout
 KITH_DAILY_BACKGROUND_CALLS = env.kith_daily_background_calls
+KITH_TURNS_PER_MINUTE = env.kith_turns_per_minute
+KITH_INTEREST_HALF_LIFE = env.kith_interest_half_life
 KITH_SEARXNG_URL = env.kith_searxng_url
 OPENAI_BASE_URL = env.openai_base_url
 OPENAI_API_KEY = env.openai_api_key
@@ -32,7 +34,7 @@ UCM_EXTRACTOR_LLM_PROMPT = env.ucm_extractor_llm_prompt
 DEBUG = env.kith_debug
 SECRET_KEY = env.kith_secret_key or environment.secret_key(KITH_HOME)
 
-KITH_APPS = ["ops", "chat", "curiosity", "ucm", "interests", "abm", "documents", "core"]
+KITH_APPS = ["ops", "chat", "archive", "curiosity", "ucm", "interests", "abm", "documents", "core"]
 INSTALLED_APPS = [
     *KITH_APPS,
     "core.admin_config.KithAdminConfig",

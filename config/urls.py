@@ -6,6 +6,9 @@ from config import api
 urlpatterns = [
     path("", include("chat.urls")),
     path("", include("core.urls")),
+    path("curiosity/", include("curiosity.urls")),
+    path("interests/", include("interests.urls")),
+    path("projects/", include("documents.urls")),
     path("admin/", admin.site.urls),
     path("api/", api.urls()),
     re_path(r"^api/", api.unknown_route),

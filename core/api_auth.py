@@ -1,7 +1,7 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer, SessionAuth
 
-from core import accounts
+from core import accounts, throttle
 from core.errors import ForbiddenError
 from core.models import User
 
@@ -17,6 +17,8 @@ class Caller(HttpRequest):
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         found = accounts.find_token(token)
+        if found is None:
+            throttle.BAD_TOKENS.spend(request.META.get("REMOTE_ADDR"))
         if found and self.writes(request) and found.read_only:
             raise ForbiddenError("This token can only read, so use one that may write.")
         return found.user if found else None

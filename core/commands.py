@@ -12,10 +12,13 @@ from django.core.management.base import BaseCommand, CommandParser, DjangoHelpFo
 from django.db import OperationalError
 from pydantic_core import to_jsonable_python
 
-from core import runtime
+from django.db.models import QuerySet
+from core import jobs, runtime
+from core.search.indexing import EMBED_BATCH, unembedded
+from engines import progress
 from core.db.schema import migrate_if_needed
 from core.errors import NotFoundError, UsageError
-from core.models import User
+from core.models import Job, User
 from engines.errors import KithError
 from engines.text.cleaning import printable, storable
 from engines.text.decoding import decode
@@ -173,3 +176,16 @@ def count_argument(value: str) -> int:
 
 def lines(rows: Iterable[str], empty: str) -> str:
     return "\n".join(rows) or empty
+
+
+def finish_jobs(pending: QuerySet[Job]) -> int:
+    """Run jobs to their end, with progress, and return how many were done here."""
+    total, done = pending.filter(parked=False).count(), 0
+    if total:
+        waiting = unembedded().filter(user__in=pending.filter(kind="embed").values("user"))
+        passages = waiting.count()
+        with progress.step("Learning and indexing", total + passages // EMBED_BATCH) as advance:
+            for job in jobs.finish(pending):
+                done += not job.error
+                advance(min(done, total + passages // EMBED_BATCH))
+    return done

@@ -106,11 +106,11 @@ def record(
     return messages
 
 
-def queue_learning(user: User, messages: Sequence[Message], priority: int) -> None:
+def queue_learning(user: User, messages: Sequence[Message], priority: int, at: datetime | None = None) -> None:
     """Only the person's own words teach anything about them."""
     own = [m for m in messages if m.role == Message.Role.USER and m.learn and not m.conversation.off_record]
     if user.profile.learns_facts:
-        jobs.enqueue("facts", user, [message.pk for message in own], priority)
+        jobs.enqueue("facts", user, [message.pk for message in own], priority, at)
     if user.profile.interests:
         conversation_ids = [message.conversation_id for message in own]
         jobs.enqueue(

@@ -19,5 +19,9 @@ class ForbiddenError(KithError):
     pass
 
 
+class TooManyError(KithError):
+    """It will work again after a while."""
+
+
 class UsageError(KithError):
     """A command was called wrongly."""

@@ -4,13 +4,13 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
-from core.errors import ForbiddenError, InvalidError, NotFoundError, TooLargeError
+from core.errors import ForbiddenError, InvalidError, NotFoundError, TooLargeError, TooManyError
 from core.models import User
 from engines.errors import KithError
 
 M = TypeVar("M", bound=Model)
 
-STATUSES = {TooLargeError: 413, InvalidError: 422, NotFoundError: 404, ForbiddenError: 403}
+STATUSES = {TooLargeError: 413, InvalidError: 422, NotFoundError: 404, ForbiddenError: 403, TooManyError: 429}
 
 
 class Request(HttpRequest):

@@ -1,7 +1,7 @@
 """The way to the language model. Every call is recorded, and background calls give way to people."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -51,6 +51,13 @@ def foreground(user: User, purpose: str, should_stop: Callable[[], bool] = lambd
 def ask(user: User, purpose: str, request: Request, shape: type[Shape]) -> Shape:
     """A background call that carries what is stored about `user`, for an answer of the given shape."""
     return _in_background(user, purpose, lambda client: client.ask(request, shape))
+
+
+def warm(user: User, request: Request) -> None:
+    """Have the built-in model read a prompt ahead of time, unless someone is already waiting for it."""
+    if is_built_in() and runtime.is_ready() and not is_held(_lock("speaking")):
+        with locked(_lock("background")), suppress(CancelledError):
+            foreground(user, "warm", lambda: is_held(_lock("speaking"))).complete(request)
 
 
 def _in_background(user: User, purpose: str, call: Callable[["Client"], Shape]) -> Shape:

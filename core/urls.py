@@ -1,10 +1,10 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from core.views import accounts, setup
 
 urlpatterns = [
-    path("login/", LoginView.as_view(template_name="core/login.html"), name="login"),
+    path("login/", accounts.SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("link/<slug:secret>/", accounts.link, name="link"),
     path("welcome/", accounts.welcome, name="welcome"),

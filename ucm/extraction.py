@@ -14,7 +14,7 @@ from engines.text.authorship import own_words, split_clauses
 from engines.text.cleaning import fold, storable
 from engines.text.secrets import has_secret, redact
 from engines.text.sentences import split_sentences
-from engines.text.terms import overlap, passage_terms
+from engines.text.terms import adds_details, overlap, passage_terms
 from ucm import thresholds
 from ucm.facts import Statement
 from ucm.models import MAX_LENGTH
@@ -107,12 +107,7 @@ def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | No
 
 def _invents(text: str, said: str) -> bool:
     """A name or number that nobody said, or nothing in common at all: a small model copying its examples."""
-    names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
-    numbers = re.findall(r"\d+", text.replace(",", "")) if re.search(r"\d", said) else []
-    missing = [name for name in names if not overlap(name, said) and fold(name)[:4] not in fold(said)]
-    return bool(
-        missing or set(numbers) - set(re.findall(r"\d+", said.replace(",", ""))) or not overlap(text, said)
-    )
+    return adds_details(text, said) or not overlap(text, said)
 
 
 def _overlooked(message: Message, remarks: list[Remark], found: list[Statement]) -> list[Statement]:

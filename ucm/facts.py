@@ -12,7 +12,7 @@ from django.utils import timezone
 from core import audit, jobs, llm, runtime
 from core.errors import ForbiddenError, InvalidError
 from core.forgetting import hold_memory
-from core.models import Kind, Message, Project, User
+from core.models import Job, Kind, Message, Project, User
 from core.search.indexing import index
 from core.search.query import Query
 from engines.text.cleaning import fold, storable
@@ -81,6 +81,8 @@ def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
         fact.cite(statement.message, statement.quote)
     index(user, [fact])
     audit.record("fact_added", user, factId=fact.pk)
+    if fact.standing:  # It changes the top of the prompt.
+        jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
     # What was said in one breath is meant to hold together.
     rivals = [
         other for other in neighbours if other.project == fact.project and not _came_from(other, statement)

@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from core import accounts, audit
-from core.admin.base import InstallationAdmin, OwnedAdmin, person
+from core.admin.base import InstallationAdmin, OwnedAdmin, SingleAdmin
 from core.models import ApiToken, Profile, TrustLevel, User
 
 
@@ -59,15 +59,9 @@ class AccountAdmin(InstallationAdmin[User]):
 
 
 @admin.register(Profile)
-class ProfileAdmin(OwnedAdmin[Profile]):
-    can_add = can_delete = False
+class ProfileAdmin(SingleAdmin[Profile]):
     fields = ["time_zone", "autonomy_mode", "trust_level", "facts", "recall", "interests", "questions"]
     readonly_fields = ["trust_level"]
-
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
-        return redirect("admin:core_profile_change", person(request).profile.pk)
 
 
 @admin.register(ApiToken)

@@ -10,7 +10,7 @@ from django.contrib.admin.options import get_content_type_for_model
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
@@ -160,6 +160,20 @@ class OwnedAdmin(GuardedAdmin[M]):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[M]) -> None:
         forget(person(request), cast(QuerySet[Owned], queryset))
+
+
+class SingleAdmin(OwnedAdmin[M]):
+    """For settings, of which each person has one row. The list leads straight to it."""
+
+    can_add = can_delete = False
+
+    def own_row(self, user: User) -> M:
+        row: M = self.model._default_manager.get_or_create(user=user)[0]
+        return row
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        row = self.own_row(person(request))
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
 
 
 class DerivedAdmin(OwnedAdmin[D]):

@@ -1,7 +1,7 @@
 from core.models.accounts import ApiToken, Owned, Profile, SignInLink, TrustLevel, User
 from core.models.conversations import Conversation, Message, Recollection
 from core.models.projects import Project
-from core.models.records import AuditEvent, ModelCall
+from core.models.records import Attempt, AuditEvent, ModelCall
 from core.models.search import Entry, IndexState, Kind, Passage, Searchable
 from core.models.sources import Derived, Source
 from core.models.work import Agent, AgentOutcome, AgentRun, Job
@@ -11,6 +11,7 @@ __all__ = [
     "AgentOutcome",
     "AgentRun",
     "ApiToken",
+    "Attempt",
     "AuditEvent",
     "Conversation",
     "Derived",

@@ -1,4 +1,4 @@
-"""What happened and when. Neither record holds anyone's words."""
+"""What happened and when. No record holds anyone's words."""
 
 from django.db import models
 from django.utils import timezone
@@ -37,3 +37,16 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} call {self.pk}"
+
+
+class Attempt(models.Model):
+    """One use of something that is throttled."""
+
+    key = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "at"])]
+
+    def __str__(self) -> str:
+        return f"Attempt {self.pk}"

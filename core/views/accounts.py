@@ -1,12 +1,27 @@
+from typing import Any
+
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from core import accounts, consent, model_choice
+from core import accounts, consent, model_choice, throttle
 from core.forms import LinkForm, WelcomeForm
 from core.http import Request
+
+
+class SignIn(LoginView):
+    template_name = "core/login.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        who = request.META.get("REMOTE_ADDR"), request.POST.get("username", "").strip().casefold()
+        throttle.SIGN_IN.check(who)
+        response = super().post(request, *args, **kwargs)
+        if response.status_code == 200:
+            throttle.SIGN_IN.note(who)
+        return response
 
 
 @login_not_required

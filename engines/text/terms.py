@@ -56,6 +56,15 @@ def overlap(text: str, other: str) -> float:
     return sum(bool(stems & present) for stems in wanted) / len(wanted) if wanted else 0.0
 
 
+def adds_details(text: str, said: str) -> bool:
+    """Whether `text` holds a name or number that `said` does not."""
+    names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
+    numbers, known = (set(re.findall(r"\d+", each.replace(",", ""))) for each in (text, said))
+    unheard = [name for name in names if not overlap(name, said) and fold(name)[:4] not in fold(said)]
+    # With no digits in what was said, a number may have been spelled out there.
+    return bool(unheard or (known and numbers - known))
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str, language: Language) -> str:
     if language == "english":

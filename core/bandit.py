@@ -1,0 +1,46 @@
+"""Thompson sampling, for interests and for prompt templates. `benchmarks/suggestions.py` chose the numbers."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from django.db import models
+from numpy.typing import ArrayLike, NDArray
+
+Prior = tuple[float, float]
+EVEN: Prior = (1.0, 1.0)
+# Each result weakens the evidence against it, so that a change of taste is followed within a few rounds.
+KEPT = 0.75
+
+
+class Arm(models.Model):
+    alpha = models.FloatField(default=1, editable=False)
+    beta = models.FloatField(default=1, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def reward(self, won: bool) -> None:
+        self.alpha, self.beta = updated(self.alpha, self.beta, won)
+        self.save(update_fields=["alpha", "beta"])
+
+    @property
+    def success_rate(self) -> float:
+        return self.alpha / (self.alpha + self.beta)
+
+
+A = TypeVar("A", bound=Arm)
+
+
+def updated(alpha: float, beta: float, won: bool) -> tuple[float, float]:
+    return (alpha + 1, 1 + (beta - 1) * KEPT) if won else (1 + (alpha - 1) * KEPT, beta + 1)
+
+
+def draw(alpha: ArrayLike, beta: ArrayLike, rng: np.random.Generator, prior: Prior = EVEN) -> NDArray[np.float64]:
+    """One sample for each arm. Stored counts start at 1 and 1, and `prior` takes the place of that start."""
+    wins, losses = (np.maximum(np.asarray(counts, float) - 1, 0) for counts in (alpha, beta))
+    return np.asarray(rng.beta(wins + prior[0], losses + prior[1]))
+
+
+def choose(arms: Sequence[A], rng: np.random.Generator) -> A:
+    return arms[int(draw([arm.alpha for arm in arms], [arm.beta for arm in arms], rng).argmax())]

@@ -1,0 +1,27 @@
+"""Closeness in meaning between texts that are not in the index, such as claims and questions."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from core import runtime
+from engines.embedder import Embedder
+from engines.encoder import Floats
+
+
+def closeness(sentence: str, texts: Sequence[str]) -> Floats:
+    """For each text: near 0 if it is unrelated to the sentence, and 1 if it is the same."""
+    embedder = runtime.embedder()
+    vectors = np.array([_vector(embedder, text) for text in texts]).reshape(len(texts), embedder.dimension)
+    return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder, sentence)))
+
+
+def closest(sentence: str, texts: Sequence[str]) -> float:
+    return float(closeness(sentence, texts).max(initial=0)) if texts else 0.0
+
+
+@lru_cache(maxsize=4096)
+def _vector(embedder: Embedder, text: str) -> Floats:
+    vector: Floats = embedder.passages([text])[0]
+    return vector

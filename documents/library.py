@@ -1,0 +1,104 @@
+"""Adding files to a project. Adding them again touches only what has changed."""
+
+import hashlib
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit
+from core.errors import NotFoundError
+from core.forgetting import forget, hold_memory
+from core.models import Project
+from core.schemas import Shape
+from core.search.indexing import index
+from documents import folders, readers
+from documents.models import MAX_PATH, Document, Section
+from documents.readers import NotTextError, UnreadableError
+from engines import progress
+from engines.text.cleaning import storable
+
+
+class Skipped(Shape):
+    path: str
+    reason: str
+
+
+class Report(Shape):
+    added: list[str] = []
+    updated: list[str] = []
+    unchanged: list[str] = []
+    removed: list[str] = []
+    skipped: list[Skipped] = []
+
+    def summary(self) -> str:
+        counts = [f"{len(paths)} {name}" for name, paths in self if paths]
+        return f"Files: {', '.join(counts) or 'none found'}."
+
+    def skip(self, path: str, reason: object) -> None:
+        self.skipped.append(Skipped(path=storable(path), reason=str(reason)))
+
+
+def add_path(project: Project, path: Path, report: Report) -> None:
+    path = path.expanduser().resolve()
+    if path.is_dir():
+        _add_folder(project, path, report)
+    elif path.is_file():
+        _add_from_disk(project, path, "", path.name, report)
+    else:
+        raise NotFoundError(f"There is no file or folder {path}, so check the path.")
+
+
+def add_file(project: Project, name: str, data: bytes, report: Report, folder: str = "") -> None:
+    """An unreadable file is reported, and any earlier version of it stays."""
+    name, digest = storable(name)[-MAX_PATH:], hashlib.sha256(data).hexdigest()
+    if project.documents.filter(folder=folder, path=name, digest=digest).exists():
+        report.unchanged.append(name)
+        return
+    try:
+        if folders.is_private(Path(name).name):
+            raise UnreadableError("files of that name hold secrets or tool data")
+        parts = readers.read(name, data)
+    except UnreadableError as reason:
+        if not (folder and (isinstance(reason, NotTextError) or not data)):  # Folders are full of those.
+            report.skip(name, reason)
+        return
+    (report.added if store(project, folder, name, digest, parts) else report.updated).append(name)
+
+
+@transaction.atomic
+def store(project: Project, folder: str, path: str, digest: str, parts: list[readers.Part]) -> bool:
+    """True if the file is new to the project."""
+    hold_memory(project.user_id)
+    document, created = Document.objects.update_or_create(
+        user=project.user, project=project, folder=folder, path=path, defaults={"digest": digest, "updated_at": timezone.now()}
+    )
+    document.sections.all().delete()
+    Section.objects.bulk_create(Section(document=document, place=place, text=text) for place, text in parts)
+    index(project.user, [document])
+    audit.record("file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk)
+    return created
+
+
+def _add_folder(project: Project, root: Path, report: Report) -> None:
+    folder = storable(str(root))[-MAX_PATH:]
+    paths = {storable(str(path.relative_to(root)))[-MAX_PATH:]: path for path in folders.files_in(root)}
+    with progress.step(f"Reading {len(paths):,} files", len(paths)) as advance:
+        for done, (name, path) in enumerate(paths.items(), 1):
+            _add_from_disk(project, path, folder, name, report)
+            advance(done)
+    closed = tuple("" if name == "." else f"{name}/" for name, path in paths.items() if path.is_dir())
+    known = project.documents.filter(folder=folder)
+    gone = [each for each in known if each.path not in paths and not each.path.startswith(closed)]
+    report.removed += [document.path for document in gone]
+    forget(project.user, gone)
+
+
+def _add_from_disk(project: Project, path: Path, folder: str, name: str, report: Report) -> None:
+    try:
+        with path.open("rb") as file:
+            data = file.read(readers.MAX_BYTES + 1)
+    except OSError:
+        report.skip(name, "it could not be opened; check its permissions")
+    else:
+        add_file(project, name, data, report, folder)

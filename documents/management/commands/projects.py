@@ -1,0 +1,70 @@
+from argparse import ArgumentParser
+from pathlib import Path
+
+from core import projects
+from core.commands import KithCommand, Result, finish_jobs, lines
+from core.errors import InvalidError, NotFoundError, UsageError
+from core.forgetting import forget
+from core.models import Job, Project
+from core.schemas import OneProject, ProjectOut, Projects, Success
+from documents import library
+
+
+class Command(KithCommand):
+    help = """Create projects and give them files.
+
+  kith projects add Novel ~/writing/novel
+  kith say "Who is the narrator?" --project Novel"""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_action(parser, self.show, "list")
+        add = self.add_action(parser, self.add)
+        add.add_argument("name")
+        add.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders")
+        for method in (self.create, self.files):
+            self.add_action(parser, method).add_argument("name")
+        delete = self.add_action(parser, self.delete)
+        delete.add_argument("name")
+        delete.add_argument("--yes", action="store_true", help="confirm it")
+
+    def show(self) -> Result:
+        """List projects."""
+        rows = [ProjectOut.model_validate(each) for each in Project.objects.filter(user=self.person)]
+        return Result(Projects(projects=rows), lines((row.name for row in rows), "No projects."))
+
+    def create(self, name: str) -> Result:
+        """Create an empty project."""
+        project = projects.create_project(self.person, name)
+        return Result(OneProject(project=ProjectOut.model_validate(project)), f"Project: {project}")
+
+    def add(self, name: str, paths: list[Path]) -> Result:
+        """Add files or folders to a project, creating it if need be. Run it again to bring them up to date."""
+        if not paths:
+            return self.create(name)
+        if missing := [path for path in paths if not path.expanduser().exists()]:
+            raise NotFoundError(f"There is no file or folder {missing[0]}, so check the path.")
+        project, report = projects.create_project(self.person, name), library.Report()
+        for path in paths:
+            library.add_path(project, path, report)
+        finish_jobs(Job.objects.filter(user=self.person, kind="embed"))
+        rows = [f"Skipped {each.path}: {each.reason}." for each in report.skipped]
+        nothing_arrived = bool(rows) and not (report.added or report.updated or report.unchanged)
+        return Result(report, "\n".join([*rows, report.summary()]), failed=nothing_arrived)
+
+    def files(self, name: str) -> Result:
+        """List a project's files."""
+        paths = list(self._project(name).documents.values_list("path", flat=True))
+        return Result({"files": paths}, lines(paths, "No files."))
+
+    def delete(self, name: str, yes: bool) -> Result:
+        """Delete a project, with its files, facts and conversations."""
+        project = self._project(name)
+        if not yes:
+            raise UsageError("This deletes the project's files, facts and conversations, so add --yes to go on.")
+        forget(self.person, [project])
+        return Result(Success(), "Deleted.")
+
+    def _project(self, name: str) -> Project:
+        if project := projects.find_project(self.person, name):
+            return project
+        raise InvalidError("Give the project's name.")

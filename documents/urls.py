@@ -1,0 +1,10 @@
+from django.urls import path
+
+from documents import views
+
+app_name = "documents"
+urlpatterns = [
+    path("", views.projects, name="projects"),
+    path("<int:pk>/", views.project, name="project"),
+    path("files/<int:pk>/", views.document, name="document"),
+]

@@ -1,0 +1,35 @@
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from core.http import Request, owned
+from core.models import Project
+from core.projects import create_project
+from documents import library, readers
+from documents.models import Document
+
+
+def projects(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        return redirect("documents:project", create_project(request.user, request.POST.get("name", "")).pk)
+    rows = Project.objects.filter(user=request.user).annotate(files=Count("documents")).order_by("name")
+    return render(request, "documents/projects.html", {"projects": rows})
+
+
+def project(request: Request, pk: int) -> HttpResponse:
+    found, report = owned(Project, request.user, pk=pk), None
+    if request.method == "POST":
+        report = library.Report()
+        for file in request.FILES.getlist("files"):
+            library.add_file(found, file.name or "file", file.read(readers.MAX_BYTES + 1), report)
+    page = Paginator(found.documents.all(), 100).get_page(request.GET.get("page"))
+    return render(request, "documents/project.html", {"project": found, "report": report, "page": page})
+
+
+@require_safe
+def document(request: Request, pk: int) -> HttpResponse:
+    found = owned(Document, request.user, pk=pk)
+    page = Paginator(found.sections.all(), 100).get_page(request.GET.get("page"))
+    return render(request, "documents/document.html", {"document": found, "page": page})

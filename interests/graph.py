@@ -1,0 +1,142 @@
+"""Every change to a person's graph."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from core import audit
+from core.errors import InvalidError, NotFoundError
+from core.forgetting import forget, hold_memory
+from core.models import User
+from engines.text.cleaning import storable
+from interests.models import MAX_LABEL, Concept, Edge, Fading, half_life
+from interests.names import slug_of, usual_name
+
+SUGGESTED_FROM, PRUNED_BELOW = 0.05, 0.01
+
+
+def find(user: User, name: str) -> Concept | None:
+    own, slug = Concept.objects.filter(user=user), slug_of(storable(name))
+    spellings = [slug, slug_of(usual_name(name))]
+    if len(slug) > 3:
+        spellings += [f"{slug}s", slug.removesuffix("s")] if len(slug) > 4 else [f"{slug}s"]
+    return next(filter(None, (own.named(each).first() for each in dict.fromkeys(spellings))), None)
+
+
+def require(user: User, name: str) -> Concept:
+    if concept := find(user, name):
+        return concept
+    raise NotFoundError("There is no such interest, so check its id.")
+
+
+def concept_for(user: User, label: str, category: str = "") -> Concept:
+    """The concept of that name, made without any weight if there is none."""
+    label = checked_label(label)
+    if concept := find(user, label):
+        return concept
+    name = usual_name(label)
+    aliases = [slug_of(label)] if name != label else []
+    return Concept.objects.create(user=user, slug=slug_of(name), label=name, aliases=aliases, category=category)
+
+
+def edge_between(one: Concept, other: Concept) -> Edge:
+    source, target = sorted((one, other), key=lambda concept: concept.pk)
+    return Edge.objects.get_or_create(user_id=one.user_id, source=source, target=target)[0]
+
+
+def checked_label(label: str) -> str:
+    label = " ".join(storable(label).split())
+    if not slug_of(label) or len(label) > MAX_LABEL:
+        raise InvalidError(f"An interest's name needs a letter or digit, and has up to {MAX_LABEL} characters.")
+    return label
+
+
+@transaction.atomic
+def add(user: User, label: str, category: str = "") -> Concept:
+    """An interest that the person names themselves."""
+    hold_memory(user.pk)
+    concept, now = concept_for(user, label, category), timezone.now()
+    concept.weight = max(concept.weight_at(now, half_life(user)), 1)
+    concept.weighed_at = concept.last_seen = now
+    concept.session_count, concept.by_hand, concept.expired = max(concept.session_count, 1), True, False
+    concept.save()
+    return concept
+
+
+def check_name_is_free(concept: Concept, name: str) -> None:
+    if Concept.objects.filter(user=concept.user).named(slug_of(name)).exclude(pk=concept.pk).exists():
+        raise InvalidError(f"Another interest is called “{name}”, so merge the two instead.")
+
+
+def rename(concept: Concept, label: str) -> None:
+    """The old name stays as an alias, so that saying it again does not start a new concept."""
+    check_name_is_free(concept, label := checked_label(label))
+    concept.aliases = sorted({*map(slug_of, concept.aliases), concept.slug} - {slug_of(label), ""})
+    concept.label, concept.slug = label, slug_of(label)
+    concept.save()
+
+
+def would_loop(concept: Concept, parents: Iterable[Concept]) -> bool:
+    seen: set[int] = set()
+    above = {parent.pk for parent in parents}
+    while above - seen and concept.pk not in above:
+        seen |= above
+        above = set(Concept.objects.filter(narrower__in=above).values_list("pk", flat=True))
+    return concept.pk in above
+
+
+def set_broader(concept: Concept, parents: Sequence[Concept]) -> None:
+    if would_loop(concept, parents):
+        raise InvalidError("An interest cannot be placed under itself or one of its narrower interests.")
+    concept.broader.set(parents)
+
+
+@transaction.atomic
+def merge(group: Sequence[Concept]) -> Concept:
+    """Fold the others into the first, with their weights, links, sources and names."""
+    kept, *others = dict.fromkeys(group)
+    if not others:
+        raise InvalidError("To merge, choose two or more interests.")
+    hold_memory(kept.user_id)
+    for other in others:
+        for edge in Edge.objects.filter(Q(source=other) | Q(target=other)):
+            if (far := edge.target if edge.source == other else edge.source) != kept:
+                _absorb(edge_between(kept, far), edge)
+        kept.related.add(*other.related.exclude(pk=kept.pk))
+        kept.broader.add(*(parent for parent in other.broader.all() if not would_loop(kept, [parent])))
+        kept.narrower.add(*(child for child in other.narrower.all() if not would_loop(child, [kept])))
+        kept.aliases = sorted({*kept.aliases, *other.aliases, other.slug})
+        kept.alpha, kept.beta = kept.alpha + other.alpha - 1, kept.beta + other.beta - 1
+        kept.muted |= other.muted
+        other.dependants().update(origin_id=kept.pk)
+        _absorb(kept, other)
+        other.delete()
+    audit.record("interests_merged", kept.user, actor="person", conceptId=kept.pk)
+    return kept
+
+
+@transaction.atomic
+def prune(user: User) -> int:
+    """The decay pass. Weights are worked out from the clock, so all it does is drop what has faded away."""
+    hold_memory(user.pk)
+    now, days = timezone.now(), half_life(user)
+    # A muted one stays, since it is also the record of a "never", and so does a heading of others.
+    once = Concept.objects.filter(user=user, session_count__lte=1, muted=False, narrower=None)
+    faded = [concept for concept in once if concept.weight_at(now, days) < PRUNED_BELOW]
+    forget(user, faded)
+    forget(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
+    return len(faded)
+
+
+def _absorb(kept: Fading, other: Fading) -> None:
+    is_new = not kept.session_count and not kept.weight
+    latest, days = max(kept.weighed_at, other.weighed_at), half_life(kept.user)
+    kept.weight, kept.weighed_at = kept.weight_at(latest, days) + other.weight_at(latest, days), latest
+    kept.last_seen = other.last_seen if is_new else max(kept.last_seen, other.last_seen)
+    kept.session_count += other.session_count
+    kept.by_hand |= other.by_hand
+    kept.save()
+    for source in other.sources.exclude(message=None):
+        kept.sources.get_or_create(message=source.message, defaults={"quote": source.quote})

@@ -1,0 +1,104 @@
+from argparse import ArgumentParser
+
+from core.commands import KithCommand, Result, count_argument, lines
+from core.forgetting import forget
+from core.schemas import Success
+from interests import graph, structure, suggestions
+from interests.models import Concept
+from interests.schemas import Interests, Suggestions
+
+
+class Command(KithCommand):
+    help = """Read and change the graph of a person's interests.
+
+  kith interests suggest -n 3
+  kith interests merge kubernetes kube"""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_action(parser, self.show, "list")
+        self.add_action(parser, self.suggest).add_argument("-n", type=count_argument, default=5)
+        for method in (self.add, self.engaged, self.ignored, self.mute, self.unmute, self.expire, self.forget):
+            self.add_action(parser, method).add_argument("name")
+        rename = self.add_action(parser, self.rename)
+        rename.add_argument("name")
+        rename.add_argument("label")
+        self.add_action(parser, self.merge).add_argument("names", nargs="+")
+        for report in (self.communities, self.bridges, self.decay):
+            self.add_action(parser, report)
+
+    def show(self) -> Result:
+        """List interests, with today's weights."""
+        data = Interests.of(self.person)
+        rows = (f"{each.weight:6.2f}  {each.label}{'  [muted]' * each.muted}" for each in data.concepts)
+        return Result(data, lines(rows, "No interests."))
+
+    def suggest(self, n: int) -> Result:
+        """Draw topics to talk about."""
+        data = Suggestions.of(suggestions.suggest(self.person, n))
+        return Result(data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet."))
+
+    def add(self, name: str) -> Result:
+        """Add an interest."""
+        return _done(graph.add(self.person, name), "Added")
+
+    def engaged(self, name: str) -> Result:
+        """Record that a suggestion was taken up."""
+        suggestions.feedback(concept := graph.require(self.person, name), engaged=True)
+        return _done(concept, "Engaged")
+
+    def ignored(self, name: str) -> Result:
+        """Record that a suggestion was passed over."""
+        suggestions.feedback(concept := graph.require(self.person, name), engaged=False)
+        return _done(concept, "Ignored")
+
+    def mute(self, name: str) -> Result:
+        """Never suggest an interest."""
+        return self._set(name, "Muted", muted=True)
+
+    def unmute(self, name: str) -> Result:
+        """Suggest an interest again."""
+        return self._set(name, "Unmuted", muted=False)
+
+    def expire(self, name: str) -> Result:
+        """Keep an interest only as history."""
+        return self._set(name, "Expired", expired=True)
+
+    def forget(self, name: str) -> Result:
+        """Delete an interest."""
+        forget(self.person, [graph.require(self.person, name)])
+        return Result(Success(), "Forgotten.")
+
+    def rename(self, name: str, label: str) -> Result:
+        """Rename an interest. The old name becomes an alias."""
+        graph.rename(concept := graph.require(self.person, name), label)
+        return _done(concept, "Renamed")
+
+    def merge(self, names: list[str]) -> Result:
+        """Fold the other interests into the first."""
+        return _done(graph.merge([graph.require(self.person, name) for name in names]), "Merged into")
+
+    def communities(self) -> Result:
+        """List the groups of interests that come up together."""
+        groups = structure.communities(structure.network(self.person))
+        data = {"communities": [[concept.slug for concept in group] for group in groups]}
+        return Result(data, lines((", ".join(map(str, group)) for group in groups), "No interests."))
+
+    def bridges(self) -> Result:
+        """List interests that share neighbours but never met."""
+        found = structure.bridges(structure.network(self.person))
+        data = {"bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]}
+        return Result(data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges."))
+
+    def decay(self) -> Result:
+        """Prune interests that came up once and have faded. Running it again changes nothing."""
+        pruned = graph.prune(self.person)
+        return Result({"pruned": pruned}, f"Pruned: {pruned}.")
+
+    def _set(self, name: str, done: str, **values: bool) -> Result:
+        concept = graph.require(self.person, name)
+        Concept.objects.filter(pk=concept.pk).update(**values)
+        return _done(concept, done)
+
+
+def _done(concept: Concept, verb: str) -> Result:
+    return Result({"success": True, "id": concept.slug}, f"{verb}: {concept}")

@@ -1,0 +1,68 @@
+"""The graph's shape: communities, and bridges between interests that never met."""
+
+from dataclasses import dataclass
+
+import networkx as nx
+from django.utils import timezone
+
+from core.models import User
+from interests.graph import SUGGESTED_FROM
+from interests.models import Concept, Edge, half_life
+
+# Bridges are looked for among this many of the strongest interests.
+BRIDGED = 80
+RELATION_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Bridge:
+    one: Concept
+    other: Concept
+    through: Concept
+
+    @property
+    def reason(self) -> str:
+        return f"Both came up with {self.through}, but never with each other."
+
+
+def network(user: User) -> nx.Graph:
+    """The nodes are concepts. They and the edges carry today's `weight`."""
+    now, days = timezone.now(), half_life(user)
+    concepts = Concept.objects.filter(user=user).current().in_bulk()
+    graph = nx.Graph()
+    graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
+    pairs = [
+        (*pair, RELATION_WEIGHT)
+        for relation in (Concept.broader.through, Concept.related.through)
+        for pair in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept")
+    ]
+    pairs += [(edge.source_id, edge.target_id, edge.weight_at(now, days)) for edge in Edge.objects.filter(user=user)]
+    graph.add_weighted_edges_from(
+        (concepts[one], concepts[other], max(weight, 1e-6))
+        for one, other, weight in pairs
+        if one in concepts and other in concepts
+    )
+    return graph
+
+
+def communities(graph: nx.Graph) -> list[list[Concept]]:
+    """The heaviest community first, and in each the heaviest concept first."""
+    weights = dict(graph.nodes(data="weight"))
+    groups = [
+        sorted(group, key=lambda concept: (-weights[concept], concept.pk))
+        for group in nx.community.louvain_communities(graph, seed=0)
+    ]
+    return sorted(groups, key=lambda group: -sum(weights[concept] for concept in group))
+
+
+def bridges(graph: nx.Graph, n: int = 5) -> list[Bridge]:
+    """Pairs that share neighbours, best first. A neighbour that is linked to everything says little."""
+    weights = dict(graph.nodes(data="weight"))
+    live = [concept for concept in graph if weights[concept] >= SUGGESTED_FROM and not concept.muted]
+    strong = graph.subgraph(sorted(live, key=lambda concept: -weights[concept])[:BRIDGED]).copy()
+    ranked = sorted(nx.adamic_adar_index(strong), key=lambda found: (-found[2], found[0].pk, found[1].pk))
+    return [
+        Bridge(one, other, max(nx.common_neighbors(strong, one, other), key=weights.__getitem__))
+        for one, other, score in ranked[:n]
+        if score
+    ]

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from interests import views
+
+app_name = "interests"
+urlpatterns = [
+    path("", views.overview, name="overview"),
+    path("<int:pk>/", views.concept, name="concept"),
+    path("<int:pk>/dismiss/", views.dismiss, name="dismiss"),
+]

@@ -1,0 +1,43 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from core.http import Request, owned
+from interests import picture, structure, suggestions
+from interests.models import Concept, half_life
+
+
+@require_safe
+def overview(request: Request) -> HttpResponse:
+    graph = structure.network(request.user)
+    drawn = picture.draw(graph)
+    context = {
+        "picture": drawn,
+        "strongest": sorted(drawn.dots, key=lambda dot: -dot.weight)[:24],
+        "bridges": structure.bridges(graph),
+    }
+    return render(request, "interests/overview.html", context)
+
+
+@require_safe
+def concept(request: Request, pk: int) -> HttpResponse:
+    found = owned(Concept, request.user, pk=pk)
+    graph = structure.network(request.user)
+    context = {
+        "concept": found,
+        "weight": found.weight_at(timezone.now(), half_life(request.user)),
+        "sources": found.sources.exclude(message=None).select_related("message").order_by("-message__at")[:50],
+        "neighbours": list(graph[found])[:30] if found in graph else [],
+    }
+    return render(request, "interests/concept.html", context)
+
+
+@require_POST
+def dismiss(request: Request, pk: int) -> HttpResponse:
+    found = owned(Concept, request.user, pk=pk)
+    suggestions.count_once(found, engaged=False)
+    if "never" in request.POST:
+        found.muted = True
+        found.save(update_fields=["muted"])
+    return HttpResponse()
