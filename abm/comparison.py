@@ -1,15 +1,12 @@
 """Compares a sentence with claims: embeddings choose the few that the judge then reads."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from abm import thresholds
 from abm.models import ABMItem
 from core import runtime
-from engines.embedder import Embedder
-from engines.encoder import Floats
 from core.search.meaning import closeness
 from engines.text.cleaning import fold
 

@@ -116,6 +116,13 @@ def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[Agen
         return record, outcomes
 
 
+def note_outcome(name: str, user: User, note: str) -> None:
+    """Show work that was done outside a run where the agent's own would be."""
+    for agent in Agent.objects.filter(name=name):
+        values = {"at": timezone.now(), "note": note, "failed": False}
+        AgentOutcome.objects.update_or_create(user=user, agent=agent, defaults=values)
+
+
 def running() -> QuerySet[AgentRun]:
     for agent in Agent.objects.filter(runs__status=AgentRun.Status.RUNNING):
         with advisory_lock(f"agent:{agent.name}") as taken:

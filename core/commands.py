@@ -10,15 +10,15 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser, DjangoHelpFormatter
 from django.db import OperationalError
+from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
-from django.db.models import QuerySet
 from core import jobs, runtime
-from core.search.indexing import EMBED_BATCH, unembedded
-from engines import progress
 from core.db.schema import migrate_if_needed
 from core.errors import NotFoundError, UsageError
 from core.models import Job, User
+from core.search.indexing import EMBED_BATCH, unembedded
+from engines import progress
 from engines.errors import KithError
 from engines.text.cleaning import printable, storable
 from engines.text.decoding import decode
@@ -103,7 +103,7 @@ class KithCommand(BaseCommand):
                 self.stdout.write(json.dumps({"success": False, "error": reason}))
             self.stderr.write(printable(reason))
             sys.exit(2 if isinstance(error, UsageError) else 1)
-        if self.wants_json:
+        if self.wants_json and result.data is not None:
             self.stdout.write(json.dumps(to_jsonable_python(result.data, by_alias=True)))
         elif result.text:
             (self.stderr if result.failed and "\n" not in result.text else self.stdout).write(
@@ -171,6 +171,12 @@ def text_argument(value: str) -> str:
 def count_argument(value: str) -> int:
     if not value.isdecimal() or not 0 < int(value) <= 1_000_000:
         raise ArgumentTypeError("give a whole number from 1 to 1000000")
+    return int(value)
+
+
+def port_argument(value: str) -> int:
+    if not value.isdecimal() or int(value) > 65535:
+        raise ArgumentTypeError("give a port from 1 to 65535, or 0 for any free one")
     return int(value)
 
 

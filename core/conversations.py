@@ -106,7 +106,25 @@ def record(
     return messages
 
 
-def queue_learning(user: User, messages: Sequence[Message], priority: int, at: datetime | None = None) -> None:
+def announce(user: User, text: str, project: Project | None = None) -> Message:
+    """Say something unprompted, in the latest conversation that is on the record and of that project, or general."""
+    latest = Conversation.objects.filter(user=user, project=project, off_record=False).first()
+    conversation = latest or open_conversation(user, project=project)
+    message = Message.objects.create(
+        user=user,
+        conversation=conversation,
+        project=project,
+        role=Message.Role.SYSTEM,
+        text=text,
+        learn=False,
+    )
+    touch(conversation, text, message.at)
+    return message
+
+
+def queue_learning(
+    user: User, messages: Sequence[Message], priority: int, at: datetime | None = None
+) -> None:
     """Only the person's own words teach anything about them."""
     own = [m for m in messages if m.role == Message.Role.USER and m.learn and not m.conversation.off_record]
     if user.profile.learns_facts:

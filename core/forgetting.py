@@ -10,7 +10,7 @@ from django.db.models.deletion import Collector
 
 from core import audit
 from core.db.locks import lock_until_commit
-from core.models import Derived, Message, Owned, Passage, Source, User
+from core.models import Derived, Message, Owned, Passage, Searchable, Source, User
 
 
 def hold_memory(user_id: int) -> None:
@@ -21,6 +21,15 @@ def hold_memory(user_id: int) -> None:
     lock_until_commit(f"memory:{user_id}")
 
 
+def still_stand(items: Iterable[Owned]) -> bool:
+    """Whether none of these has been deleted or withheld since it was read."""
+    for model, ids in _ids_by_model(list(items)).items():
+        rows = Message.objects.usable() if model is Message else model._default_manager.all()
+        if rows.filter(pk__in=ids).count() < len(set(ids)):
+            return False
+    return True
+
+
 @transaction.atomic
 def forget(user: User, items: Iterable[Owned]) -> None:
     """Delete `items`, and whatever cannot stand without them."""
@@ -28,9 +37,18 @@ def forget(user: User, items: Iterable[Owned]) -> None:
     pending = list(items)
     for item in pending:
         audit.record("forgotten", user, actor="person", model=item._meta.label_lower, id=item.pk)
-    on_request = True
-    while pending:
-        pending, on_request = _delete(pending, on_request), False
+    _delete_all(pending, on_request=True)
+
+
+@transaction.atomic
+def unlearn(message: Message) -> None:
+    """Take back the facts that were learned from a message, and leave it free to be read again."""
+    hold_memory(message.user_id)
+    for item in _resting_on(Q(message=message)):
+        if isinstance(item, Searchable) and not item.needs_every_source:
+            item.sources.filter(message=message).delete()
+            if not (item.by_hand or item.sources.exists()):
+                _delete_all([item])
 
 
 def withhold(messages: QuerySet[Message]) -> None:
@@ -40,9 +58,12 @@ def withhold(messages: QuerySet[Message]) -> None:
     Passage.objects.filter(
         content_type=ContentType.objects.get_for_model(Message), object_id__in=ids
     ).delete()
-    pending: list[Owned] = [item for item in _resting_on(Q(message__in=ids)) if item.needs_every_source]
+    _delete_all([item for item in _resting_on(Q(message__in=ids)) if item.needs_every_source])
+
+
+def _delete_all(pending: list[Owned], on_request: bool = False) -> None:
     while pending:
-        pending = _delete(pending, on_request=False)
+        pending, on_request = _delete(pending, on_request), False
 
 
 def _delete(items: list[Owned], on_request: bool) -> list[Owned]:

@@ -1,7 +1,8 @@
+from collections.abc import Container
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django_htmx.middleware import HtmxDetails
 
 from core.errors import ForbiddenError, InvalidError, NotFoundError, TooLargeError, TooManyError
@@ -35,3 +36,15 @@ def owned(source: type[M] | QuerySet[M], user: User, **lookup: Any) -> M:
     if found is None:
         raise NotFoundError(f"There is no such {objects.model._meta.verbose_name}, so check its id.")
     return found
+
+
+def number(
+    data: QueryDict, name: str, allowed: Container[int] = range(2**63), default: int | None = None
+) -> int:
+    try:
+        value = int(data.get(name) or (default if default is not None else ""))
+    except ValueError:
+        value = None
+    if value is None or value not in allowed:
+        raise InvalidError(f"The request has no usable “{name}”, so reload the page and try again.")
+    return value

@@ -54,15 +54,19 @@ def prepare_encoders() -> None:
     judges.prepare(settings.KITH_CACHE)
 
 
+def missing_models() -> list[str]:
+    paths = {
+        "search model": embedders.locate(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE),
+        "judge": judges.locate(settings.KITH_CACHE),
+    }
+    if not model_choice.chosen():
+        paths["language model"] = weights.locate(settings.KITH_LOCAL_MODEL, settings.KITH_CACHE)
+    return [name for name, path in paths.items() if not path.exists()]
+
+
 def is_ready() -> bool:
     """Whether a turn can be served."""
-    encoders = (
-        embedders.locate(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE),
-        judges.locate(settings.KITH_CACHE),
-    )
-    return all(path.exists() for path in encoders) and bool(
-        model_choice.chosen() or _model_server().is_healthy()
-    )
+    return not missing_models() and bool(model_choice.chosen() or _model_server().is_healthy())
 
 
 def _model_server() -> ModelServer:

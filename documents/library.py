@@ -71,12 +71,18 @@ def store(project: Project, folder: str, path: str, digest: str, parts: list[rea
     """True if the file is new to the project."""
     hold_memory(project.user_id)
     document, created = Document.objects.update_or_create(
-        user=project.user, project=project, folder=folder, path=path, defaults={"digest": digest, "updated_at": timezone.now()}
+        user=project.user,
+        project=project,
+        folder=folder,
+        path=path,
+        defaults={"digest": digest, "updated_at": timezone.now()},
     )
     document.sections.all().delete()
     Section.objects.bulk_create(Section(document=document, place=place, text=text) for place, text in parts)
     index(project.user, [document])
-    audit.record("file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk)
+    audit.record(
+        "file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk
+    )
     return created
 
 

@@ -116,7 +116,23 @@ def _markdown(text: str) -> list[Part]:
 
 class _Page(HTMLParser):
     HIDDEN = ("script", "style", "template", "noscript", "title")
-    INLINE = ("a", "b", "i", "em", "strong", "span", "code", "sub", "sup", "small", "mark", "u", "abbr", "td", "th")
+    INLINE = (
+        "a",
+        "b",
+        "i",
+        "em",
+        "strong",
+        "span",
+        "code",
+        "sub",
+        "sup",
+        "small",
+        "mark",
+        "u",
+        "abbr",
+        "td",
+        "th",
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -144,7 +160,9 @@ def _html(text: str) -> list[Part]:
     page = _Page()
     page.feed(text)
     page.close()
-    return _under_headings((is_heading, " ".join(line.split())) for is_heading, line in page.lines if line.strip())
+    return _under_headings(
+        (is_heading, " ".join(line.split())) for is_heading, line in page.lines if line.strip()
+    )
 
 
 def _under_headings(lines: Iterable[tuple[bool, str]]) -> list[Part]:

@@ -1,9 +1,9 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 

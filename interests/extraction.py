@@ -94,7 +94,10 @@ def _known(user: User) -> Iterator[tuple[Topic, list[str]]]:
     """A topic that is in the graph needs no model to be noticed, unless its name is as short as Go's."""
     for label, slug, aliases in Concept.objects.filter(user=user).values_list("label", "slug", "aliases"):
         common = [alias for alias, name in COMMON_ALIASES.items() if slug_of(name) == slug]
-        yield Topic(name=label), [each for each in (slug, *aliases, *common) if len(each) > 2 or not each.isascii()]
+        yield (
+            Topic(name=label),
+            [each for each in (slug, *aliases, *common) if len(each) > 2 or not each.isascii()],
+        )
 
 
 def _named_by_model(user: User, clauses: list[Clause]) -> Iterator[tuple[Topic, list[str]]]:

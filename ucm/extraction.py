@@ -11,7 +11,7 @@ from core.models import Message
 from engines.judge import Remark
 from engines.llm.request import Request, Turn, shorten
 from engines.text.authorship import own_words, split_clauses
-from engines.text.cleaning import fold, storable
+from engines.text.cleaning import storable
 from engines.text.secrets import has_secret, redact
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap, passage_terms

@@ -171,7 +171,9 @@ class SingleAdmin(OwnedAdmin[M]):
         row: M = self.model._default_manager.get_or_create(user=user)[0]
         return row
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
         row = self.own_row(person(request))
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
 

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -7,16 +9,17 @@ from engines import progress
 from engines.errors import KithError
 
 
-def migrate_if_needed() -> None:
-    if _is_behind():
+def migrate_if_needed(before: Callable[[], object] = lambda: None) -> None:
+    if is_behind():
         with advisory_lock("migrate", wait=True):
-            if _is_behind():
+            if is_behind():
+                before()
                 with progress.step("Preparing the database"):
                     _require_pgvector()
                     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _is_behind() -> bool:
+def is_behind() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 

@@ -105,7 +105,11 @@ class Message(Searchable):
                 fields=["user", "request_id"], condition=~Q(request_id=""), name="one_message_per_request"
             ),
         ]
-        indexes = [models.Index(fields=["user", "-at"]), models.Index(fields=["conversation", "id"])]
+        indexes = [
+            models.Index(fields=["user", "-at"]),
+            models.Index(fields=["conversation", "id"]),
+            models.Index(fields=["at"], condition=Q(status="writing"), name="replies_being_written"),
+        ]
 
     def __str__(self) -> str:
         return clip(self.text, 80)

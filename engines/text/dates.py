@@ -41,9 +41,20 @@ UNITS = {
     "ano": 365,
 }
 NAMED_DAYS = {
-    "the day before yesterday": -2, "anteontem": -2, "the day after tomorrow": 2, "depois de amanhã": 2,
-    "yesterday": -1, "last night": -1, "ontem": -1, "tomorrow": 1, "amanhã": 1, "amanha": 1,
-    "today": 0, "tonight": 0, "this morning": 0, "hoje": 0,
+    "the day before yesterday": -2,
+    "anteontem": -2,
+    "the day after tomorrow": 2,
+    "depois de amanhã": 2,
+    "yesterday": -1,
+    "last night": -1,
+    "ontem": -1,
+    "tomorrow": 1,
+    "amanhã": 1,
+    "amanha": 1,
+    "today": 0,
+    "tonight": 0,
+    "this morning": 0,
+    "hoje": 0,
 }
 SHIFTS = {"last": -1, "this": 0, "next": 1, "passad": -1, "est": 0, "nest": 0, "próxim": 1, "que vem": 1}
 

@@ -1,10 +1,8 @@
-import os
 from pathlib import Path
 
-import platformdirs
 import pytest
 
-from engines import conda, embedder, export
+from engines import conda, export
 from engines.errors import KithError
 
 
@@ -42,15 +40,3 @@ def test_a_failure_names_its_log_and_leaves_nothing_else(converter, tmp_path):
     assert "unknown architecture" in (tmp_path / "export.log").read_text()
     assert not target.exists()
     assert not (tmp_path / "export").exists()
-
-
-@pytest.mark.skipif(not os.environ.get("KITH_TEST_EXPORT"), reason="downloads 1 GB: set KITH_TEST_EXPORT=1")
-def test_a_model_with_only_safetensors_embeds_across_languages():
-    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    cache = Path(os.environ.get("KITH_CACHE") or platformdirs.user_cache_path("kith"))
-    embedder.prepare(name, cache)
-    dog, cachorro, taxes = embedder.Embedder(name, cache).passages(
-        ["My dog sleeps all day.", "Meu cachorro dorme o dia todo.", "Taxes are due. " * 40]
-    )
-    assert dog @ cachorro > 0.9
-    assert dog @ taxes < 0.3

@@ -17,7 +17,15 @@ class Command(KithCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_action(parser, self.show, "list")
         self.add_action(parser, self.suggest).add_argument("-n", type=count_argument, default=5)
-        for method in (self.add, self.engaged, self.ignored, self.mute, self.unmute, self.expire, self.forget):
+        for method in (
+            self.add,
+            self.engaged,
+            self.ignored,
+            self.mute,
+            self.unmute,
+            self.expire,
+            self.forget,
+        ):
             self.add_action(parser, method).add_argument("name")
         rename = self.add_action(parser, self.rename)
         rename.add_argument("name")
@@ -35,7 +43,9 @@ class Command(KithCommand):
     def suggest(self, n: int) -> Result:
         """Draw topics to talk about."""
         data = Suggestions.of(suggestions.suggest(self.person, n))
-        return Result(data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet."))
+        return Result(
+            data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet.")
+        )
 
     def add(self, name: str) -> Result:
         """Add an interest."""
@@ -86,8 +96,12 @@ class Command(KithCommand):
     def bridges(self) -> Result:
         """List interests that share neighbours but never met."""
         found = structure.bridges(structure.network(self.person))
-        data = {"bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]}
-        return Result(data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges."))
+        data = {
+            "bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]
+        }
+        return Result(
+            data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges.")
+        )
 
     def decay(self) -> Result:
         """Prune interests that came up once and have faded. Running it again changes nothing."""

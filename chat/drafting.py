@@ -1,0 +1,50 @@
+"""Streams the model's draft through the guard."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from abm.guard import Finding, Guard
+from engines.llm.request import Request, turn
+from engines.text.sentences import stream_sentences
+
+if TYPE_CHECKING:
+    from engines.llm.client import Client
+
+
+def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
+    """Yield sentences that may be shown. At a contradiction the rest is written again, once."""
+    shown: list[str] = []
+    conflict = None
+    with closing(client.stream(request)) as draft:
+        for sentence in stream_sentences(draft):
+            if conflict := guard.objection(sentence):
+                break
+            shown.append(sentence)
+            yield sentence
+    if conflict:
+        yield from _rewritten(client, request, guard, conflict, shown)
+
+
+def _rewritten(
+    client: "Client", request: Request, guard: Guard, conflict: Finding, shown: list[str]
+) -> Iterator[str]:
+    note = f'[Stay true to what you have said about yourself: "{conflict.claim.text}"'
+    if shown:
+        note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'
+    *earlier, last = request.messages
+    again = replace(request, messages=[*earlier, turn("user", f"{last['content']}\n{note}]")])
+    said, wrote = {sentence.strip() for sentence in shown}, False
+    with closing(client.stream(again)) as draft:
+        for sentence in stream_sentences(draft):
+            if sentence.strip() in said or not (wrote or sentence.strip()):
+                continue
+            if finding := guard.objection(sentence):
+                # What follows would build on the sentence that was held back.
+                yield guard.stand_in(finding, sentence)
+                return
+            wrote = True
+            yield sentence
+    if not wrote:
+        yield guard.stand_in(conflict, conflict.sentence)

@@ -1,0 +1,15 @@
+from chat import prompt
+from core import jobs, llm
+from core.models import Conversation, User
+from engines.llm.request import Request, turn
+
+
+@jobs.handles("warm")
+def warm_prompt(user_id: int) -> None:
+    """Have the built-in model read the start of the next prompt while the person is still reading or typing."""
+    user = User.objects.get(pk=user_id)
+    if llm.is_built_in():
+        conversation = Conversation.objects.filter(user=user).first()
+        past = prompt.history(conversation).turns if conversation else []
+        system = prompt.system(user, conversation.project if conversation else None)
+        llm.warm(user, Request(prompt.alternating([system, *past, turn("user", ".")]), max_tokens=1))

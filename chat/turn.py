@@ -1,0 +1,174 @@
+"""One turn. The page, the API and the commands all call `accept`, and then `answer`."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+
+from abm import echo, style
+from abm import guard as guards
+from chat import prompt, recall, replies
+from chat.drafting import guarded
+from core import consent, conversations, jobs, llm, throttle
+from core.errors import InvalidError
+from core.forgetting import hold_memory, withhold
+from core.models import Job, Kind, Message, Passage, Profile, Project, User
+from core.search.indexing import index
+from core.search.query import Hit
+from curiosity import questions
+from curiosity.models import Note
+from engines.llm.errors import ModelError, TooLongError
+from engines.llm.request import Request, turn
+from engines.text.terms import overlap
+from ucm import recall as fact_recall
+from ucm import requests
+
+TEMPERATURE = {True: 0.3, False: 0.7}  # For the built-in model, which wanders, and for any other.
+# Learning waits for the reply, but no longer than this should the reply never come.
+LEARN_ANYWAY = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    session_id: str | None = None
+    project: Project | None = None
+    reply_to: Message | None = None
+    request_id: str | None = None
+    off_record: bool = False
+
+
+@transaction.atomic
+def accept(user: User, said: Utterance) -> Message:
+    """Store what the person said, and return the reply that is to be written. A repeat gets the first one's."""
+    text, request_id = conversations.checked_text(said.text), conversations.checked_id(said.request_id)
+    hold_memory(user.pk)
+    if request_id and (first := Message.objects.filter(user=user, request_id=request_id).first()):
+        return replies.reply_for(first)
+    _turns().spend(user.pk)
+    session_id = said.session_id or (said.reply_to.conversation.session_id if said.reply_to else None)
+    conversation = conversations.open_conversation(user, session_id, said.project, off_record=said.off_record)
+    if said.reply_to and said.reply_to.conversation.off_record and said.reply_to.conversation != conversation:
+        raise InvalidError("That message is off the record, so reply to it in its own conversation.")
+    if (
+        (previous := conversation.messages.last())
+        and previous.role == Message.Role.ASSISTANT
+        and previous.learn
+    ):
+        echo.react(previous, echo.CARRIED_ON)
+    message = Message.objects.create(
+        user=user,
+        conversation=conversation,
+        project=conversation.project,
+        role=Message.Role.USER,
+        text=text,
+        reply_to=said.reply_to,
+        request_id=request_id,
+    )
+    conversations.touch(conversation, text, message.at)
+    Profile.objects.filter(user=user).update(last_active_at=message.at)
+    index(user, [message])
+    questions.count_answer(message)
+    conversations.queue_learning(user, [message], Job.Priority.JUST_SAID, message.at + LEARN_ANYWAY)
+    return replies.reply_for(message)
+
+
+def answer(reply: Message) -> Generator[str]:
+    """Write a reply, and yield each sentence once it is final. If it is written already, yield that."""
+    with replies.writing(reply) as writer:
+        if writer is None or (message := reply.reply_to) is None:
+            yield reply.text
+            return
+        user = message.user
+        try:
+            notes = _act_on(message)
+            request, recalled, looked_up = _prepare(message, notes)
+            writer.remember(recalled)
+            guard = guards.guard_for(user, message.text)
+            with llm.speaking():
+                yield from map(writer.add, _sentences(user, request, guard, writer))
+            if not reply.text.strip():
+                raise ModelError("The model answered with no text, so try again.")
+            writer.remember([hit.passage for hit in looked_up])
+            if citation := _citation(reply, recalled):
+                yield writer.add(citation)
+            guards.record(guard, reply)
+        finally:
+            conversations.queue_learning(user, [message], Job.Priority.JUST_SAID)
+    _after(message, reply)
+
+
+def _act_on(message: Message) -> list[str]:
+    """Carry out what the message asks of Kith itself, and return what the model should be told besides memories."""
+    style.follow_request(message)
+    notes = [requests.carry_out(message)]
+    if message.reply_to and (
+        note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()
+    ):
+        notes.append(f'From your research notes on that question: "{note.gist}"')
+    if phrase := echo.inspiration(message.user, message.text):
+        notes.append(f'They once liked the tone of "{phrase}". Take its spirit, in other words.')
+    return notes
+
+
+def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage], list[Hit]]:
+    """The request, what was recalled into it, and the list that the model's own lookups will fill."""
+    user, looked_up = message.user, list[Hit]()
+    request = Request([turn("user", message.text)], prompt.reply_tokens(), TEMPERATURE[llm.is_built_in()])
+    if not consent.may_share(user.profile):
+        return request, [], looked_up
+    past = prompt.history(message.conversation, before=message)
+    standing = Passage.objects.filter(
+        user=user,
+        kind=Kind.FACT,
+        object_id__in=[fact.pk for fact in fact_recall.standing(user, message.project)],
+    )
+    recalled = (
+        []
+        if requests.asks_to_forget(message)
+        else recall.recall(message, past.messages, [*past.passages, *standing])
+    )
+    turns = [prompt.system(user, message.project), *past.turns, prompt.said(message, recalled, notes)]
+    tools = [] if llm.is_built_in() else [fact_recall.tool(user, message.project, looked_up)]
+    return replace(request, messages=prompt.alternating(turns), tools=tools), recalled, looked_up
+
+
+def _sentences(user: User, request: Request, guard: guards.Guard, writer: replies.Writer) -> Iterator[str]:
+    client = llm.foreground(user, "chat", writer.is_stopped)
+    try:
+        yield from guarded(client, request, guard)
+    except TooLongError:
+        if writer.reply.text or len(request.messages) <= 2:
+            raise
+        yield from guarded(
+            client, replace(request, messages=[request.messages[0], request.messages[-1]]), guard
+        )
+
+
+def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
+    """Kith names the sources itself, since a model may forget to, or make one up."""
+    drawn_on = [
+        each for each in recalled if each.kind == Kind.DOCUMENT and overlap(reply.text, each.text) >= 0.25
+    ]
+    reply.used_documents = bool(drawn_on)
+    titles = dict.fromkeys(passage.title for passage in drawn_on)
+    return f"\n\nSource{'s' * (len(titles) > 1)}: {'; '.join(titles)}" if titles else ""
+
+
+@transaction.atomic
+def _after(message: Message, reply: Message) -> None:
+    if requests.asks_to_forget(message):  # Both name the very thing that is to be forgotten.
+        withhold(Message.objects.filter(pk__in=[message.pk, reply.pk]))
+    elif not message.conversation.off_record:
+        jobs.enqueue("claims", reply.user, [reply.pk], Job.Priority.JUST_SAID)
+    if prompt.trim_history(message.conversation):
+        jobs.enqueue("warm", reply.user, [reply.user_id], Job.Priority.JUST_SAID)
+
+
+def _turns() -> throttle.Limit:
+    count = settings.KITH_TURNS_PER_MINUTE
+    return throttle.Limit(
+        "turn", count, timedelta(minutes=1), f"That is over {count} messages in a minute, so wait a little."
+    )

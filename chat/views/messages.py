@@ -1,0 +1,116 @@
+"""What can be done to one message. Each view answers with the message as it now looks."""
+
+import time
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from abm import claims
+from abm.models import ABMItem
+from chat import background, display, replies, revising
+from core.forgetting import forget
+from core.http import Request, number, owned
+from core.models import Message
+from curiosity import questions
+from curiosity.models import Question
+from ucm import curation
+from ucm.models import UserFact
+
+WAIT_SECONDS, LOOK_EVERY = 2.0, 0.08
+RATINGS = Message.Rating.values
+
+
+@require_safe
+def progress(request: Request, pk: int) -> HttpResponse:
+    """Answers once the reply has grown. It only reads, so asking again never starts a second reply."""
+    row = Message.objects.filter(user=request.user, pk=pk)
+    reply = owned(Message, request.user, pk=pk)
+    unchanged = row.filter(status=Message.Status.WRITING, text=reply.text, note=reply.note)
+    deadline = time.monotonic() + WAIT_SECONDS * (len(reply.text) == number(request.GET, "length", default=0))
+    while time.monotonic() < deadline and unchanged.exists():
+        time.sleep(LOOK_EVERY)
+    replies.settle_abandoned(row)
+    return _shown(request, reply)
+
+
+@require_POST
+def stop(request: Request, pk: int) -> HttpResponse:
+    replies.stop(reply := owned(Message, request.user, pk=pk))
+    return _shown(request, reply)
+
+
+@require_POST
+def again(request: Request, pk: int) -> HttpResponse:
+    background.write(reply := revising.write_again(owned(Message, request.user, pk=pk)))
+    return _shown(request, reply)
+
+
+@require_POST
+def rate(request: Request, pk: int) -> HttpResponse:
+    message, rating = owned(Message, request.user, pk=pk), number(request.POST, "rating", RATINGS)
+    if hasattr(message, "question"):
+        questions.vote(message.question, rating)
+    else:
+        revising.rate(message, rating)
+    return _shown(request, message)
+
+
+@require_POST
+def edit(request: Request, pk: int) -> HttpResponse:
+    background.write(revising.edit(owned(Message, request.user, pk=pk), request.POST.get("text", "")))
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    revising.delete(owned(Message, request.user, pk=pk))
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def dismiss(request: Request, pk: int) -> HttpResponse:
+    questions.dismiss(question := owned(Question, request.user, message=pk))
+    return _shown(request, question.message)
+
+
+@require_POST
+def unlink(request: Request, pk: int) -> HttpResponse:
+    questions.unlink(message := owned(Message, request.user, pk=pk))
+    return _shown(request, message)
+
+
+@require_POST
+def forget_fact(request: Request, pk: int) -> HttpResponse:
+    message, fact = (
+        owned(Message, request.user, pk=pk),
+        owned(UserFact, request.user, pk=number(request.POST, "fact")),
+    )
+    if "undo" in request.POST:
+        curation.undo(fact)
+    else:
+        forget(request.user, [fact])
+    return _shown(request, message)
+
+
+@require_POST
+def judge_claim(request: Request, pk: int) -> HttpResponse:
+    message, claim = (
+        owned(Message, request.user, pk=pk),
+        owned(ABMItem, request.user, pk=number(request.POST, "claim")),
+    )
+    if "undo" in request.POST:
+        claims.undo(claim)
+    elif "right" in request.POST:
+        claims.mark_right(claim)
+    else:
+        claims.retire(claim, ABMItem.Status.REJECTED)
+    return _shown(request, message)
+
+
+def _shown(request: Request, message: Message) -> HttpResponse:
+    response = render(request, "chat/messages.html", {"shown": display.one(message)})
+    if request.method == "POST":  # Its neighbours may have changed too.
+        response["HX-Trigger-After-Swap"] = '{"refresh": {"target": "body"}}'
+    return response

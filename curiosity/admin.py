@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from core import jobs
+from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
+from curiosity import explorations, library, questions
+from curiosity.models import Exploration, Note, Preferences, Question, Template
+
+
+@admin.register(Preferences)
+class PreferencesAdmin(SingleAdmin[Preferences]):
+    pass
+
+
+@admin.register(Question)
+class QuestionAdmin(DerivedAdmin[Question]):
+    can_add = False
+    actions = ["dismiss", "expire"]
+    readonly_fields = ["key", "status", "about", "why", "template", "asked_at", "answer", "vote"]
+    fields = ["text", "priority", *readonly_fields]
+    list_display = ["text", "status", "priority", "why", "asked_at"]
+    list_filter = ["status", "about", "priority"]
+    ordering = ["-asked_at"]
+    search_fields = ["text"]
+
+    def save_model(self, request: HttpRequest, obj: Question, form: Any, change: bool) -> None:
+        obj.save(update_fields=["priority"])
+        questions.reword(obj, obj.text)
+
+    @admin.action(description="Dismiss")
+    def dismiss(self, request: HttpRequest, queryset: QuerySet[Question]) -> None:
+        self.change_each(request, queryset, questions.dismiss, "Dismissed")
+
+    @admin.action(description="Expire")
+    def expire(self, request: HttpRequest, queryset: QuerySet[Question]) -> None:
+        self.change_each(request, queryset, questions.expire, "Expired")
+
+
+@admin.register(Template)
+class TemplateAdmin(OwnedAdmin[Template]):
+    actions = ["approve", "retire", "propose"]
+    readonly_fields = ["parent", "trials", "wins"]
+    list_display = ["name", "purpose", "instruction", "status", "trials", "wins", "rate"]
+    list_filter = ["purpose", "status"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Template]:
+        library.ensure(person(request))
+        return super().get_queryset(request)
+
+    @admin.display(description="success")
+    def rate(self, template: Template) -> str:
+        return f"{template.wins / template.trials:.0%}" if template.trials else "–"
+
+    @admin.action(description="Approve: let the bandit try it")
+    def approve(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
+        self.message_user(request, f"Approved: {queryset.update(status=Template.Status.ACTIVE)}.")
+
+    @admin.action(description="Retire")
+    def retire(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
+        self.message_user(request, f"Retired: {queryset.update(status=Template.Status.RETIRED)}.")
+
+    @admin.action(description="Have the model propose a variant")
+    def propose(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
+        jobs.enqueue("variant", person(request), queryset.values_list("pk", flat=True))
+        self.message_user(request, "Queued. Variants will appear here, for you to approve.")
+
+
+@admin.register(Note)
+class NoteAdmin(DerivedAdmin[Note]):
+    can_add = can_change = False
+    fields = ["title", "text", "project", "created_at", "why"]
+    list_display = ["title", "created_at"]
+    search_fields = ["title", "text"]
+
+
+@admin.register(Exploration)
+class ExplorationAdmin(OwnedAdmin[Exploration]):
+    can_add = can_change = False
+    actions = ["cancel"]
+    fields = list_display = [
+        "topic",
+        "status",
+        "template",
+        "budget",
+        "completion_type",
+        "iterations_vs_budget",
+        "output_density",
+        "rating",
+    ]
+    list_filter = ["status", "completion_type"]
+    list_select_related = ["template"]
+
+    @admin.action(description="Cancel")
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Exploration]) -> None:
+        self.change_each(request, queryset, explorations.cancel, "Cancelled")

@@ -1,0 +1,95 @@
+"""Thinking of a question, and putting it in the chat."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+from pydantic import BaseModel
+
+from abm import canon
+from abm.guard import guard_for
+from core import audit, conversations, llm, prompts
+from core.forgetting import hold_memory, still_stand
+from core.models import User
+from curiosity import library, quality, timing
+from curiosity.leads import Lead, leads
+from curiosity.models import Question, Template
+from engines.llm.request import Request
+from engines.text.cleaning import storable
+from engines.text.sentences import stream_sentences
+
+TEMPERATURE, MAX_DRAFTS = 0.8, 3
+PLAIN_ANGLE = "Ask why or how."
+
+
+class Drafted(BaseModel):
+    question: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    lead: Lead
+    template: Template | None
+
+
+def ask(user: User) -> str:
+    """Ask one question if there is a good one, and say what happened."""
+    return pose(user, compose(user))
+
+
+def compose(user: User) -> Draft | str:
+    """A question, or the reason why there is none."""
+    if reason := timing.reason_not_to_ask(user):
+        return reason
+    rng = np.random.default_rng()
+    found, flaw = list(islice(leads(user, rng), MAX_DRAFTS)), ""
+    for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:
+        template = None if lead.angle else library.pick(user, Template.Purpose.QUESTION, rng)
+        text = _draft(user, lead, lead.angle or (template.instruction if template else PLAIN_ANGLE))
+        if not (flaw := quality.flaw(user, text, lead) or _out_of_character(user, text)):
+            return Draft(text, lead, template)
+    return f"No draft was good enough: the last {flaw}." if flaw else "There is nothing new to ask about."
+
+
+@transaction.atomic
+def pose(user: User, draft: Draft | str) -> str:
+    if isinstance(draft, str):
+        return draft
+    hold_memory(user.pk)
+    if not still_stand(seed for seed, _ in draft.lead.seeds):
+        return "What the question was about has been forgotten."
+    if Question.objects.filter(user=user, text=draft.text).exists():
+        return "That question has just been asked."
+    question = Question.objects.create(
+        user=user,
+        message=conversations.announce(user, draft.text),
+        text=draft.text,
+        about=draft.lead.about,
+        priority=draft.lead.priority,
+        template=draft.template,
+        asked_at=timezone.now(),
+        trust_level=user.profile.trust_level,
+        autonomy_mode=user.profile.autonomy_mode,
+    )
+    for seed, words in draft.lead.seeds:
+        question.cite(seed, words)
+    details = {"questionId": question.key, "trust": question.trust_level, "autonomy": question.autonomy_mode}
+    audit.record("curiosity_question_asked", user, actor="curiosity-service", **details)
+    return "Asked a question."
+
+
+def _draft(user: User, lead: Lead, angle: str) -> str:
+    said = "\n".join(f'They said: "{words}"' for _, words in lead.seeds)
+    messages = prompts.dialogue(
+        "curiosity", f"question_{lead.language}", canon=canon.current(user).text, said=said, angle=angle
+    )
+    text = llm.ask(user, "question", Request(messages, 150, TEMPERATURE), Drafted).question
+    return " ".join(storable(text).split())
+
+
+def _out_of_character(user: User, text: str) -> str:
+    guard = guard_for(user)
+    return "went against the companion's own words" * any(map(guard.objection, stream_sentences([text])))

@@ -1,0 +1,77 @@
+"""What the researcher and the explorations read: memories, project files and, where allowed, the web."""
+
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from core import markdown
+from core.models import Kind, Message, Owned, Project, TrustLevel, User
+from core.search.query import Query
+from curiosity.models import Preferences
+from engines import web_search
+from engines.text.cleaning import clip
+from engines.text.secrets import redact
+
+RELEVANT = 0.25
+
+
+@dataclass(frozen=True)
+class Clue:
+    label: str
+    words: str
+    url: str
+    memory: Owned | None = None  # None for the web.
+
+    @property
+    def line(self) -> str:
+        return f"- [{markdown.escape(self.label)}](<{self.url}>): {markdown.escape(self.words)}"
+
+
+@dataclass
+class Evidence:
+    clues: list[Clue] = field(default_factory=list)
+    web_problem: str = ""
+    rate_limited: bool = False
+
+    @property
+    def memories(self) -> list[Owned]:
+        return [clue.memory for clue in self.clues if clue.memory]
+
+
+def gather(
+    user: User, topic: str, project: Project | None = None, *, limit: int = 5, web: bool = True
+) -> Evidence:
+    """With `web`, the topic may leave this machine. Nothing else does."""
+    evidence = Evidence(_remembered(user, topic, project)[:limit])
+    if web and Preferences.of(user).research_mode == Preferences.Research.WEB:
+        evidence.web_problem = _reason_to_stay_local(user)
+        try:
+            pages = (
+                [] if evidence.web_problem else web_search.search(settings.KITH_SEARXNG_URL, redact(topic))
+            )
+        except web_search.SearchError as error:
+            evidence.web_problem, evidence.rate_limited = (
+                str(error),
+                isinstance(error, web_search.RateLimitedError),
+            )
+        else:
+            evidence.clues += [Clue(page.title, page.excerpt, page.url) for page in pages]
+    return evidence
+
+
+def _reason_to_stay_local(user: User) -> str:
+    if not user.profile.is_trusted_to(TrustLevel.SUPERVISED_AUTO):
+        return "Web research needs the trust level supervised_auto or higher."
+    return "" if settings.KITH_SEARXNG_URL else "Web research needs KITH_SEARXNG_URL."
+
+
+def _remembered(user: User, topic: str, project: Project | None) -> list[Clue]:
+    kinds = [Kind.FACT, Kind.DOCUMENT, *[Kind.MESSAGE] * user.profile.recall]
+    clues = []
+    for hit in Query(user, topic, project).search(kinds, 20):
+        passage, item = hit.passage, hit.passage.item
+        is_unfit = isinstance(item, Message) and (item.outdated or item.role != Message.Role.USER)
+        if item and hit.relevance >= RELEVANT and not is_unfit:
+            label = passage.title or f"You, {passage.at.astimezone(user.profile.zone):%-d %b %Y}"
+            clues.append(Clue(label, clip(redact(passage.text), 300), item.get_absolute_url(), item))
+    return clues

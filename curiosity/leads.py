@@ -1,0 +1,156 @@
+"""What there is to ask about, drawn from all the memories."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import F, Model, QuerySet
+from django.utils import timezone
+
+from core import runtime
+from core.models import Message, Owned, Source, User
+from core.search import meaning
+from curiosity.models import Preferences, Question
+from engines.judge import Remark
+from engines.text.authorship import own_words
+from engines.text.cleaning import clip
+from engines.text.language import Language, language_of
+from engines.text.secrets import has_secret
+from engines.text.terms import overlap, passage_terms
+from interests import structure, suggestions
+from interests.models import Concept
+from ucm import requests
+from ucm.models import UserFact
+
+About = Question.About
+
+RECENT, SAMPLED, CONSIDERED = timedelta(days=7), 5, 40
+STALE_AFTER = timedelta(days=180)
+# How close in meaning a text must be to a topic to count as being about it.
+ON_TOPIC = 0.33
+# How often an interest, a bridge or an old fact comes before the week's messages.
+FROM_AFAR = 0.3
+
+
+@dataclass(frozen=True)
+class Lead:
+    about: str
+    seeds: Sequence[tuple[Owned, str]]  # Each memory, and the words of it that the model is shown.
+    priority: int = Question.Priority.NORMAL
+    angle: str = ""  # Without one, a template gives it.
+
+    @property
+    def words(self) -> str:
+        return " ".join(words for _, words in self.seeds)
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.words)
+
+
+def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
+    """Best first, and none on a topic to avoid."""
+    wishes = Preferences.of(user)
+    near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
+    far = [far[place] for place in rng.permutation(len(far))]
+    ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
+    ordinary.sort(key=lambda lead: not touches(lead.words, wishes.preferred))
+    return (
+        lead
+        for lead in [*_events(user), *_conflicts(user), *ordinary]
+        if not touches(lead.words, wishes.avoided)
+    )
+
+
+def touches(text: str, topics: Sequence[str]) -> bool:
+    return any(overlap(topic, text) == 1 for topic in topics) or meaning.closest(text, topics) >= ON_TOPIC
+
+
+def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iterator[Lead]:
+    """A sample of the week's messages, which favours those that tell most about the person."""
+    said = (
+        Message.objects.usable().by_person().filter(user=user, project=None, conversation__off_record=False)
+    )
+    recent = said.filter(outdated=False, at__gt=timezone.now() - RECENT).order_by("-at")
+    asked = _asked_about(user).filter(message__isnull=False).values("message")
+    candidates = [
+        (message, words)
+        for message in recent.exclude(pk__in=asked)[:CONSIDERED]
+        if len(passage_terms(words := clip(own_words(message.text), 400))) >= 2
+        and not has_secret(words)
+        and not requests.asks_to_forget(message)
+    ]
+    draws = {
+        seed: runtime.judge().states_fact(Remark(seed[1])) + touches(seed[1], wishes.preferred)
+        for seed in candidates
+    }
+    telling = [seed for seed in candidates if draws[seed] >= 0.5 or len(passage_terms(seed[1])) >= 4]
+    for seed in sorted(telling, key=lambda seed: -draws[seed] - 0.6 * rng.random())[:SAMPLED]:
+        yield Lead(About.MEMORY, [seed])
+
+
+def _interests(user: User, rng: np.random.Generator) -> Iterator[Lead]:
+    asked = set(_asked_ids(user, Concept, About.INTEREST))
+    for suggestion in suggestions.suggest(user, 3, rng):
+        if suggestion.concept.pk not in asked and (seed := _interest(suggestion.concept)):
+            yield Lead(About.INTEREST, [seed])
+    bridged = set(_asked_ids(user, Concept, About.BRIDGE))
+    for bridge in structure.bridges(structure.network(user), 3) if user.profile.interests else []:
+        seeds = list(filter(None, map(_interest, (bridge.one, bridge.other))))
+        if len(seeds) == 2 and not {bridge.one.pk, bridge.other.pk} <= bridged:
+            angle = f"Ask how {bridge.one} and {bridge.other} connect for them."
+            yield Lead(About.BRIDGE, seeds, Question.Priority.LOW, angle)
+
+
+def _interest(concept: Concept) -> tuple[Concept, str] | None:
+    """A question goes to a general conversation, so words that were said inside a project stay out of it."""
+    general = concept.sources.filter(message__project=None, message__withheld=False, message__outdated=False)
+    if source := general.last():
+        return concept, source.quote
+    return (concept, f"I'm interested in {concept}.") if concept.by_hand else None
+
+
+def _events(user: User) -> Iterator[Lead]:
+    today = timezone.localdate(timezone=user.profile.zone)
+    passed = _facts(user, About.EVENT).filter(happened_on__range=(today - RECENT, today - timedelta(1)))
+    for fact in passed.filter(happened_on__gt=F("said_at__date"))[:2]:
+        yield Lead(
+            About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went."
+        )
+
+
+def _conflicts(user: User) -> Iterator[Lead]:
+    for fact in _facts(user, About.CONFLICT).filter(conflicts_with__isnull=False)[:2]:
+        seeds = [(each, each.text) for each in (fact.conflicts_with, fact) if each]
+        yield Lead(
+            About.CONFLICT, seeds, Question.Priority.HIGH, "These may conflict. Ask how things stand now."
+        )
+
+
+def _stale_facts(user: User) -> Iterator[Lead]:
+    old = _facts(user, About.STALE).filter(confirmed_at__lt=timezone.now() - STALE_AFTER)
+    for fact in old.filter(pinned=False, standing=False).order_by("confirmed_at")[:2]:
+        yield Lead(
+            About.STALE, [(fact, fact.text)], Question.Priority.LOW, "That was long ago. Ask how it is now."
+        )
+
+
+def _facts(user: User, about: str) -> QuerySet[UserFact]:
+    facts = UserFact.objects.filter(user=user, project=None).active()
+    return (
+        facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
+    )
+
+
+def _asked_ids(user: User, model: type[Model], about: str) -> list[int | None]:
+    sources = _asked_about(user, about=about).filter(origin_type=ContentType.objects.get_for_model(model))
+    return list(sources.values_list("origin_id", flat=True))
+
+
+def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:
+    questions = Question.objects.filter(user=user, **lookup)
+    return Source.objects.filter(
+        content_type=ContentType.objects.get_for_model(Question), object_id__in=questions
+    )

@@ -1,0 +1,76 @@
+"""The template library: what each person starts with, which template to try next, and how each has done."""
+
+import numpy as np
+from django.db import transaction
+
+from core import bandit, jobs
+from core.forgetting import hold_memory
+from core.models import Job, User
+from curiosity.models import Template
+
+Purpose = Template.Purpose
+
+STARTING = {
+    Purpose.QUESTION: {
+        "Origin": "Ask how it began.",
+        "Meaning": "Ask why it matters to them.",
+        "Change": "Ask how it has changed things for them.",
+        "Feeling": "Ask how they feel about it.",
+        "Future": "Ask how they would like it to go from here.",
+        "Craft": "Ask how they go about it.",
+    },
+    Purpose.EXPLORATION: {
+        "Deep dive": "Explain how it works, one layer deeper each time.",
+        "Quick start": "Say what a beginner should do next, concretely.",
+        "Comparison": "Compare the main options, and say when each is best.",
+        "Pitfalls": "Name a common mistake, and how to avoid it.",
+        "Background": "Tell where it came from, and how it developed.",
+    },
+}
+# A template retires once it has had this many trials and is this unlikely to be as good as the best.
+FAIR_TRIAL, HOPELESS = 8, 0.02
+VARIANT_EVERY = 5
+
+
+@transaction.atomic
+def ensure(user: User) -> None:
+    if not Template.objects.filter(user=user).exists():
+        hold_memory(user.pk)
+        for purpose, instructions in STARTING.items():
+            for name, instruction in instructions.items():
+                Template.objects.get_or_create(user=user, purpose=purpose, name=name, instruction=instruction)
+
+
+def pick(user: User, purpose: str, rng: np.random.Generator) -> Template | None:
+    ensure(user)
+    active = list(Template.objects.filter(user=user, purpose=purpose, status=Template.Status.ACTIVE))
+    return bandit.choose(active, rng) if active else None
+
+
+def rescore(template: Template | None) -> None:
+    """Count its results afresh, so that a changed vote or a reopened question takes back what it gave."""
+    if template is None:
+        return
+    uses = [*template.questions.order_by("pk"), *template.explorations.order_by("pk")]
+    verdicts = [use.verdict for use in uses if use.verdict is not None]
+    has_new_trial = len(verdicts) > template.trials
+    template.trials, template.wins, template.alpha, template.beta = len(verdicts), sum(verdicts), 1, 1
+    for won in verdicts:
+        template.alpha, template.beta = bandit.updated(template.alpha, template.beta, won)
+    template.save(update_fields=["trials", "wins", "alpha", "beta"])
+    if template.purpose == Purpose.EXPLORATION:
+        _retire_losers(template.user)
+        if has_new_trial and template.trials % VARIANT_EVERY == 0:
+            jobs.enqueue("variant", template.user, [template.pk], Job.Priority.BULK)
+
+
+def _retire_losers(user: User) -> None:
+    active = list(
+        Template.objects.filter(user=user, purpose=Purpose.EXPLORATION, status=Template.Status.ACTIVE)
+    )
+    rng = np.random.default_rng(0)
+    rates = {each: rng.beta(each.wins + 1, each.trials - each.wins + 1, 2000) for each in active}
+    for template in active:
+        chance = min(float(np.mean(rates[template] >= rate)) for rate in rates.values())
+        if template.trials >= FAIR_TRIAL and chance < HOPELESS:
+            Template.objects.filter(pk=template.pk).update(status=Template.Status.RETIRED)

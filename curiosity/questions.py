@@ -1,0 +1,100 @@
+"""What becomes of a question. Only an explicit reply answers one: nothing is guessed."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from core import audit, conversations, forgetting
+from core.errors import InvalidError
+from core.models import Job, Message, User
+from curiosity import library
+from curiosity.models import Preferences, Question
+from engines.text.cleaning import storable
+
+Status = Question.Status
+
+LIFETIME = timedelta(days=7)
+WATCHER = "curiosity-answer-watcher"
+
+
+def replies_to_count() -> QuerySet[Message]:
+    """Replies to questions that are not yet marked as answered. A late one counts too."""
+    unanswered = Q(reply_to__question__isnull=False) & ~Q(reply_to__question__status=Status.ANSWERED)
+    return Message.objects.by_person().filter(unanswered, conversation__off_record=False)
+
+
+@transaction.atomic
+def count_answer(reply: Message) -> bool:
+    if reply.reply_to_id is None or not replies_to_count().filter(pk=reply.pk).exists():
+        return False
+    question = Question.objects.get(message=reply.reply_to_id)
+    question.answer = reply
+    _set_status(question, Status.ANSWERED, actor=WATCHER)
+    return True
+
+
+@transaction.atomic
+def unlink(reply: Message) -> None:
+    """“Not an answer”: reopen the question, and learn from the reply again as if it stood alone."""
+    question = Question.objects.filter(message=reply.reply_to_id or 0).first()
+    if question is None:
+        return
+    reply.reply_to = None
+    reply.save(update_fields=["reply_to"])
+    forgetting.unlearn(reply)
+    conversations.queue_learning(reply.user, [reply], Job.Priority.JUST_SAID)
+    if question.answer_id == reply.pk:
+        reopen(question)
+
+
+def reopen(question: Question) -> None:
+    question.answer = None
+    _set_status(question, Status.PENDING)
+
+
+def dismiss(question: Question) -> None:
+    if question.status != Status.ANSWERED:
+        _set_status(question, Status.DISMISSED)
+
+
+def expire(question: Question) -> None:
+    if question.status == Status.PENDING:
+        _set_status(question, Status.EXPIRED, actor="curiosity-service")
+
+
+@transaction.atomic
+def vote(question: Question, value: int) -> None:
+    question.vote = value
+    question.save(update_fields=["vote"])
+    library.rescore(question.template)
+
+
+@transaction.atomic
+def reword(question: Question, text: str) -> None:
+    if not (text := storable(text).strip()):
+        raise InvalidError("A question needs some words.")
+    question.text = question.message.text = text
+    question.save(update_fields=["text"])
+    question.message.save(update_fields=["text"])
+
+
+def mark_displayed(questions: QuerySet[Question]) -> None:
+    questions.filter(displayed_at=None).update(displayed_at=timezone.now())
+
+
+def snooze(user: User, length: timedelta) -> None:
+    """No length ends the snooze."""
+    Preferences.objects.update_or_create(
+        user=user, defaults={"snoozed_until": timezone.now() + length if length else None}
+    )
+
+
+@transaction.atomic
+def _set_status(question: Question, status: str, actor: str = "person") -> None:
+    question.status, question.closed_at = status, None if status == Status.PENDING else timezone.now()
+    question.save(update_fields=["status", "closed_at", "answer"])
+    library.rescore(question.template)
+    event = "reopened" if status == Status.PENDING else status
+    audit.record(f"curiosity_question_{event}", question.user, actor=actor, questionId=question.key)

@@ -1,0 +1,71 @@
+"""Notes on what is already known around a question."""
+
+from django.db import transaction
+from pydantic import BaseModel
+
+from core import audit, llm, markdown, prompts
+from core.forgetting import hold_memory, still_stand
+from core.search.indexing import index
+from curiosity.evidence import Evidence, gather
+from curiosity.models import Note, Question
+from engines.llm.request import Request
+from engines.text.cleaning import clip, storable
+from engines.text.terms import overlap
+
+MAX_TOPICS, MEMORIES_PER_TOPIC = 3, 5
+
+
+class Topics(BaseModel):
+    topics: list[str]
+
+
+def research(question: Question) -> str:
+    found = {topic: gather(question.user, topic, limit=MEMORIES_PER_TOPIC) for topic in _topics(question)}
+    memories = [memory for evidence in found.values() for memory in evidence.memories]
+    with transaction.atomic():
+        hold_memory(question.user_id)
+        if not still_stand([question, *memories]):
+            return "Something was forgotten while it was being researched."
+        clues = {clue.words: clue for evidence in found.values() for clue in evidence.clues}
+        note = Note.objects.create(
+            user=question.user,
+            question=question,
+            title=f"Research notes: {clip(question.text, 100)}",
+            text=_write_up(question, found),
+            gist=clip(
+                " / ".join(words for words, clue in clues.items() if clue.memory) or " / ".join(clues), 240
+            ),
+        )
+        for memory in memories:
+            note.cite(memory)
+        index(question.user, [note])
+        audit.record(
+            "curiosity_research_completed",
+            question.user,
+            actor="curiosity-researcher",
+            questionId=question.key,
+        )
+    problem = next((evidence.web_problem for evidence in found.values() if evidence.web_problem), "")
+    return f"Wrote research notes. {problem}".strip()
+
+
+def _topics(question: Question) -> list[str]:
+    request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
+    named = [
+        clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics
+    ]
+    named.sort(key=lambda topic: not overlap(topic, question.text))
+    return [topic for topic in dict.fromkeys(named) if topic][:MAX_TOPICS]
+
+
+def _write_up(question: Question, found: dict[str, Evidence]) -> str:
+    parts = [
+        f"# Research Notes for Question: {question.key}",
+        "## Question",
+        markdown.escape(question.text),
+        "## Related Memories",
+    ]
+    for topic, evidence in found.items():
+        lines = "\n".join(clue.line for clue in evidence.clues)
+        parts += [f"### Topic: {markdown.escape(topic)}", lines or "Nothing found.", evidence.web_problem]
+    return "\n\n".join(filter(None, parts))

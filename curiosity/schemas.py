@@ -1,0 +1,63 @@
+from datetime import datetime
+from typing import Literal, Self
+
+from django.db.models import QuerySet
+
+from core.models import Source
+from core.schemas import Shape, Success
+from curiosity.models import Exploration, Question
+
+StatusFilter = Literal["pending", "answered", "expired", "dismissed", "all"]
+
+
+class QuestionOut(Shape):
+    id: str
+    question: str
+    asked_at: datetime
+    status: str
+    seed_memories: list[int]
+    seeds: list[str]
+    trust_level: str
+    autonomy_mode: str
+    priority: int
+    about: str
+    message_id: int
+    answer_id: int | None
+    notes: str | None
+
+
+class Questions(Success):
+    questions: list[QuestionOut]
+
+    @classmethod
+    def of(cls, questions: QuerySet[Question]) -> Self:
+        return cls(
+            questions=[_out(each) for each in questions.select_related("note").prefetch_related("sources")]
+        )
+
+
+class ExplorationOut(Shape):
+    id: int
+    topic: str
+    status: str
+    budget: int
+    completion_type: str
+    iterations_vs_budget: float | None
+    output_density: float | None
+    note: str | None
+
+    @classmethod
+    def of(cls, run: Exploration) -> Self:
+        return cls.model_validate(vars(run) | {"note": run.note.text if run.note else None})
+
+
+def _out(question: Question) -> QuestionOut:
+    sources: list[Source] = list(question.sources.all())
+    own = {
+        "id": question.key,
+        "question": question.text,
+        "seed_memories": [source.message_id or source.origin_id for source in sources],
+        "seeds": [source.quote for source in sources],
+        "notes": question.note.text if hasattr(question, "note") else None,
+    }
+    return QuestionOut.model_validate(vars(question) | own)

@@ -1,0 +1,109 @@
+from collections.abc import Iterator
+from functools import partial
+from statistics import fmean
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel
+
+from core import agents, audit, consent, jobs, llm, prompts
+from core.models import Message, Profile, User
+from curiosity import asking, explorations, questions, timing
+from curiosity.models import Preferences, Question, Template
+from curiosity.research import research
+from engines.llm.request import Request
+from engines.text.cleaning import clip, storable
+
+
+class Variant(BaseModel):
+    instruction: str
+
+
+jobs.handles("explore")(explorations.advance)
+
+
+@agents.register("curiosity", minutes=30)
+def ask_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
+    """Asks a thoughtful question while you are away, and expires those that are a week old."""
+    audit.record("curiosity_service_started", None, actor="curiosity-service")
+    for question in Question.objects.pending().filter(
+        user__in=people, asked_at__lt=timezone.now() - questions.LIFETIME
+    ):
+        questions.expire(question)
+    for user in timing.with_pacing(people):
+        reason = timing.reason_not_to_ask(user) or (
+            "" if force else timing.reason_to_wait(user, timezone.now())
+        )
+        yield user, reason or partial(asking.ask, user)
+
+
+@agents.register(questions.WATCHER, minutes=5)
+def watch_answers(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
+    """Marks a question as answered once a message replies to it."""
+    for question in Question.objects.filter(user__in=people, status=Question.Status.ANSWERED, answer=None):
+        questions.reopen(question)  # Its answer was deleted.
+    replies = list(questions.replies_to_count().filter(user__in=people))
+    for user in people:
+        own = [reply for reply in replies if reply.user_id == user.pk]
+        yield user, partial(_count_answers, own) if own else "No new answers."
+
+
+@agents.register("curiosity-researcher", minutes=60)
+def research_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
+    """Gathers what is known around a pending question, as notes for its answer."""
+    waiting = Question.objects.pending().filter(user__in=people, note=None)
+    most_urgent = {
+        each.user_id: each for each in waiting.order_by("user", "-priority", "pk").distinct("user")
+    }
+    for user in timing.with_pacing(people):
+        if Preferences.of(user).research_mode == Preferences.Research.OFF or not user.profile.questions:
+            yield user, "Research is switched off."
+        elif user.profile.autonomy_mode == Profile.Autonomy.OFF and not force:
+            yield user, "Agents act only when asked."
+        elif not consent.may_share(user.profile):
+            yield user, "The model's host has not been agreed to."
+        elif question := most_urgent.get(user.pk):
+            yield user, partial(research, question)
+        else:
+            yield user, "No question needs research."
+
+
+@jobs.handles("ask")
+def ask_now(user_id: int) -> jobs.Store:
+    """“Ask me something”. It is a job so that it need not wait for the agent to go through everyone else."""
+    user = User.objects.get(pk=user_id)
+    draft = asking.compose(user)
+    return lambda: agents.note_outcome("curiosity", user, asking.pose(user, draft))
+
+
+@jobs.handles("variant")
+def propose_variant(template_id: int) -> jobs.Store | None:
+    """The model rewrites a template from its results. The bandit tries it only once a person has approved it."""
+    template = (
+        Template.objects.filter(pk=template_id).exclude(variants__status=Template.Status.PROPOSED).first()
+    )
+    if template is None:
+        return None
+    usage = [run.iterations_vs_budget for run in template.explorations.all() if run.iterations_vs_budget]
+    results = {
+        "trials": str(template.trials),
+        "wins": str(template.wins),
+        "usage": f"{fmean(usage or [0]):.0%}",
+    }
+    messages = prompts.dialogue("curiosity", "variant", instruction=template.instruction, **results)
+    text = clip(
+        storable(llm.ask(template.user, "variant", Request(messages, 120, 0.8), Variant).instruction), 400
+    )
+    if not text or text == template.instruction:
+        return None
+    return lambda: template.variants.create(
+        user=template.user,
+        purpose=template.purpose,
+        name=f"{template.name[:60]}, variant {template.variants.count() + 1}",
+        instruction=text,
+        status=Template.Status.PROPOSED,
+    )
+
+
+def _count_answers(replies: list[Message]) -> str:
+    return f"Marked as answered: {sum(map(questions.count_answer, replies))}."

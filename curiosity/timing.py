@@ -1,0 +1,55 @@
+"""When to leave a person alone."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Subquery
+
+from core import consent
+from core.models import Profile, User
+from curiosity.models import Preferences, Question
+
+FIRST_GAP = timedelta(hours=2)
+MAX_DOUBLINGS = 9
+
+
+def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
+    """Most recently active first, with all that `reason_to_wait` reads, in one query."""
+    since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(
+        user__profile__last_active_at=None
+    )
+    asked = Question.objects.filter(since_last_here, user=OuterRef("pk")).order_by().values("user")
+    return (
+        people.select_related("profile", "curiosity")
+        .annotate(
+            asked_while_away=Subquery(asked.annotate(count=Count("pk")).values("count")),
+            last_asked_at=Subquery(asked.annotate(last=Max("asked_at")).values("last")),
+        )
+        .order_by(F("profile__last_active_at").desc(nulls_last=True), "pk")
+    )
+
+
+def reason_not_to_ask(user: User) -> str:
+    """What holds even when a question is asked for."""
+    if not user.profile.questions:
+        return "Questions are switched off."
+    if not user.profile.is_trusted_to(Preferences.of(user).min_trust_level):
+        return "The trust level is below the minimum that is set for questions."
+    return "" if consent.may_share(user.profile) else "The model's host has not been agreed to."
+
+
+def reason_to_wait(user: User, now: datetime) -> str:
+    """`user` comes from `with_pacing`."""
+    profile, wishes = user.profile, Preferences.of(user)
+    if profile.autonomy_mode == Profile.Autonomy.OFF:
+        return "Agents act only when asked."
+    if wishes.snoozed_until and now < wishes.snoozed_until:
+        return f"Snoozed until {wishes.snoozed_until.astimezone(profile.zone):%a %H:%M}."
+    if profile.last_active_at and (now - profile.last_active_at).total_seconds() < wishes.idle_seconds:
+        return f"You were active in the last {wishes.idle_seconds / 60:g} minutes."
+    if wishes.is_quiet_at(now.astimezone(profile.zone).time()):
+        return f"Quiet hours, until {wishes.quiet_until:%H:%M}."
+    if wishes.back_off and (asked := getattr(user, "asked_while_away", 0)):
+        due = vars(user)["last_asked_at"] + FIRST_GAP * 2 ** min(asked - 1, MAX_DOUBLINGS)
+        if now < due:
+            return f"Waiting until {due.astimezone(profile.zone):%a %H:%M}, having asked {asked} since you were here."
+    return ""

@@ -1,0 +1,86 @@
+"""SearXNG. Only its list of results is read: no result page is ever fetched."""
+
+from dataclasses import dataclass
+from html import unescape
+
+import httpx2
+import nh3
+from pydantic import BaseModel, ValidationError
+
+from engines.errors import KithError
+from engines.llm.endpoint import checked_url
+from engines.text.cleaning import clip, storable
+
+TIMEOUT, MAX_BYTES = 20, 2_000_000
+
+
+class SearchError(KithError):
+    pass
+
+
+class RateLimitedError(SearchError):
+    pass
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str
+    excerpt: str
+
+
+class _Result(BaseModel):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+
+
+class _Answer(BaseModel):
+    results: list[_Result] = []
+    unresponsive_engines: list[object] = []
+
+
+def search(base_url: str, topic: str, limit: int = 3) -> list[Page]:
+    try:
+        answer = _Answer.model_validate_json(_get(f"{base_url.removesuffix('/search')}/search", topic))
+    except ValidationError:
+        raise SearchError("KITH_SEARXNG_URL does not answer as SearXNG does, so check the address.") from None
+    if answer.unresponsive_engines and not answer.results:
+        raise SearchError("SearXNG could reach none of its search engines, so try again later.")
+    pages = [
+        Page(each.url, _plain(each.title or each.url, 120), _plain(each.content or "", 300))
+        for each in answer.results
+        if each.url and _is_web_address(each.url)
+    ]
+    return pages[:limit]
+
+
+def _get(url: str, topic: str) -> bytes:
+    body = b""
+    try:
+        with httpx2.stream("GET", url, params={"q": topic, "format": "json"}, timeout=TIMEOUT) as reply:
+            if reply.status_code == 429:
+                raise RateLimitedError("SearXNG is limiting requests, so wait or switch its limiter off.")
+            if reply.status_code == 403:
+                raise SearchError("SearXNG refuses JSON, so add json to search.formats in its settings.")
+            if not reply.is_success:
+                raise SearchError(
+                    f"SearXNG answered with status {reply.status_code}, so check KITH_SEARXNG_URL."
+                )
+            for chunk in reply.iter_bytes():
+                if len(body := body + chunk) > MAX_BYTES:
+                    break
+    except httpx2.RequestError as error:
+        raise SearchError("SearXNG could not be reached, so check that it is running.") from error
+    return body
+
+
+def _plain(html: str, length: int) -> str:
+    return clip(unescape(nh3.clean(storable(html), tags=set())), length)
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        return bool(checked_url(url)) and url.isprintable() and not set(url) & set("<>")
+    except ValueError:
+        return False

@@ -1,0 +1,104 @@
+"""What `doctor` looks at. Each check says what it found and, if that is bad, what to do."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import OperationalError, connection
+from django.utils import timezone
+from django_q.models import Schedule
+
+from core import model_choice, runtime
+from core.commands import explain
+from core.db.schema import is_behind
+from core.models import Job
+from core.search.indexing import unembedded
+from engines.errors import KithError
+from engines.llm.request import Request, turn
+from engines.locks import is_held
+
+MIN_FREE_BYTES = 500_000_000
+WORKERS_LATE = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine() -> list[Finding]:
+    database = _try("database", _database)
+    checks = {"models": _models, "disk": _disk}
+    if database.ok and not is_behind():
+        checks |= {"workers": _workers, "queue": _queue, "search": _search}
+    return [database, *(_try(name, check) for name, check in checks.items())]
+
+
+def _try(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except (KithError, OSError, OperationalError) as error:
+        return Finding(name, False, explain(error))
+
+
+def _database() -> str:
+    connection.ensure_connection()
+    return (
+        "It answers; the next command will bring its tables up to date."
+        if is_behind()
+        else "It answers, and is up to date."
+    )
+
+
+def _models() -> str:
+    if missing := runtime.missing_models():
+        raise KithError(
+            f"Not set up yet: {', '.join(missing)}. Run `kith start` with the internet connected."
+        )
+    if endpoint := model_choice.chosen():
+        from engines.llm.client import Client
+
+        Client(endpoint, 60).complete(Request([turn("user", "Say hello.")], 8))
+        return f"The model on {endpoint.name} answers."
+    return f"The built-in {settings.KITH_LOCAL_MODEL} is {'running' if runtime.is_ready() else 'in place'}. It is a small model."
+
+
+def _disk() -> str:
+    free = min(
+        shutil.disk_usage(folder).free
+        for folder in (settings.KITH_HOME, settings.KITH_CACHE)
+        if folder.exists()
+    )
+    if free < MIN_FREE_BYTES:
+        raise KithError(f"Only {free / 1e6:,.0f} MB are free, so free some space.")
+    return f"{free / 1e9:,.1f} GB are free."
+
+
+def _workers() -> str:
+    if Schedule.objects.filter(name="jobs", next_run__gt=timezone.now() - WORKERS_LATE).exists():
+        return "Their schedule is up to date."
+    if is_held(settings.KITH_HOME / "run" / "start.lock"):
+        raise KithError("Kith is running but its workers are not, so restart it.")
+    return "Kith is not running; `kith start` runs them, and `kith work` catches up once."
+
+
+def _queue() -> str:
+    if failing := Job.objects.exclude(error="").order_by("-parked").first():
+        count = Job.objects.exclude(error="").count()
+        raise KithError(
+            f"Jobs failing: {count}. {failing.error} Then retry them in the admin, under Pending jobs."
+        )
+    return f"Jobs waiting: {Job.objects.count():,}."
+
+
+def _search() -> str:
+    waiting = unembedded().count()
+    return (
+        f"{waiting:,} passages are found by keyword only; `kith reindex` embeds them now."
+        if waiting
+        else "All is indexed."
+    )

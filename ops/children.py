@@ -1,0 +1,76 @@
+"""The processes that `start` runs, and what ends them if it is killed."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.conf import settings
+
+from core import model_choice, runtime
+from core.db.schema import migrate_if_needed
+
+# Each child reads this pipe, whose other end closes when the supervisor dies, however it dies.
+SUPERVISED = "KITH_SUPERVISED"
+STOP_SECONDS = 5
+RESTART_PAUSE = 1
+
+
+class Child:
+    """A Kith command, in a process group of its own so that its workers can be ended with it."""
+
+    def __init__(self, *arguments: str, pass_fds: Sequence[int] = ()) -> None:
+        self._arguments, self._pass_fds = arguments, pass_fds
+        self._start()
+
+    def keep_running(self) -> None:
+        if self._process.poll() is not None:
+            self.kill()
+            time.sleep(RESTART_PAUSE)
+            self._start()
+
+    def ask_to_stop(self) -> None:
+        self._process.terminate()
+
+    def kill(self, patience: float = 0) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.communicate()
+
+    def _start(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from config.cli import main; main()", *self._arguments],
+            stdin=subprocess.PIPE,
+            env=os.environ
+            | {
+                SUPERVISED: "1",
+                "PYTHONPATH": os.pathsep.join(
+                    filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")])
+                ),
+            },
+            pass_fds=self._pass_fds,
+            start_new_session=True,
+        )
+
+
+def prepare() -> None:
+    """Under `start`, end when it does. Alone, set up what it would have."""
+    if os.environ.get(SUPERVISED):
+        threading.Thread(target=_wait_for_supervisor, args=[os.dup(0)], daemon=True).start()
+    else:
+        runtime.may_set_up = True
+        migrate_if_needed()
+        runtime.prepare_encoders()
+        if not model_choice.chosen():
+            runtime.model_server()
+
+
+def _wait_for_supervisor(pipe: int) -> None:
+    os.read(pipe, 1)
+    os.killpg(0, signal.SIGKILL)

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from core.commands import KithCommand, Result
+from core.db.schema import migrate_if_needed
+from ops import backups
+
+
+class Command(KithCommand):
+    help = "Replace everyone's data with a backup. What was there is backed up first."
+    takes_user = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a file from `kith backup`")
+        parser.add_argument("--yes", action="store_true", help="accepted for scripts; nothing is asked")
+
+    def run(self, **options: Any) -> Result:
+        before = backups.restore(options["path"])
+        migrate_if_needed()
+        return Result(
+            {"success": True, "previous": str(before)}, f"Restored. What was there before is in {before}"
+        )

@@ -1,0 +1,22 @@
+from typing import Any
+
+from core.commands import KithCommand, Result, finish_jobs
+from core.models import Job
+from core.search.indexing import queue_embedding
+
+
+class Command(KithCommand):
+    help = "Do all pending learning and indexing now, or wait for whoever is doing it."
+
+    def run(self, **options: Any) -> Result:
+        queue_embedding()
+        pending = Job.objects.filter(user=self.person) if options.get("user") else Job.objects.all()
+        pending = pending.exclude(kind="warm")  # It only saves time in a running Kith.
+        done = finish_jobs(pending)
+        errors = list(pending.exclude(error="").values_list("error", flat=True))
+        data = {"success": not errors, "done": done, "failed": len(errors)}
+        if errors:
+            return Result(
+                data | {"error": errors[0]}, f"Jobs left undone: {len(errors)}. {errors[0]}", failed=True
+            )
+        return Result(data, f"Jobs done: {done}.")

@@ -1,0 +1,42 @@
+"""The web server."""
+
+import errno
+import logging
+import socket
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+from engines.errors import KithError
+
+# Each reply that is being watched holds one.
+THREADS = 64
+MAX_UPLOAD = 8 * 2**30
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise KithError(
+                f"Port {port} is in use, so stop what uses it or choose another with --port."
+            ) from None
+        raise KithError(f"Kith cannot listen on {host}:{port}, so choose another --host or --port.") from None
+
+
+def serve(listener: socket.socket) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    behind_proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    waitress.serve(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=500,
+        max_request_body_size=MAX_UPLOAD,
+        ident="Kith",
+        **(behind_proxy if settings.KITH_URL.startswith("https://") else {}),
+    )

@@ -1,0 +1,57 @@
+"""The admin's front page: what needs the attention of the person who is looking."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django import template
+from django.db.models import Count, F, QuerySet, Sum
+from django.urls import reverse
+from django.utils import timezone
+
+from abm.models import ABMItem
+from core import monitor
+from core.models import Job, ModelCall, User
+from curiosity.models import Question, Template
+from ucm.models import UserFact
+
+register = template.Library()
+register.simple_tag(monitor.statuses, name="agent_statuses")
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    count: int
+    url: str
+    urgent: bool
+
+
+@register.simple_tag
+def needing_attention(user: User) -> list[Tile]:
+    def tile(label: str, rows: QuerySet[Any], query: str, urgent: bool = True) -> Tile:
+        options = rows.model._meta
+        url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
+        return Tile(label, rows.filter(user=user).count(), f"{url}?{query}", urgent)
+
+    return [
+        tile("facts", UserFact.objects.active(), "status=active", urgent=False),
+        tile("facts to review", UserFact.objects.to_review(), "status=review"),
+        tile("claims to review", ABMItem.objects.to_review(), "status__exact=review"),
+        tile("questions waiting", Question.objects.pending(), "status__exact=pending", urgent=False),
+        tile(
+            "templates to approve",
+            Template.objects.filter(status=Template.Status.PROPOSED),
+            "status__exact=proposed",
+        ),
+        tile("failing jobs", Job.objects.exclude(error=""), "o=-7"),
+    ]
+
+
+@register.simple_tag
+def model_usage(user: User) -> list[Any]:
+    calls = ModelCall.objects.filter(user=user, at__gt=timezone.now() - timedelta(days=7))
+    totals = calls.values("purpose").annotate(
+        calls=Count("pk"), tokens=Sum(F("prompt_tokens") + F("completion_tokens"))
+    )
+    return list(totals.order_by("-calls"))

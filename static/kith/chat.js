@@ -1,0 +1,165 @@
+// The chat's behaviour in the browser: the box, choosing a message to reply to, and following new ones.
+const scroller = document.getElementById("scroller");
+const list = document.getElementById("messages");
+const composer = document.getElementById("composer");
+const indicator = composer.querySelector(".reply-indicator");
+const { text: box, reply_to: replyTo, request_id: requestId } = composer.elements;
+const turns = () => [...document.querySelectorAll(".turn")];
+
+// Replying
+
+let selectedByKith = false;
+
+function select(turn, byKith = false) {
+  replyTo.value = turn?.dataset.id ?? "";
+  selectedByKith = byKith;
+  indicator.hidden = !turn;
+  indicator.querySelector("q").textContent = turn?.querySelector(".text").textContent.trim() ?? "";
+  showSelection();
+}
+
+function showSelection() {
+  for (const turn of turns()) {
+    const message = turn.querySelector(".message");
+    const selected = message.classList.toggle("message-selected", turn.dataset.id === replyTo.value);
+    if (message.role === "button") message.ariaPressed = selected;
+    if (selected && selectedByKith && !("pending" in turn.dataset)) return select(null);
+  }
+}
+
+function toggle(turn) {
+  if (turn.dataset.status === "writing") return;
+  select(turn.dataset.id === replyTo.value ? null : turn);
+  box.focus({ preventScroll: true });
+}
+
+// A half-typed message must never become the answer to a question that its writer has not seen.
+function offer(turn) {
+  if (turn && "pending" in turn.dataset && !box.value && (!replyTo.value || selectedByKith)) select(turn, true);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const turn = target.closest(".turn");
+  const isPlainClick = target.closest(".message") && !target.closest("a") && getSelection().isCollapsed;
+  if (target.closest("[data-cancel-reply]")) {
+    select(null);
+    box.focus();
+  } else if (isPlainClick || target.closest("[data-select]")) {
+    toggle(turn);
+  } else if (target.closest("[data-copy]")) {
+    copy(target.closest("[data-copy]").dataset.copy);
+  } else if (target.closest("[data-speak]")) {
+    speechSynthesis.cancel();
+    speechSynthesis.speak(new SpeechSynthesisUtterance(turn.querySelector(".text").textContent));
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") select(null);
+  if (event.target.matches(".message") && ["Enter", " "].includes(event.key)) {
+    event.preventDefault();
+    toggle(event.target.closest(".turn"));
+  }
+});
+
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    tell("Copied.");
+  } catch {
+    tell("The browser allows copying only on localhost or over HTTPS, so select the text instead.");
+  }
+}
+
+// The box
+
+const draftKey = `draft:${location.pathname}`;
+let sent = "";
+
+function fitBox() {
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+  sessionStorage.setItem(draftKey, box.value);
+}
+
+box.addEventListener("input", fitBox);
+box.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  if (box.value.trim()) composer.requestSubmit();
+});
+
+composer.addEventListener("htmx:beforeRequest", () => (sent = box.value));
+
+// The text and its id stay until Kith has the message, so that sending it again cannot make a second one.
+composer.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (detail.xhr.status >= 400) return;
+  box.value = box.value.startsWith(sent) ? box.value.slice(sent.length) : box.value;
+  requestId.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  select(null);
+  fitBox();
+  following = true;
+});
+
+// Following the conversation
+
+const heard = new Map(turns().map((turn) => [turn.dataset.id, turn.querySelector(".text").textContent.trim()]));
+const toBottom = () => (scroller.scrollTop = scroller.scrollHeight);
+let following = !location.hash;
+let heightBefore = 0;
+
+scroller.addEventListener("scroll", () => {
+  following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
+});
+
+list?.addEventListener("htmx:configRequest", ({ target, detail }) => {
+  if (target !== list) return;
+  const latest = turns().slice(-12);
+  detail.parameters.after = latest.at(-1)?.dataset.id ?? 0;
+  detail.parameters.digests = latest.map(({ dataset }) => `${dataset.id}:${dataset.digest}`).join(" ");
+});
+
+list?.addEventListener("htmx:oobBeforeSwap", (event) => {
+  if (event.detail.target.querySelector(".menu[open]")) event.preventDefault();
+});
+
+list?.addEventListener("htmx:beforeSwap", () => (heightBefore = scroller.scrollHeight - scroller.scrollTop));
+
+list?.addEventListener("htmx:afterSwap", ({ detail }) => {
+  const isOlder = detail.requestConfig.elt.matches(".older");
+  if (isOlder) scroller.scrollTop = scroller.scrollHeight - heightBefore;
+  const seen = new Set();
+  for (const turn of turns()) {
+    if (seen.has(turn.id)) turn.remove();
+    else notice(turn, isOlder);
+    seen.add(turn.id);
+  }
+  showSelection();
+  // A question arrives without moving the page.
+  if (following && !isOlder && !turns().at(-1)?.matches(".turn-system")) toBottom();
+});
+
+function notice(turn, isOld) {
+  const [before, text] = [heard.get(turn.dataset.id), turn.querySelector(".text").textContent.trim()];
+  heard.set(turn.dataset.id, text);
+  if (isOld || turn.matches(".turn-user") || text === before) return;
+  if (before === undefined) offer(turn);
+  document.getElementById("announcer").textContent = text.slice(before?.length ?? 0);
+}
+
+// A reply keeps being watched through a restart of Kith.
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  list?.addEventListener(failure, ({ target, detail }) => {
+    if (!target.matches(".dots")) return;
+    if (detail.xhr.status === 404) target.closest(".turn").remove();
+    else setTimeout(() => htmx.trigger(target, "retry"), 2000);
+  });
+}
+
+box.value ||= sessionStorage.getItem(draftKey) ?? "";
+fitBox();
+const target = document.getElementById(location.hash.slice(1));
+if (target) target.scrollIntoView({ block: "center" });
+else toBottom();
+offer(target ?? turns().at(-1));
+whileVisible("refresh", 3000);

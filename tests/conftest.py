@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+from core import runtime
+from core.search import shelves
+from tests.people import Person
+from tests.scripted import ScriptedModel
+
+
+@pytest.fixture(scope="session", autouse=True)
+def encoders():
+    runtime.prepare_encoders()
+
+
+@pytest.fixture(autouse=True)
+def model(settings):
+    """The language model of every test, so that none can reach a real one by accident."""
+    server = ScriptedModel()
+    settings.OPENAI_BASE_URL, settings.OPENAI_MODEL = server.url, f"scripted-{os.urandom(4).hex()}"
+    yield server
+    server.close()
+    shelves._shelves.clear()  # Rolling back a test also takes back the revisions that they were read at.
+
+
+@pytest.fixture
+def ana(db):
+    """The owner of the installation."""
+    return Person("ana")
+
+
+@pytest.fixture
+def ben(ana):
+    """A stranger to her."""
+    return Person("ben")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("KITH_FAIL_ON_SKIP"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
