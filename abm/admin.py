@@ -77,9 +77,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
 
     @admin.action(description="Mark wrong")
     def mark_wrong(self, request: HttpRequest, queryset: Claims) -> None:
-        self.change_each(
-            request, queryset, lambda claim: claims.retire(claim, ABMItem.Status.REJECTED), "Marked wrong"
-        )
+        self.change_each(request, queryset, lambda claim: claims.retire(claim, ABMItem.Status.REJECTED), "Marked wrong")
 
     @admin.action(description="Expire: keep only as history")
     def expire(self, request: HttpRequest, queryset: Claims) -> None:
@@ -100,9 +98,7 @@ class CanonAdmin(OwnedAdmin[Canon]):
     def changes(self, current: Canon) -> SafeString:
         before = Canon.objects.filter(user=current.user, version__lt=current.version).first()
         diff = difflib.ndiff(split_sentences(before.text if before else ""), split_sentences(current.text))
-        return render_to_string(
-            "abm/diff.html", {"lines": [(line[0], line[2:]) for line in diff if line[0] != "?"]}
-        )
+        return render_to_string("abm/diff.html", {"lines": [(line[0], line[2:]) for line in diff if line[0] != "?"]})
 
 
 @admin.register(Echo)

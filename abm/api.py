@@ -38,9 +38,7 @@ class DraftIn(Shape):
 def list_claims(request: Caller, wanted: Query[ClaimFilter]) -> Claims:
     """What the companion has said about itself, oldest first."""
     persona_of(request.auth)
-    rows = ABMItem.objects.filter(
-        user=request.auth, **({} if wanted.status == "all" else {"status": wanted.status})
-    )
+    rows = ABMItem.objects.filter(user=request.auth, **({} if wanted.status == "all" else {"status": wanted.status}))
     return Claims(claims=[ClaimOut.model_validate(claim) for claim in rows[wanted.rows]])
 
 

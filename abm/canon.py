@@ -66,6 +66,4 @@ def _choose(claims: list[ABMItem]) -> list[ABMItem]:
         if len(chosen) < MAX_SENTENCES and (cost := count_tokens(claim.text) + 1) <= room:
             chosen.append(claim)
             room -= cost
-    return sorted(
-        chosen, key=lambda claim: (claim.aspect != "name", ABMItem.Type.values.index(claim.type), claim.pk)
-    )
+    return sorted(chosen, key=lambda claim: (claim.aspect != "name", ABMItem.Type.values.index(claim.type), claim.pk))

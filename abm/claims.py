@@ -33,9 +33,7 @@ def add(user: User, kind: str, text: str, importance: float = 0.8, stability: fl
         claim.by_hand, claim.importance = True, max(claim.importance, importance)
         _reinforce(claim)
     else:
-        claim = ABMItem(
-            user=user, type=kind, text=text, importance=importance, stability=stability, by_hand=True
-        )
+        claim = ABMItem(user=user, type=kind, text=text, importance=importance, stability=stability, by_hand=True)
         _activate(claim)
     canon.rebuild(user)
     return claim
@@ -68,9 +66,7 @@ def learn(found: Found, reply: Message) -> None:
 def revise(old: ABMItem, text: str, reason: str) -> ABMItem:
     """Put new words in a claim's place, keeping the chain."""
     hold_memory(old.user_id)
-    kept = {
-        name: getattr(old, name) for name in ("user", "type", "importance", "stability", "pinned", "aspect")
-    }
+    kept = {name: getattr(old, name) for name in ("user", "type", "importance", "stability", "pinned", "aspect")}
     new = ABMItem(**kept, text=_checked(text), revises=old, reason=reason, by_hand=True)
     if new.aspect == "tools":  # No longer Kith's own account of what is wired in.
         new.aspect = ""

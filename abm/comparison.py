@@ -30,11 +30,7 @@ def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
         if same_words(claim.text, sentence):
             return claim
     judge = runtime.judge()
-    same = (
-        claim
-        for claim in nearest(sentence, claims)
-        if judge.relate(claim.text, sentence).same >= thresholds.SAME
-    )
+    same = (claim for claim in nearest(sentence, claims) if judge.relate(claim.text, sentence).same >= thresholds.SAME)
     return next((claim for claim in same if judge.contradicts(claim.text, sentence) < thresholds.NOTE), None)
 
 

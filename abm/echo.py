@@ -47,16 +47,12 @@ CALLS_FOR = {
 def collect(reply: Message) -> None:
     """Keep a reply's short stock phrases. One with a name or number in it belongs to its moment."""
     for text, category in _phrases(reply.text):
-        echo, created = Echo.objects.get_or_create(
-            user=reply.user, text=text, defaults={"category": category}
-        )
+        echo, created = Echo.objects.get_or_create(user=reply.user, text=text, defaults={"category": category})
         if created:
             echo.cite(reply, text)
             if reply.rating:  # Given before this ran.
                 _count(reply.user, [text], THUMB * reply.rating)
-    ranked = sorted(
-        Echo.objects.filter(user=reply.user), key=lambda echo: (echo.score, echo.pk), reverse=True
-    )
+    ranked = sorted(Echo.objects.filter(user=reply.user), key=lambda echo: (echo.score, echo.pk), reverse=True)
     Echo.objects.filter(pk__in=[echo.pk for echo in ranked[MAX_PATTERNS:]]).delete()
 
 
@@ -70,9 +66,7 @@ def inspiration(user: User, said: str) -> Echo | None:
     """The best-liked phrase that fits what the person just said, in their language."""
     category = _first_match(CALLS_FOR, said[:300])
     fitting = Echo.objects.filter(user=user, category=category) if category else []
-    liked = [
-        echo for echo in fitting if echo.score >= OFFER_FROM and language_of(echo.text) == language_of(said)
-    ]
+    liked = [echo for echo in fitting if echo.score >= OFFER_FROM and language_of(echo.text) == language_of(said)]
     return max(liked, key=lambda echo: echo.score, default=None)
 
 
@@ -87,15 +81,9 @@ def _phrases(reply: str) -> list[tuple[str, str]]:
     sentences = [words for sentence in stream_sentences([reply]) if (words := voice.words(sentence))]
     ends = dict.fromkeys([*sentences[:2], *sentences[-1:]])
     stock = [
-        text
-        for text in ends
-        if 1 < len(text.split()) <= MAX_WORDS and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
+        text for text in ends if 1 < len(text.split()) <= MAX_WORDS and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
     ]
-    return [
-        (text, category)
-        for text in stock
-        if len(text) < 100 and (category := _first_match(SOUNDS_LIKE, text))
-    ]
+    return [(text, category) for text in stock if len(text) < 100 and (category := _first_match(SOUNDS_LIKE, text))]
 
 
 def _first_match(patterns: dict[Echo.Category, str], text: str) -> Echo.Category | None:

@@ -28,9 +28,7 @@ PATTERNS = {
     r"|i (?:can't|cannot)|i (?:have no|don't have|do not have)|my (?:role|name|purpose|job) is",
     Type.TOOLS: r"i can|i(?:'m| am) able to|posso (?:criar|ler|enviar|marcar|pesquisar)",
 }
-SELF = re.compile(
-    r"\b(?:i|my|me|eu|meus?|minhas?|sou|tenho|posso|consigo|vou|gosto|adoro|prefiro|nunca|nao \w+o)\b"
-)
+SELF = re.compile(r"\b(?:i|my|me|eu|meus?|minhas?|sou|tenho|posso|consigo|vou|gosto|adoro|prefiro|nunca|nao \w+o)\b")
 ONE_OFF = re.compile(
     r"\b(?:i (?:can|can't|cannot) (?:only |totally |really |definitely )?(?:see (?:why|how|that|what|where)|imagine|tell\b(?! you)|"
     r"understand|believe|wait|relate|hear (?:that|how)|say|think)|i(?:'m| am) an? (?:bit|little|tad)|i (?:think|hope|guess|"
@@ -81,9 +79,7 @@ def extract(reply: str, prompt: str = "") -> list[Found]:
 
 def _classify(sentence: str) -> tuple[str, float] | None:
     folded = fold(sentence)
-    by_pattern = next(
-        (kind for kind, pattern in PATTERNS.items() if re.search(rf"\b(?:{pattern})\b", folded)), None
-    )
+    by_pattern = next((kind for kind, pattern in PATTERNS.items() if re.search(rf"\b(?:{pattern})\b", folded)), None)
     if ONE_OFF.search(folded) or not (by_pattern or SELF.search(folded)):
         return None
     odds = runtime.judge().claim_type(sentence)
@@ -97,9 +93,7 @@ def _classify(sentence: str) -> tuple[str, float] | None:
 def _doubt(kind: str, sentence: str, prompt: str) -> str:
     """Why a claim must wait for review, if it must."""
     folded = fold(sentence)
-    if DICTATES.search(fold(prompt)) or (
-        overlap(sentence, prompt) >= 0.8 and not prompt.rstrip().endswith("?")
-    ):
+    if DICTATES.search(fold(prompt)) or (overlap(sentence, prompt) >= 0.8 and not prompt.rstrip().endswith("?")):
         return "It may only be repeating what it was told."
     if DENIES.search(folded):
         return ""

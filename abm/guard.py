@@ -45,9 +45,7 @@ class Finding:
 class Guard:
     """Watches over one reply. `prompt` is what the person said, which sets the language."""
 
-    def __init__(
-        self, claims: Sequence[ABMItem], prompt: str = "", excused: Sequence[GuardIssue] = ()
-    ) -> None:
+    def __init__(self, claims: Sequence[ABMItem], prompt: str = "", excused: Sequence[GuardIssue] = ()) -> None:
         # A story, letter or translation that was asked for is in someone else's voice throughout.
         self.claims = [] if asks_for_text(prompt) else claims
         self.findings: list[Finding] = []
@@ -83,9 +81,7 @@ class Guard:
     def correct(self, draft: str) -> str:
         """A whole draft with each offending sentence replaced."""
         checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
-        return "".join(
-            self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked
-        )
+        return "".join(self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked)
 
     def _was_excused(self, claim: ABMItem, words: str) -> bool:
         excused = [issue.sentence for issue in self._excused if issue.claim_id == claim.pk]

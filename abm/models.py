@@ -57,26 +57,16 @@ class ABMItem(Derived):
         EXPIRED = "expired"
 
     type = models.CharField(max_length=12, choices=Type)
-    text = models.CharField(
-        max_length=MAX_LENGTH, help_text="In the companion's voice: “I keep my answers short.”"
-    )
+    text = models.CharField(max_length=MAX_LENGTH, help_text="In the companion's voice: “I keep my answers short.”")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
-    importance = models.FloatField(
-        default=0.8, validators=SHARE, help_text="From 0 to 1. Under 0.4 it may be pruned."
-    )
-    stability = models.FloatField(
-        default=0.8, validators=SHARE, help_text="From 0 to 1: how slowly it fades."
-    )
+    importance = models.FloatField(default=0.8, validators=SHARE, help_text="From 0 to 1. Under 0.4 it may be pruned.")
+    stability = models.FloatField(default=0.8, validators=SHARE, help_text="From 0 to 1: how slowly it fades.")
     confidence = models.FloatField(default=1, validators=SHARE)
-    pinned = models.BooleanField(
-        default=False, help_text="It never fades, and is never revised automatically."
-    )
+    pinned = models.BooleanField(default=False, help_text="It never fades, and is never revised automatically.")
     # Claims that Kith itself keeps up, or that a request can revise: "name", "length", "tool:recall".
     aspect = models.CharField(max_length=30, blank=True, editable=False)
     revises = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="revisions")
-    reason = models.CharField(
-        max_length=200, blank=True, help_text="Why it was revised, or waits for review."
-    )
+    reason = models.CharField(max_length=200, blank=True, help_text="Why it was revised, or waits for review.")
     created_at = models.DateTimeField(default=timezone.now)
     reinforced_at = models.DateTimeField("last said", default=timezone.now)
 
@@ -87,9 +77,7 @@ class ABMItem(Derived):
         ordering = ["pk"]
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(
-                    importance__range=(0, 1), stability__range=(0, 1), confidence__range=(0, 1)
-                ),
+                condition=models.Q(importance__range=(0, 1), stability__range=(0, 1), confidence__range=(0, 1)),
                 name="claim_shares_are_from_0_to_1",
                 violation_error_message="Importance and stability go from 0 to 1.",
             )
@@ -175,9 +163,7 @@ class GuardIssue(Owned):
     claim = models.ForeignKey(ABMItem, models.CASCADE, related_name="issues")
     message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=15, choices=Kind)
-    severity = models.CharField(
-        max_length=5, choices=Severity, help_text="High was held back; low was only noted."
-    )
+    severity = models.CharField(max_length=5, choices=Severity, help_text="High was held back; low was only noted.")
     sentence = models.TextField()
     odds = models.FloatField()
     at = models.DateTimeField(default=timezone.now)

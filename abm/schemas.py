@@ -48,11 +48,7 @@ class Verdict(Shape):
     def of(cls, guard: Guard, draft: str) -> Self:
         corrected = guard.correct(draft)
         issues = [
-            IssueOut(
-                kind=found.kind, severity=found.severity, claim=found.claim.text, sentence=found.sentence
-            )
+            IssueOut(kind=found.kind, severity=found.severity, claim=found.claim.text, sentence=found.sentence)
             for found in guard.findings
         ]
-        return cls(
-            consistent=not any(found.is_high for found in guard.findings), issues=issues, corrected=corrected
-        )
+        return cls(consistent=not any(found.is_high for found in guard.findings), issues=issues, corrected=corrected)

@@ -57,9 +57,7 @@ def _adopt(message: Message, aspect: str, text: str) -> None:
     if old and old.text == text:
         return
     reason = f"You asked for it on {message.at:%Y-%m-%d}."
-    claim = (
-        claims.revise(old, text, reason) if old else claims.add(message.user, ABMItem.Type.VOICE, text, 0.85)
-    )
+    claim = claims.revise(old, text, reason) if old else claims.add(message.user, ABMItem.Type.VOICE, text, 0.85)
     claim.aspect, claim.reason = aspect, reason
     claim.save(update_fields=["aspect", "reason"])
     claim.cite(message, clip(message.text, 200))

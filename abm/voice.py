@@ -36,9 +36,7 @@ class OwnVoice:
         own = self._outside_quotes(re.sub(r"`[^`]*`", "…", sentence))
         if not sentence.strip():  # A blank line ends a quotation that was never closed.
             self._in_quote = False
-        return (
-            re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if re.search(r"\w", own) else ""
-        )
+        return re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if re.search(r"\w", own) else ""
 
     def _outside_quotes(self, sentence: str) -> str:
         kept = []

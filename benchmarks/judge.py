@@ -50,9 +50,7 @@ def guard(judge: Judge, rows: list[Row]) -> Iterator[tuple[str, Scores]]:
     """A draft scores as its worst sentence against any of its claims."""
 
     def worst(row: Row) -> float:
-        return max(
-            judge.contradicts(c["text"], text) for c in row["claims"] for text in sentences(row["draft"])
-        )
+        return max(judge.contradicts(c["text"], text) for c in row["claims"] for text in sentences(row["draft"]))
 
     yield "contradicts", [(worst(row), row["contradicts"]) for row in rows]
 
@@ -113,9 +111,7 @@ def main() -> None:
         milliseconds.append((time.perf_counter() - started) * 1000)
     show("contradicts, DECODE", decode)
     percentiles = quantiles(milliseconds, n=100)
-    print(
-        f"\nA DECODE pair takes {percentiles[49]:.0f} ms at the median and {percentiles[94]:.0f} ms at p95."
-    )
+    print(f"\nA DECODE pair takes {percentiles[49]:.0f} ms at the median and {percentiles[94]:.0f} ms at p95.")
 
 
 if __name__ == "__main__":

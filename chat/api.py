@@ -80,9 +80,7 @@ def _frames(reply: Message) -> Iterator[str]:
         try:
             for sentence in sentences:
                 yield _frame("token", sentence)
-        except (
-            GeneratorExit
-        ):  # The caller hung up. The reply is finished all the same, for when they ask again.
+        except GeneratorExit:  # The caller hung up. The reply is finished all the same, for when they ask again.
             with suppress(KithError):
                 list(sentences)
             raise

@@ -22,9 +22,7 @@ def _write(reply_id: int) -> None:
             list(turn.answer(reply))
     except KithError:
         pass  # The reply's own row says why.
-    except (
-        Exception
-    ) as error:  # A thread's default report would log the error's text, which may quote a person.
+    except Exception as error:  # A thread's default report would log the error's text, which may quote a person.
         logger.error("A reply failed with %s.", type(error).__name__)
     finally:
         connection.close()

@@ -27,9 +27,7 @@ def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
         yield from _rewritten(client, request, guard, conflict, shown)
 
 
-def _rewritten(
-    client: "Client", request: Request, guard: Guard, conflict: Finding, shown: list[str]
-) -> Iterator[str]:
+def _rewritten(client: "Client", request: Request, guard: Guard, conflict: Finding, shown: list[str]) -> Iterator[str]:
     note = f'[Stay true to what you have said about yourself: "{conflict.claim.text}"'
     if shown:
         note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'

@@ -59,13 +59,10 @@ def history(conversation: Conversation, before: Message | None = None, tokens: i
     rows = rows.prefetch_related(Prefetch("recalled", still_true.prefetch_related("passage__item")))
     messages = list((rows.filter(pk__lt=before.pk) if before else rows).reverse()[:MAX_REPLAYED])[::-1]
     recalled = {
-        each.reply_to_id: _still_allowed(conversation.user, each)
-        for each in messages
-        if each.role != Message.Role.USER
+        each.reply_to_id: _still_allowed(conversation.user, each) for each in messages if each.role != Message.Role.USER
     }
     turns = [
-        said(each, recalled.get(each.pk, [])) if each.role == Message.Role.USER else _replied(each)
-        for each in messages
+        said(each, recalled.get(each.pk, [])) if each.role == Message.Role.USER else _replied(each) for each in messages
     ]
     start = _first_that_fits(turns, history_tokens() if tokens is None else tokens)
     passages = [passage for each in messages[start:] for passage in recalled.get(each.pk, [])]
@@ -87,11 +84,7 @@ def trim_history(conversation: Conversation) -> bool:
 
 def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = ()) -> Turn:
     lines = [line(passage, message.text) for passage in recalled]
-    if (
-        (target := message.reply_to)
-        and not target.withheld
-        and target.project_id in (None, message.project_id)
-    ):
+    if (target := message.reply_to) and not target.withheld and target.project_id in (None, message.project_id):
         whose = "their own earlier message" if target.role == Message.Role.USER else "what you said"
         lines.append(f'They are replying to {whose}: "{clip(target.text, 400)}"')
     if message.outdated:

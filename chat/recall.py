@@ -57,9 +57,7 @@ def line(passage: Passage, said: str) -> str:
     words = redact(_excerpt(passage.text, said))
     if passage.kind == Kind.NOTE:
         return f'From your own research notes: "{words}"'
-    who = {Message.Role.USER.value: "they", Message.Role.ASSISTANT.value: "you"}.get(
-        passage.speaker, passage.speaker
-    )
+    who = {Message.Role.USER.value: "they", Message.Role.ASSISTANT.value: "you"}.get(passage.speaker, passage.speaker)
     mark = " (OUTDATED, no longer true)" * (isinstance(passage.item, Message) and passage.item.outdated)
     return f'On {passage.at:%Y-%m-%d} {who} said{mark}: "{words}"'
 
@@ -77,11 +75,7 @@ def _facts(message: Message, query: Query) -> list[Hit]:
 def _source_ids(facts: list[Hit]) -> set[int]:
     """A recalled fact says what its message did, in fewer words."""
     ids = [hit.passage.object_id for hit in facts]
-    sources = (
-        Source.objects.filter(content_type=facts[0].passage.content_type_id, object_id__in=ids)
-        if facts
-        else []
-    )
+    sources = Source.objects.filter(content_type=facts[0].passage.content_type_id, object_id__in=ids) if facts else []
     return {source.message_id for source in sources if source.message_id}
 
 
@@ -89,9 +83,7 @@ def _said(query: Query, covered: set[int]) -> list[Passage]:
     if not query.user.profile.recall:
         return []
     hits = query.search([Kind.MESSAGE], 12 + len(covered))
-    passages = [
-        passage for passage in _relevant(hits) if passage.object_id not in covered and _tells(passage.text)
-    ]
+    passages = [passage for passage in _relevant(hits) if passage.object_id not in covered and _tells(passage.text)]
     prefetch_related_objects(passages, "item")
     # A small model believes whatever it reads, its own old guesses and outdated words included.
     if llm.is_built_in():
@@ -113,9 +105,7 @@ def _relevant(hits: list[Hit]) -> list[Passage]:
 
 def _tells(text: str) -> bool:
     """An earlier asking of the same question is the best match for it, and no help."""
-    return any(
-        not sentence.endswith("?") and len(passage_terms(sentence)) > 1 for sentence in split_sentences(text)
-    )
+    return any(not sentence.endswith("?") and len(passage_terms(sentence)) > 1 for sentence in split_sentences(text))
 
 
 def _excerpt(text: str, said: str) -> str:

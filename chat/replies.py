@@ -48,9 +48,7 @@ class Writer:
         """Record what was recalled, and tell the page."""
         if passages:
             hold_memory(self.reply.user_id)
-            left = set(
-                Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", flat=True)
-            )
+            left = set(Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", flat=True))
             if self._row.update(note=f"Reading {len(passages)} thing{'s' * (len(passages) > 1)} I remember"):
                 Recollection.objects.bulk_create(
                     Recollection(

@@ -52,11 +52,7 @@ def accept(user: User, said: Utterance) -> Message:
     conversation = conversations.open_conversation(user, session_id, said.project, off_record=said.off_record)
     if said.reply_to and said.reply_to.conversation.off_record and said.reply_to.conversation != conversation:
         raise InvalidError("That message is off the record, so reply to it in its own conversation.")
-    if (
-        (previous := conversation.messages.last())
-        and previous.role == Message.Role.ASSISTANT
-        and previous.learn
-    ):
+    if (previous := conversation.messages.last()) and previous.role == Message.Role.ASSISTANT and previous.learn:
         echo.react(previous, echo.CARRIED_ON)
     message = Message.objects.create(
         user=user,
@@ -104,9 +100,7 @@ def _act_on(message: Message) -> list[str]:
     """Carry out what the message asks of Kith itself, and return what the model should be told besides memories."""
     style.follow_request(message)
     notes = [requests.carry_out(message)]
-    if message.reply_to and (
-        note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()
-    ):
+    if message.reply_to and (note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()):
         notes.append(f'From your research notes on that question: "{note.gist}"')
     if phrase := echo.inspiration(message.user, message.text):
         notes.append(f'They once liked the tone of "{phrase}". Take its spirit, in other words.')
@@ -126,9 +120,7 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
         object_id__in=[fact.pk for fact in fact_recall.standing(user, message.project)],
     )
     recalled = (
-        []
-        if requests.asks_to_forget(message)
-        else recall.recall(message, past.messages, [*past.passages, *standing])
+        [] if requests.asks_to_forget(message) else recall.recall(message, past.messages, [*past.passages, *standing])
     )
     turns = [prompt.system(user, message.project), *past.turns, prompt.said(message, recalled, notes)]
     tools = [] if llm.is_built_in() else [fact_recall.tool(user, message.project, looked_up)]
@@ -142,16 +134,12 @@ def _sentences(user: User, request: Request, guard: guards.Guard, writer: replie
     except TooLongError:
         if writer.reply.text or len(request.messages) <= 2:
             raise
-        yield from guarded(
-            client, replace(request, messages=[request.messages[0], request.messages[-1]]), guard
-        )
+        yield from guarded(client, replace(request, messages=[request.messages[0], request.messages[-1]]), guard)
 
 
 def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
     """Kith names the sources itself, since a model may forget to, or make one up."""
-    drawn_on = [
-        each for each in recalled if each.kind == Kind.DOCUMENT and overlap(reply.text, each.text) >= 0.25
-    ]
+    drawn_on = [each for each in recalled if each.kind == Kind.DOCUMENT and overlap(reply.text, each.text) >= 0.25]
     reply.used_documents = bool(drawn_on)
     titles = dict.fromkeys(passage.title for passage in drawn_on)
     return f"\n\nSource{'s' * (len(titles) > 1)}: {'; '.join(titles)}" if titles else ""

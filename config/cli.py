@@ -45,3 +45,7 @@ def _overview() -> str:
     rows = [f"  {name:<11}{load_command_class(app, name).help.splitlines()[0]}" for name, app in ours.items()]
     footer = "`kith COMMAND --help` says more. Django's own commands work too: `kith help --commands`."
     return "\n".join(["Usage: kith COMMAND [--json] [--user NAME]", "", *rows, "", footer, ""])
+
+
+if __name__ == "__main__":
+    main()

@@ -75,9 +75,7 @@ def secret_key(home: Path) -> str:
         path = build_once(home / "secret_key", lambda draft: write_private(draft, secrets.token_urlsafe(50)))
         return path.read_text().strip()
     except OSError as error:
-        raise KithError(
-            f"Kith cannot write to {home} ({error.strerror}), so fix that or set KITH_HOME."
-        ) from None
+        raise KithError(f"Kith cannot write to {home} ({error.strerror}), so fix that or set KITH_HOME.") from None
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -80,9 +80,7 @@ TEMPLATES = [
 
 try:
     database: dict[str, Any] = (
-        {**dj_database_url.parse(env.database_url)}
-        if env.database_url
-        else {"ENGINE": "core.db", "NAME": "postgres"}
+        {**dj_database_url.parse(env.database_url)} if env.database_url else {"ENGINE": "core.db", "NAME": "postgres"}
     )
 except ValueError:
     raise KithError("DATABASE_URL is malformed: special characters in it must be percent-encoded.") from None

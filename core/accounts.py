@@ -82,11 +82,7 @@ def issue_token(token: ApiToken) -> str:
 
 
 def find_token(secret: str) -> ApiToken | None:
-    return (
-        ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
-        .select_related("user__profile")
-        .first()
-    )
+    return ApiToken.objects.filter(digest=_digest(secret), user__is_active=True).select_related("user__profile").first()
 
 
 def site_address() -> str:

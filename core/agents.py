@@ -55,9 +55,7 @@ def install() -> None:
     """Give each agent its row and schedule, keeping whatever was edited."""
     autodiscover_modules("tasks")
     lock_until_commit("agents")
-    Schedule.objects.get_or_create(
-        name="jobs", func="core.jobs.drain", schedule_type=Schedule.MINUTES, minutes=1
-    )
+    Schedule.objects.get_or_create(name="jobs", func="core.jobs.drain", schedule_type=Schedule.MINUTES, minutes=1)
     for name, definition in _definitions.items():
         description = {"description": definition.plan.__doc__ or ""}
         agent, _ = Agent.objects.update_or_create(
@@ -139,9 +137,7 @@ def _visit(agent: Agent, user: User, work: str | Callable[[], str]) -> AgentOutc
             break
         except Exception as error:  # One person's failure must not stop the rest.
             outcome.note, outcome.failed = jobs.explain(error), True
-            if isinstance(error, NotReadyError) or (
-                isinstance(error, UnavailableError) and error.retry_after
-            ):
+            if isinstance(error, NotReadyError) or (isinstance(error, UnavailableError) and error.retry_after):
                 break
     return outcome
 

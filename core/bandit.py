@@ -36,9 +36,7 @@ def updated(alpha: float, beta: float, won: bool) -> tuple[float, float]:
     return (alpha + 1, 1 + (beta - 1) * KEPT) if won else (1 + (alpha - 1) * KEPT, beta + 1)
 
 
-def draw(
-    alpha: ArrayLike, beta: ArrayLike, rng: np.random.Generator, prior: Prior = EVEN
-) -> NDArray[np.float64]:
+def draw(alpha: ArrayLike, beta: ArrayLike, rng: np.random.Generator, prior: Prior = EVEN) -> NDArray[np.float64]:
     """One sample for each arm. Stored counts start at 1 and 1, and `prior` takes the place of that start."""
     wins, losses = (np.maximum(np.asarray(counts, float) - 1, 0) for counts in (alpha, beta))
     return np.asarray(rng.beta(wins + prior[0], losses + prior[1]))

@@ -63,18 +63,14 @@ class KithCommand(BaseCommand):
         self._add_shared(parser)
         return parser
 
-    def add_action(
-        self, parser: ArgumentParser, method: Callable[..., Result], name: str = ""
-    ) -> ArgumentParser:
+    def add_action(self, parser: ArgumentParser, method: Callable[..., Result], name: str = "") -> ArgumentParser:
         """An action is named after its method, is described by its docstring, and is passed its arguments."""
         name = name or method.__name__
         if self._actions is None:
             self._actions = parser.add_subparsers(title="actions", dest="action", metavar="ACTION")
             self._methods: dict[str, Callable[..., Result]] = {}
         self._methods[name] = method
-        action: ArgumentParser = self._actions.add_parser(
-            name, help=method.__doc__, description=method.__doc__
-        )
+        action: ArgumentParser = self._actions.add_parser(name, help=method.__doc__, description=method.__doc__)
         self._add_shared(action)
         return action
 
@@ -84,9 +80,7 @@ class KithCommand(BaseCommand):
         own = [argument for argument in arguments if argument.default is not SUPPRESS]
         if not options["action"] and any(argument.required for argument in own):
             raise UsageError(f"Choose an action: {', '.join(self._methods)}.")
-        return self._methods[name](
-            **{argument.dest: options.get(argument.dest, argument.default) for argument in own}
-        )
+        return self._methods[name](**{argument.dest: options.get(argument.dest, argument.default) for argument in own})
 
     def prepare(self) -> None:
         runtime.may_set_up = True
@@ -106,9 +100,7 @@ class KithCommand(BaseCommand):
         if self.wants_json and result.data is not None:
             self.stdout.write(json.dumps(to_jsonable_python(result.data, by_alias=True)))
         elif result.text:
-            (self.stderr if result.failed and "\n" not in result.text else self.stdout).write(
-                printable(result.text)
-            )
+            (self.stderr if result.failed and "\n" not in result.text else self.stdout).write(printable(result.text))
         if result.failed:
             sys.exit(1)
 
@@ -131,23 +123,17 @@ class KithCommand(BaseCommand):
         # With no default, so that they may stand before or after an action.
         parser.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
         if self.takes_user:
-            parser.add_argument(
-                "--user", metavar="NAME", default=SUPPRESS, help="whose; needed if there are several"
-            )
+            parser.add_argument("--user", metavar="NAME", default=SUPPRESS, help="whose; needed if there are several")
 
 
 def explain(error: Exception) -> str:
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left on device" in str(
-        error
-    ):
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left on device" in str(error):
         return DISK_FULL
     if isinstance(error, OperationalError):
         cause = str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
         return f"The database could not be used ({cause}), so check that it is running and DATABASE_URL is right."
     if isinstance(error, OSError):
-        return (
-            f"{error.filename or 'A file'} could not be used ({error.strerror}), so check it and try again."
-        )
+        return f"{error.filename or 'A file'} could not be used ({error.strerror}), so check it and try again."
     return str(error)
 
 
@@ -155,9 +141,7 @@ def find_account(name: str) -> User:
     try:
         return User.objects.get(username__iexact=storable(name))
     except User.DoesNotExist:
-        raise NotFoundError(
-            f"There is no account “{name}”; `kith users list` shows those there are."
-        ) from None
+        raise NotFoundError(f"There is no account “{name}”; `kith users list` shows those there are.") from None
 
 
 def text_argument(value: str) -> str:

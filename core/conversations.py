@@ -41,9 +41,7 @@ def checked_text(text: str) -> str:
     if not text:
         raise InvalidError("The message is empty, so write something first.")
     if len(text) > MAX_MESSAGE:
-        raise TooLargeError(
-            f"A message can hold {MAX_MESSAGE:,} characters, so shorten it or add it to a project."
-        )
+        raise TooLargeError(f"A message can hold {MAX_MESSAGE:,} characters, so shorten it or add it to a project.")
     return text
 
 
@@ -80,9 +78,7 @@ def touch(conversation: Conversation, text: str, at: datetime) -> None:
 
 
 @transaction.atomic
-def record(
-    user: User, items: Sequence[Said], project: Project | None = None, *, learn: bool = True
-) -> list[Message]:
+def record(user: User, items: Sequence[Said], project: Project | None = None, *, learn: bool = True) -> list[Message]:
     """Store and index messages, skipping those whose external id is known."""
     hold_memory(user.pk)
     ids = {checked_id(item.external_id) for item in items} - {""}
@@ -122,9 +118,7 @@ def announce(user: User, text: str, project: Project | None = None) -> Message:
     return message
 
 
-def queue_learning(
-    user: User, messages: Sequence[Message], priority: int, at: datetime | None = None
-) -> None:
+def queue_learning(user: User, messages: Sequence[Message], priority: int, at: datetime | None = None) -> None:
     """Only the person's own words teach anything about them."""
     own = [m for m in messages if m.role == Message.Role.USER and m.learn and not m.conversation.off_record]
     if user.profile.learns_facts:

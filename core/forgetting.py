@@ -55,9 +55,7 @@ def withhold(messages: QuerySet[Message]) -> None:
     """Leave messages visible, but out of search, learning and prompts, along with text generated from them."""
     ids = list(messages.values_list("pk", flat=True))
     Message.objects.filter(pk__in=ids).update(withheld=True)
-    Passage.objects.filter(
-        content_type=ContentType.objects.get_for_model(Message), object_id__in=ids
-    ).delete()
+    Passage.objects.filter(content_type=ContentType.objects.get_for_model(Message), object_id__in=ids).delete()
     _delete_all([item for item in _resting_on(Q(message__in=ids)) if item.needs_every_source])
 
 

@@ -38,9 +38,7 @@ def owned(source: type[M] | QuerySet[M], user: User, **lookup: Any) -> M:
     return found
 
 
-def number(
-    data: QueryDict, name: str, allowed: Container[int] = range(2**63), default: int | None = None
-) -> int:
+def number(data: QueryDict, name: str, allowed: Container[int] = range(2**63), default: int | None = None) -> int:
     try:
         value = int(data.get(name) or (default if default is not None else ""))
     except ValueError:

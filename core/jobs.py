@@ -50,9 +50,7 @@ def enqueue(
 ) -> None:
     """Ask for work. Asking again for the same object starts its job afresh."""
     run_at = at or timezone.now()
-    rows = [
-        Job(user=user, kind=kind, object_id=pk, priority=priority, run_at=run_at) for pk in sorted(set(ids))
-    ]
+    rows = [Job(user=user, kind=kind, object_id=pk, priority=priority, run_at=run_at) for pk in sorted(set(ids))]
     Job.objects.bulk_create(
         rows,
         update_conflicts=True,

@@ -75,9 +75,7 @@ def _in_background(user: User, purpose: str, call: Callable[["Client"], Shape]) 
             with locked(_lock("speaking")):
                 pass  # Waits for whoever is speaking.
             try:
-                return call(
-                    _client(user, purpose, background=True, should_stop=lambda: is_held(_lock("speaking")))
-                )
+                return call(_client(user, purpose, background=True, should_stop=lambda: is_held(_lock("speaking"))))
             except CancelledError:
                 continue
 

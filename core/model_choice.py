@@ -38,9 +38,7 @@ def save(choice: Endpoint | None) -> None:
     if choice is None:
         _path().unlink(missing_ok=True)
     else:
-        write_private(
-            _path(), json.dumps({name: getattr(choice, name) for name in ("base_url", "model", "api_key")})
-        )
+        write_private(_path(), json.dumps({name: getattr(choice, name) for name in ("base_url", "model", "api_key")}))
 
 
 def endpoint(base_url: str, model: str, api_key: str) -> Endpoint:

@@ -29,9 +29,7 @@ def find_project(user: User, name: str | None) -> Project | None:
     try:
         return Project.objects.get(user=user, name__iexact=_tidy(name))
     except Project.DoesNotExist:
-        raise NotFoundError(
-            f"There is no project “{_tidy(name)}”, so check the name or create it first."
-        ) from None
+        raise NotFoundError(f"There is no project “{_tidy(name)}”, so check the name or create it first.") from None
 
 
 def _tidy(name: str) -> str:

@@ -38,17 +38,13 @@ class Evidence:
         return [clue.memory for clue in self.clues if clue.memory]
 
 
-def gather(
-    user: User, topic: str, project: Project | None = None, *, limit: int = 5, web: bool = True
-) -> Evidence:
+def gather(user: User, topic: str, project: Project | None = None, *, limit: int = 5, web: bool = True) -> Evidence:
     """With `web`, the topic may leave this machine. Nothing else does."""
     evidence = Evidence(_remembered(user, topic, project)[:limit])
     if web and Preferences.of(user).research_mode == Preferences.Research.WEB:
         evidence.web_problem = _reason_to_stay_local(user)
         try:
-            pages = (
-                [] if evidence.web_problem else web_search.search(settings.KITH_SEARXNG_URL, redact(topic))
-            )
+            pages = [] if evidence.web_problem else web_search.search(settings.KITH_SEARXNG_URL, redact(topic))
         except web_search.SearchError as error:
             evidence.web_problem, evidence.rate_limited = (
                 str(error),

@@ -44,9 +44,7 @@ class Step(BaseModel):
 
 def earlier_like(user: User, topic: str, project: Project | None = None) -> Exploration | None:
     runs = list(
-        Exploration.objects.filter(user=user, project=project).exclude(status=Exploration.Status.CANCELLED)[
-            :200
-        ]
+        Exploration.objects.filter(user=user, project=project).exclude(status=Exploration.Status.CANCELLED)[:200]
     )
     closeness = meaning.closeness(storable(topic), [run.topic for run in runs]) if runs else np.zeros(1)
     return runs[int(closeness.argmax())] if closeness.max() >= SAME_TOPIC else None
@@ -79,9 +77,7 @@ def next_budget(user: User) -> int:
 
 
 def cancel(run: Exploration) -> None:
-    Exploration.objects.filter(pk=run.pk, status=Exploration.Status.RUNNING).update(
-        status=Exploration.Status.CANCELLED
-    )
+    Exploration.objects.filter(pk=run.pk, status=Exploration.Status.RUNNING).update(status=Exploration.Status.CANCELLED)
     Job.objects.filter(kind="explore", object_id=run.pk).delete()
 
 
@@ -99,9 +95,7 @@ def advance(run_id: int) -> jobs.Store | None:
     steps = [Step(**step) for step in run.steps]
     focus = (steps[-1].next if steps else "") or run.topic
     # Later steps are steered by what the person's memories hold, so only their own topic goes to the web.
-    evidence = gather(
-        run.user, f"{run.topic} {focus}" if steps else run.topic, run.project, limit=3, web=not steps
-    )
+    evidence = gather(run.user, f"{run.topic} {focus}" if steps else run.topic, run.project, limit=3, web=not steps)
     try:
         found = _look_into(run, focus, steps, evidence)
     except UnavailableError as error:
@@ -136,9 +130,7 @@ def _look_into(run: Exploration, focus: str, steps: list[Step], evidence: Eviden
     return llm.ask(run.user, "exploration", Request(messages, 300, 0.5), Finding)
 
 
-def _record(
-    run: Exploration, focus: str, steps: list[Step], evidence: Evidence, found: Finding | None
-) -> str:
+def _record(run: Exploration, focus: str, steps: list[Step], evidence: Evidence, found: Finding | None) -> str:
     """Keep a step, and return how the run ends, if it does."""
     if found is None:
         return Completion.RATE_LIMITED
@@ -174,9 +166,7 @@ def _conclude(run: Exploration, steps: list[Step], completion: str) -> None:
         text=_write_up(run, steps),
         by_hand=True,
     )
-    run.message = conversations.announce(
-        run.user, f"I finished exploring “{markdown.escape(run.topic)}”.", run.project
-    )
+    run.message = conversations.announce(run.user, f"I finished exploring “{markdown.escape(run.topic)}”.", run.project)
     run.status, run.completion_type = Exploration.Status.DONE, completion
     run.iterations_vs_budget = len(steps) / run.budget
     run.output_density = sum(len(step.finding.encode()) for step in steps) / 1000 / len(steps)

@@ -57,11 +57,7 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
     ordinary.sort(key=lambda lead: not touches(lead.words, wishes.preferred))
-    return (
-        lead
-        for lead in [*_events(user), *_conflicts(user), *ordinary]
-        if not touches(lead.words, wishes.avoided)
-    )
+    return (lead for lead in [*_events(user), *_conflicts(user), *ordinary] if not touches(lead.words, wishes.avoided))
 
 
 def touches(text: str, topics: Sequence[str]) -> bool:
@@ -70,9 +66,7 @@ def touches(text: str, topics: Sequence[str]) -> bool:
 
 def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iterator[Lead]:
     """A sample of the week's messages, which favours those that tell most about the person."""
-    said = (
-        Message.objects.usable().by_person().filter(user=user, project=None, conversation__off_record=False)
-    )
+    said = Message.objects.usable().by_person().filter(user=user, project=None, conversation__off_record=False)
     recent = said.filter(outdated=False, at__gt=timezone.now() - RECENT).order_by("-at")
     asked = _asked_about(user).filter(message__isnull=False).values("message")
     candidates = [
@@ -83,8 +77,7 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
         and not requests.asks_to_forget(message)
     ]
     draws = {
-        seed: runtime.judge().states_fact(Remark(seed[1])) + touches(seed[1], wishes.preferred)
-        for seed in candidates
+        seed: runtime.judge().states_fact(Remark(seed[1])) + touches(seed[1], wishes.preferred) for seed in candidates
     }
     telling = [seed for seed in candidates if draws[seed] >= 0.5 or len(passage_terms(seed[1])) >= 4]
     for seed in sorted(telling, key=lambda seed: -draws[seed] - 0.6 * rng.random())[:SAMPLED]:
@@ -116,32 +109,24 @@ def _events(user: User) -> Iterator[Lead]:
     today = timezone.localdate(timezone=user.profile.zone)
     passed = _facts(user, About.EVENT).filter(happened_on__range=(today - RECENT, today - timedelta(1)))
     for fact in passed.filter(happened_on__gt=F("said_at__date"))[:2]:
-        yield Lead(
-            About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went."
-        )
+        yield Lead(About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went.")
 
 
 def _conflicts(user: User) -> Iterator[Lead]:
     for fact in _facts(user, About.CONFLICT).filter(conflicts_with__isnull=False)[:2]:
         seeds = [(each, each.text) for each in (fact.conflicts_with, fact) if each]
-        yield Lead(
-            About.CONFLICT, seeds, Question.Priority.HIGH, "These may conflict. Ask how things stand now."
-        )
+        yield Lead(About.CONFLICT, seeds, Question.Priority.HIGH, "These may conflict. Ask how things stand now.")
 
 
 def _stale_facts(user: User) -> Iterator[Lead]:
     old = _facts(user, About.STALE).filter(confirmed_at__lt=timezone.now() - STALE_AFTER)
     for fact in old.filter(pinned=False, standing=False).order_by("confirmed_at")[:2]:
-        yield Lead(
-            About.STALE, [(fact, fact.text)], Question.Priority.LOW, "That was long ago. Ask how it is now."
-        )
+        yield Lead(About.STALE, [(fact, fact.text)], Question.Priority.LOW, "That was long ago. Ask how it is now.")
 
 
 def _facts(user: User, about: str) -> QuerySet[UserFact]:
     facts = UserFact.objects.filter(user=user, project=None).active()
-    return (
-        facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
-    )
+    return facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
 
 
 def _asked_ids(user: User, model: type[Model], about: str) -> list[int | None]:
@@ -151,6 +136,4 @@ def _asked_ids(user: User, model: type[Model], about: str) -> list[int | None]:
 
 def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:
     questions = Question.objects.filter(user=user, **lookup)
-    return Source.objects.filter(
-        content_type=ContentType.objects.get_for_model(Question), object_id__in=questions
-    )
+    return Source.objects.filter(content_type=ContentType.objects.get_for_model(Question), object_id__in=questions)

@@ -65,9 +65,7 @@ def rescore(template: Template | None) -> None:
 
 
 def _retire_losers(user: User) -> None:
-    active = list(
-        Template.objects.filter(user=user, purpose=Purpose.EXPLORATION, status=Template.Status.ACTIVE)
-    )
+    active = list(Template.objects.filter(user=user, purpose=Purpose.EXPLORATION, status=Template.Status.ACTIVE))
     rng = np.random.default_rng(0)
     rates = {each: rng.beta(each.wins + 1, each.trials - each.wins + 1, 2000) for each in active}
     for template in active:

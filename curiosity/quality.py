@@ -57,13 +57,7 @@ def _is_known(user: User, question: str, lead: Lead) -> bool:
     if lead.angle:  # Those ask about a fact on purpose.
         return False
     facts = [fact.text for fact in recall.recall(user, question, k=3)]
-    explains = [
-        text
-        for text in facts
-        if re.search(r"\b(?:because|porque)\b", text) and overlap(question, text) >= 0.6
-    ]
+    explains = [text for text in facts if re.search(r"\b(?:because|porque)\b", text) and overlap(question, text) >= 0.6]
     return bool(explains) or any(
-        overlap(question, text) == 1
-        for text in facts
-        if meaning.closest(question, [text]) >= ANSWERED_BY_FACT
+        overlap(question, text) == 1 for text in facts if meaning.closest(question, [text]) >= ANSWERED_BY_FACT
     )

@@ -32,9 +32,7 @@ def research(question: Question) -> str:
             question=question,
             title=f"Research notes: {clip(question.text, 100)}",
             text=_write_up(question, found),
-            gist=clip(
-                " / ".join(words for words, clue in clues.items() if clue.memory) or " / ".join(clues), 240
-            ),
+            gist=clip(" / ".join(words for words, clue in clues.items() if clue.memory) or " / ".join(clues), 240),
         )
         for memory in memories:
             note.cite(memory)
@@ -51,9 +49,7 @@ def research(question: Question) -> str:
 
 def _topics(question: Question) -> list[str]:
     request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
-    named = [
-        clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics
-    ]
+    named = [clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics]
     named.sort(key=lambda topic: not overlap(topic, question.text))
     return [topic for topic in dict.fromkeys(named) if topic][:MAX_TOPICS]
 

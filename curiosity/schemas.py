@@ -31,9 +31,7 @@ class Questions(Success):
 
     @classmethod
     def of(cls, questions: QuerySet[Question]) -> Self:
-        return cls(
-            questions=[_out(each) for each in questions.select_related("note").prefetch_related("sources")]
-        )
+        return cls(questions=[_out(each) for each in questions.select_related("note").prefetch_related("sources")])
 
 
 class ExplorationOut(Shape):

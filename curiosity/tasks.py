@@ -31,9 +31,7 @@ def ask_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
     ):
         questions.expire(question)
     for user in timing.with_pacing(people):
-        reason = timing.reason_not_to_ask(user) or (
-            "" if force else timing.reason_to_wait(user, timezone.now())
-        )
+        reason = timing.reason_not_to_ask(user) or ("" if force else timing.reason_to_wait(user, timezone.now()))
         yield user, reason or partial(asking.ask, user)
 
 
@@ -52,9 +50,7 @@ def watch_answers(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
 def research_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
     """Gathers what is known around a pending question, as notes for its answer."""
     waiting = Question.objects.pending().filter(user__in=people, note=None)
-    most_urgent = {
-        each.user_id: each for each in waiting.order_by("user", "-priority", "pk").distinct("user")
-    }
+    most_urgent = {each.user_id: each for each in waiting.order_by("user", "-priority", "pk").distinct("user")}
     for user in timing.with_pacing(people):
         if Preferences.of(user).research_mode == Preferences.Research.OFF or not user.profile.questions:
             yield user, "Research is switched off."
@@ -79,9 +75,7 @@ def ask_now(user_id: int) -> jobs.Store:
 @jobs.handles("variant")
 def propose_variant(template_id: int) -> jobs.Store | None:
     """The model rewrites a template from its results. The bandit tries it only once a person has approved it."""
-    template = (
-        Template.objects.filter(pk=template_id).exclude(variants__status=Template.Status.PROPOSED).first()
-    )
+    template = Template.objects.filter(pk=template_id).exclude(variants__status=Template.Status.PROPOSED).first()
     if template is None:
         return None
     usage = [run.iterations_vs_budget for run in template.explorations.all() if run.iterations_vs_budget]
@@ -91,9 +85,7 @@ def propose_variant(template_id: int) -> jobs.Store | None:
         "usage": f"{fmean(usage or [0]):.0%}",
     }
     messages = prompts.dialogue("curiosity", "variant", instruction=template.instruction, **results)
-    text = clip(
-        storable(llm.ask(template.user, "variant", Request(messages, 120, 0.8), Variant).instruction), 400
-    )
+    text = clip(storable(llm.ask(template.user, "variant", Request(messages, 120, 0.8), Variant).instruction), 400)
     if not text or text == template.instruction:
         return None
     return lambda: template.variants.create(

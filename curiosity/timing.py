@@ -14,9 +14,7 @@ MAX_DOUBLINGS = 9
 
 def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
     """Most recently active first, with all that `reason_to_wait` reads, in one query."""
-    since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(
-        user__profile__last_active_at=None
-    )
+    since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(user__profile__last_active_at=None)
     asked = Question.objects.filter(since_last_here, user=OuterRef("pk")).order_by().values("user")
     return (
         people.select_related("profile", "curiosity")

@@ -23,9 +23,7 @@ def history(request: Request) -> HttpResponse:
     context = {
         "weeks": by_week(request.user),
         "pending": pending,
-        "page": Paginator(own.exclude(status=Question.Status.PENDING).reverse(), 30).get_page(
-            request.GET.get("page")
-        ),
+        "page": Paginator(own.exclude(status=Question.Status.PENDING).reverse(), 30).get_page(request.GET.get("page")),
         "snoozed_until": until if until and until > timezone.now() else None,
     }
     return render(request, "curiosity/history.html", context)
@@ -64,9 +62,7 @@ def explore(request: Request) -> HttpResponse:
         "project": project,
         "earlier": earlier,
         "projects": Project.objects.filter(user=request.user),
-        "page": Paginator(Exploration.objects.filter(user=request.user), 30).get_page(
-            request.GET.get("page")
-        ),
+        "page": Paginator(Exploration.objects.filter(user=request.user), 30).get_page(request.GET.get("page")),
     }
     return render(request, "curiosity/explore.html", context)
 

@@ -42,9 +42,7 @@ def files_in(folder: Path, rules: Rules = ()) -> Iterator[Path]:
 
 def _is_ignored(path: Path, rules: Rules) -> bool:
     """The nearest .gitignore that has something to say decides."""
-    verdicts = (
-        spec.check_file(f"{path.relative_to(base)}{'/' * path.is_dir()}").include for base, spec in rules
-    )
+    verdicts = (spec.check_file(f"{path.relative_to(base)}{'/' * path.is_dir()}").include for base, spec in rules)
     return next((verdict for verdict in verdicts if verdict is not None), False)
 
 

@@ -80,9 +80,7 @@ def store(project: Project, folder: str, path: str, digest: str, parts: list[rea
     document.sections.all().delete()
     Section.objects.bulk_create(Section(document=document, place=place, text=text) for place, text in parts)
     index(project.user, [document])
-    audit.record(
-        "file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk
-    )
+    audit.record("file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk)
     return created
 
 

@@ -160,9 +160,7 @@ def _html(text: str) -> list[Part]:
     page = _Page()
     page.feed(text)
     page.close()
-    return _under_headings(
-        (is_heading, " ".join(line.split())) for is_heading, line in page.lines if line.strip()
-    )
+    return _under_headings((is_heading, " ".join(line.split())) for is_heading, line in page.lines if line.strip())
 
 
 def _under_headings(lines: Iterable[tuple[bool, str]]) -> list[Part]:

@@ -42,9 +42,7 @@ def _obtain(name: str, cache: Path, target: Path) -> None:
         files = hub.list_files(name)
         weights = [GRAPH] if GRAPH in files else ["model.safetensors", "config.json"]
         source = hub.download(name, [file for file in (TOKENIZER, POOLING, *weights) if file in files], cache)
-    if not (source / TOKENIZER).exists() or not any(
-        (source / f).exists() for f in (GRAPH, "model.safetensors")
-    ):
+    if not (source / TOKENIZER).exists() or not any((source / f).exists() for f in (GRAPH, "model.safetensors")):
         raise KithError(f"{name} lacks a tokenizer.json or weights, so choose another KITH_EMBEDDING_MODEL.")
     (target / GRAPH).parent.mkdir(parents=True)
     for file in (GRAPH, TOKENIZER, POOLING):

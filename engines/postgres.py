@@ -76,9 +76,7 @@ class Cluster(SharedServer):
         options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
         self.log.parent.mkdir(exist_ok=True)
         with progress.step("Creating the database"), self.log.open("wb") as log:
-            done = subprocess.run(
-                [*command, *options, "--builtin-locale=C.UTF-8"], stdout=log, stderr=log, cwd="/"
-            )
+            done = subprocess.run([*command, *options, "--builtin-locale=C.UTF-8"], stdout=log, stderr=log, cwd="/")
         if done.returncode:
             raise self.failure(self.log.read_text(errors="replace"))
 
@@ -88,8 +86,7 @@ class Cluster(SharedServer):
         prefix = IN_NAMESPACE if data.stat().st_uid == 0 else AS_NOBODY
         if not _works(prefix):
             raise KithError(
-                "PostgreSQL cannot run as root on this machine, so run Kith as an ordinary user "
-                "or set DATABASE_URL."
+                "PostgreSQL cannot run as root on this machine, so run Kith as an ordinary user or set DATABASE_URL."
             )
         return prefix
 

@@ -71,9 +71,7 @@ class SharedServer(ABC):
             child = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
             )
-        write_private(
-            self.folder / "process.json", json.dumps([child.pid, _birth(psutil.Process(child.pid))])
-        )
+        write_private(self.folder / "process.json", json.dumps([child.pid, _birth(psutil.Process(child.pid))]))
         deadline = time.monotonic() + START_SECONDS
         while not is_ready():
             if child.poll() is not None or time.monotonic() > deadline:

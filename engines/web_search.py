@@ -64,9 +64,7 @@ def _get(url: str, topic: str) -> bytes:
             if reply.status_code == 403:
                 raise SearchError("SearXNG refuses JSON, so add json to search.formats in its settings.")
             if not reply.is_success:
-                raise SearchError(
-                    f"SearXNG answered with status {reply.status_code}, so check KITH_SEARXNG_URL."
-                )
+                raise SearchError(f"SearXNG answered with status {reply.status_code}, so check KITH_SEARXNG_URL.")
             for chunk in reply.iter_bytes():
                 if len(body := body + chunk) > MAX_BYTES:
                     break

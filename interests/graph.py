@@ -38,9 +38,7 @@ def concept_for(user: User, label: str, category: str = "") -> Concept:
         return concept
     name = usual_name(label)
     aliases = [slug_of(label)] if name != label else []
-    return Concept.objects.create(
-        user=user, slug=slug_of(name), label=name, aliases=aliases, category=category
-    )
+    return Concept.objects.create(user=user, slug=slug_of(name), label=name, aliases=aliases, category=category)
 
 
 def edge_between(one: Concept, other: Concept) -> Edge:
@@ -51,9 +49,7 @@ def edge_between(one: Concept, other: Concept) -> Edge:
 def checked_label(label: str) -> str:
     label = " ".join(storable(label).split())
     if not slug_of(label) or len(label) > MAX_LABEL:
-        raise InvalidError(
-            f"An interest's name needs a letter or digit, and has up to {MAX_LABEL} characters."
-        )
+        raise InvalidError(f"An interest's name needs a letter or digit, and has up to {MAX_LABEL} characters.")
     return label
 
 
@@ -130,9 +126,7 @@ def prune(user: User) -> int:
     once = Concept.objects.filter(user=user, session_count__lte=1, muted=False, narrower=None)
     faded = [concept for concept in once if concept.weight_at(now, days) < PRUNED_BELOW]
     forget(user, faded)
-    forget(
-        user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW]
-    )
+    forget(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
     return len(faded)
 
 

@@ -57,9 +57,7 @@ class Fading(Derived):
         """Rest this on a message. True if it is the first of its conversation and day, and so counted."""
         day = timezone.localdate(message.at, message.user.profile.zone)
         with timezone.override(message.user.profile.zone):
-            counted = self.sources.filter(
-                message__conversation=message.conversation_id, message__at__date=day
-            ).exists()
+            counted = self.sources.filter(message__conversation=message.conversation_id, message__at__date=day).exists()
         self.cite(message, quote)
         if not counted:
             self._count(message.at, half_life(message.user))

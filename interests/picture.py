@@ -49,8 +49,7 @@ def draw(graph: nx.Graph) -> Picture:
     groups = [group for group in groups if len(group) > 1] + [loose] * bool(loose)
     places = _places(groups)
     low, high = (
-        complex(*(end(getattr(p, axis) for p in places.values()) for axis in ("real", "imag")))
-        for end in (min, max)
+        complex(*(end(getattr(p, axis) for p in places.values()) for axis in ("real", "imag"))) for end in (min, max)
     )
     across = min((WIDTH - 2 * MARGIN) / max((high - low).real, 1e-9), 170)
     down = min((HEIGHT - 2 * MARGIN) / max((high - low).imag, 1e-9), 110)

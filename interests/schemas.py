@@ -37,14 +37,10 @@ class Interests(Shape):
         """Heaviest first. An edge comes with the page that holds its `src`."""
         now, days = timezone.now(), half_life(user)
         concepts = Concept.objects.filter(user=user).current().in_bulk()
-        page = sorted(concepts.values(), key=lambda concept: (-concept.weight_at(now, days), concept.pk))[
-            rows
-        ]
+        page = sorted(concepts.values(), key=lambda concept: (-concept.weight_at(now, days), concept.pk))[rows]
         return cls(
             concepts=[
-                ConceptOut.model_validate(
-                    vars(each) | {"id": each.slug, "weight": round(each.weight_at(now, days), 5)}
-                )
+                ConceptOut.model_validate(vars(each) | {"id": each.slug, "weight": round(each.weight_at(now, days), 5)})
                 for each in page
             ],
             edges=[
@@ -73,7 +69,6 @@ class Suggestions(Shape):
     def of(cls, found: list[Suggestion]) -> Self:
         return cls(
             suggestions=[
-                SuggestionOut(id=each.concept.slug, label=each.concept.label, reason=each.reason)
-                for each in found
+                SuggestionOut(id=each.concept.slug, label=each.concept.label, reason=each.reason) for each in found
             ]
         )

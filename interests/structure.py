@@ -30,17 +30,13 @@ def network(user: User) -> nx.Graph:
     now, days = timezone.now(), half_life(user)
     concepts = Concept.objects.filter(user=user).current().in_bulk()
     graph = nx.Graph()
-    graph.add_nodes_from(
-        (each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items())
-    )
+    graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
     pairs = [
         (*pair, RELATION_WEIGHT)
         for relation in (Concept.broader.through, Concept.related.through)
         for pair in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept")
     ]
-    pairs += [
-        (edge.source_id, edge.target_id, edge.weight_at(now, days)) for edge in Edge.objects.filter(user=user)
-    ]
+    pairs += [(edge.source_id, edge.target_id, edge.weight_at(now, days)) for edge in Edge.objects.filter(user=user)]
     graph.add_weighted_edges_from(
         (concepts[one], concepts[other], max(weight, 1e-6))
         for one, other, weight in pairs

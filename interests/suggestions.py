@@ -29,9 +29,7 @@ class Suggestion:
     reason: str
 
 
-def appeal(
-    alpha: ArrayLike, beta: ArrayLike, recency: ArrayLike, rng: np.random.Generator
-) -> NDArray[np.float64]:
+def appeal(alpha: ArrayLike, beta: ArrayLike, recency: ArrayLike, rng: np.random.Generator) -> NDArray[np.float64]:
     """The root softens recency, so that what a person does counts for more than when they last spoke of it."""
     return bandit.draw(alpha, beta, rng, PRIOR) * np.sqrt(recency, dtype=np.float64)
 
@@ -44,11 +42,7 @@ def suggest(user: User, n: int = 5, rng: np.random.Generator | None = None) -> l
     """A fresh draw. Showing it changes nothing."""
     concepts = Concept.objects.filter(user=user, muted=False).current().order_by("pk")
     columns = concepts.values_list("pk", "alpha", "beta", "weight", "weighed_at", "last_seen")
-    rows = (
-        [(*row[:4], row[4].timestamp(), row[5].timestamp()) for row in columns]
-        if user.profile.interests
-        else []
-    )
+    rows = [(*row[:4], row[4].timestamp(), row[5].timestamp()) for row in columns] if user.profile.interests else []
     if not rows:
         return []
     now = timezone.now()

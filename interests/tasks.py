@@ -25,9 +25,7 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
     if conversation is None or not conversation.user.profile.interests:
         return None
     user = conversation.user
-    read_to = (
-        Bookmark.objects.filter(conversation=conversation).values_list("read_to", flat=True).first() or 0
-    )
+    read_to = Bookmark.objects.filter(conversation=conversation).values_list("read_to", flat=True).first() or 0
     unread = conversation.messages.learnable().by_person().filter(pk__gt=read_to)
     batch = list(_one_reading(unread))
     if not batch:
@@ -40,9 +38,7 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
         if not remaining:
             return
         _grow(conversation, [mention for mention in found if mention.clause.message.pk in remaining])
-        Bookmark.objects.update_or_create(
-            user=user, conversation=conversation, defaults={"read_to": batch[-1].pk}
-        )
+        Bookmark.objects.update_or_create(user=user, conversation=conversation, defaults={"read_to": batch[-1].pk})
         if max(remaining) > batch[-1].pk:
             jobs.enqueue("interests", user, [conversation_id], Job.Priority.BULK)
 

@@ -27,9 +27,7 @@ def concept(request: Request, pk: int) -> HttpResponse:
     context = {
         "concept": found,
         "weight": found.weight_at(timezone.now(), half_life(request.user)),
-        "sources": found.sources.exclude(message=None)
-        .select_related("message")
-        .order_by("-message__at")[:50],
+        "sources": found.sources.exclude(message=None).select_related("message").order_by("-message__at")[:50],
         "neighbours": list(graph[found])[:30] if found in graph else [],
     }
     return render(request, "interests/concept.html", context)

@@ -80,9 +80,7 @@ def _run(program: str, *arguments: str) -> None:
         "PGDATABASE": "NAME",
     }
     login = {
-        variable: str(connection.settings_dict[key])
-        for variable, key in names.items()
-        if connection.settings_dict[key]
+        variable: str(connection.settings_dict[key]) for variable, key in names.items() if connection.settings_dict[key]
     }
     login |= {
         f"PG{key.upper()}": value

@@ -56,9 +56,7 @@ def _database() -> str:
 
 def _models() -> str:
     if missing := runtime.missing_models():
-        raise KithError(
-            f"Not set up yet: {', '.join(missing)}. Run `kith start` with the internet connected."
-        )
+        raise KithError(f"Not set up yet: {', '.join(missing)}. Run `kith start` with the internet connected.")
     if endpoint := model_choice.chosen():
         from engines.llm.client import Client
 
@@ -69,9 +67,7 @@ def _models() -> str:
 
 def _disk() -> str:
     free = min(
-        shutil.disk_usage(folder).free
-        for folder in (settings.KITH_HOME, settings.KITH_CACHE)
-        if folder.exists()
+        shutil.disk_usage(folder).free for folder in (settings.KITH_HOME, settings.KITH_CACHE) if folder.exists()
     )
     if free < MIN_FREE_BYTES:
         raise KithError(f"Only {free / 1e6:,.0f} MB are free, so free some space.")
@@ -89,9 +85,7 @@ def _workers() -> str:
 def _queue() -> str:
     if failing := Job.objects.exclude(error="").order_by("-parked").first():
         count = Job.objects.exclude(error="").count()
-        raise KithError(
-            f"Jobs failing: {count}. {failing.error} Then retry them in the admin, under Pending jobs."
-        )
+        raise KithError(f"Jobs failing: {count}. {failing.error} Then retry them in the admin, under Pending jobs.")
     return f"Jobs waiting: {Job.objects.count():,}."
 
 

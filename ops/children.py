@@ -3,16 +3,14 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from django.conf import settings
-
 from core import model_choice, runtime
 from core.db.schema import migrate_if_needed
+from engines.python import module_command
 
 # Each child reads this pipe, whose other end closes when the supervisor dies, however it dies.
 SUPERVISED = "KITH_SUPERVISED"
@@ -45,15 +43,9 @@ class Child:
 
     def _start(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from config.cli import main; main()", *self._arguments],
+            [*module_command("config.cli"), *self._arguments],
             stdin=subprocess.PIPE,
-            env=os.environ
-            | {
-                SUPERVISED: "1",
-                "PYTHONPATH": os.pathsep.join(
-                    filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")])
-                ),
-            },
+            env=os.environ | {SUPERVISED: "1"},
             pass_fds=self._pass_fds,
             start_new_session=True,
         )

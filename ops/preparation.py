@@ -18,9 +18,7 @@ LOOK_EVERY, RETRY_AFTER = 2, 30
 
 def begin() -> None:
     setup_status.write(setup_status.Status())
-    progress.listeners.append(
-        lambda step: setup_status.write(setup_status.Status(step.label, step.done, step.total))
-    )
+    progress.listeners.append(lambda step: setup_status.write(setup_status.Status(step.label, step.done, step.total)))
     threading.Thread(target=_keep_ready, name="models", daemon=True).start()
 
 

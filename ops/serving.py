@@ -22,9 +22,7 @@ def listen(host: str, port: int) -> socket.socket:
         )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise KithError(
-                f"Port {port} is in use, so stop what uses it or choose another with --port."
-            ) from None
+            raise KithError(f"Port {port} is in use, so stop what uses it or choose another with --port.") from None
         raise KithError(f"Kith cannot listen on {host}:{port}, so choose another --host or --port.") from None
 
 

@@ -18,9 +18,7 @@ CASES = Path(__file__).with_name("cases")
 HELD_OUT_ONE_IN = 16
 TRAINING_CHATS = 800  # The rest of Multi-Session Chat is left for the benchmark.
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-CLAUSE_END = re.compile(
-    r"(?<=[.!?])\s+|[,;:]\s+(?:(?:and|but|so|e|mas)\s+)?|\s+(?:but|because|mas|porque)\s+"
-)
+CLAUSE_END = re.compile(r"(?<=[.!?])\s+|[,;:]\s+(?:(?:and|but|so|e|mas)\s+)?|\s+(?:but|because|mas|porque)\s+")
 OPPOSITES = {
     r"I (?:do not|don't) ": ["I "],
     r"I(?: am|'m) not ": ["I am "],

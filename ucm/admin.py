@@ -57,9 +57,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
         return ["state", "why", "timeline", "sureness", "said_at", "confirmed_at"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
-        return (
-            [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
-        )
+        return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
 
     def save_model(self, request: HttpRequest, obj: UserFact, form: FactForm, change: bool) -> None:
         if not change:
@@ -84,9 +82,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
     def timeline(self, fact: UserFact) -> SafeString:
         chain = [fact]
         for each in chain:
-            chain += [
-                other for other in (each.replaced_by, *each.replaces.all()) if other and other not in chain
-            ]
+            chain += [other for other in (each.replaced_by, *each.replaces.all()) if other and other not in chain]
         chain.sort(key=lambda each: (each.ended_at is None, each.ended_at))
         return render_to_string("ucm/timeline.html", {"facts": chain, "current": fact})
 

@@ -40,9 +40,7 @@ def list_facts(request: Caller, wanted: Query[FactFilter]) -> Facts:
 @router.post("/facts", response=Remembered)
 def add_fact(request: Caller, body: FactIn) -> Remembered:
     """Add a fact. Like a learned one, it may reinforce or replace another."""
-    statement = facts.Statement(
-        body.text, find_project(request.auth, body.project), body.at or timezone.now()
-    )
+    statement = facts.Statement(body.text, find_project(request.auth, body.project), body.at or timezone.now())
     fact, outcome = facts.remember(request.auth, statement)
     return Remembered(fact=FactOut.of(fact), outcome=outcome)
 
@@ -51,9 +49,7 @@ def add_fact(request: Caller, body: FactIn) -> Remembered:
 def recall_facts(request: Caller, wanted: Query[RecallIn]) -> Facts:
     """The facts that bear on a topic, best first."""
     facts.require_enabled(request.auth)
-    return Facts.of(
-        recall.recall(request.auth, wanted.topic, find_project(request.auth, wanted.project), wanted.k)
-    )
+    return Facts.of(recall.recall(request.auth, wanted.topic, find_project(request.auth, wanted.project), wanted.k))
 
 
 @router.delete("/facts/{fact_id}", response=Success)

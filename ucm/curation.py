@@ -81,9 +81,7 @@ def merge(group: Sequence[UserFact]) -> UserFact:
     if len(group) < 2 or len({fact.project_id for fact in group}) > 1:
         raise InvalidError("To merge, choose two or more facts of the same project.")
     hold_memory(group[0].user_id)
-    kept = max(
-        group, key=lambda fact: (fact.status == UserFact.Status.ACTIVE, fact.is_protected, fact.confirmed_at)
-    )
+    kept = max(group, key=lambda fact: (fact.status == UserFact.Status.ACTIVE, fact.is_protected, fact.confirmed_at))
     for fact in (fact for fact in group if fact != kept):
         for source in fact.sources.exclude(message=None):
             kept.sources.get_or_create(message=source.message, defaults={"quote": source.quote})

@@ -33,9 +33,7 @@ class Found(BaseModel):
 
 def extract(message: Message) -> list[Statement]:
     bars = thresholds.BUILT_IN_MODEL if llm.is_built_in() else thresholds.CONFIGURED_MODEL
-    remarks = [
-        remark for remark in _remarks(message) if runtime.judge().states_fact(remark) >= bars.worth_a_call
-    ]
+    remarks = [remark for remark in _remarks(message) if runtime.judge().states_fact(remark) >= bars.worth_a_call]
     if not remarks:
         return []
     found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), Found)
@@ -56,9 +54,7 @@ def _remarks(message: Message) -> list[Remark]:
             groups.append(sentence)
     if before and _asks_for_secret(prompt):
         return []
-    return [
-        Remark(text, prompt, message.project.name if message.project else "") for text in groups[:MAX_REMARKS]
-    ]
+    return [Remark(text, prompt, message.project.name if message.project else "") for text in groups[:MAX_REMARKS]]
 
 
 def _asks_for_secret(prompt: str) -> bool:
@@ -80,9 +76,7 @@ def _prompt(message: Message, remarks: list[Remark]) -> list[Turn]:
     if project and reply and reply.used_documents:
         project += " (the talk is about its files, whose content is no fact about the person)"
     scene = {"Project": project, "Assistant": shorten(remarks[0].prompt, 80), "Person": words}
-    return prompts.dialogue(
-        "ucm", "extract", scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said)
-    )
+    return prompts.dialogue("ucm", "extract", scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said))
 
 
 def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | None:
@@ -116,11 +110,7 @@ def _overlooked(message: Message, remarks: list[Remark], found: list[Statement])
     statements = []
     for remark in remarks:
         for clause in (each for sentence in split_sentences(remark.text) for each in split_clauses(sentence)):
-            if (
-                len(passage_terms(clause)) < 1
-                or overlap(clause, covered) >= 0.4
-                or not FIRST_PERSON.search(clause)
-            ):
+            if len(passage_terms(clause)) < 1 or overlap(clause, covered) >= 0.4 or not FIRST_PERSON.search(clause):
                 continue
             statement = _weigh(message, [remark], clause)
             if statement and statement.confidence >= thresholds.OWN_WORDS:

@@ -52,9 +52,7 @@ def require_enabled(user: User) -> None:
     if settings.UCM_ENABLED is False:
         raise ForbiddenError("Facts are off for everyone, so unset UCM_ENABLED to use them.")
     if not user.profile.learns_facts:
-        raise ForbiddenError(
-            f"Facts are off, so switch them on in the chat or run `kith users consent {user}`."
-        )
+        raise ForbiddenError(f"Facts are off, so switch them on in the chat or run `kith users consent {user}`.")
 
 
 def checked_text(text: str) -> str:
@@ -62,9 +60,7 @@ def checked_text(text: str) -> str:
     if not re.search(r"\w", text) or len(text) > MAX_LENGTH:
         raise InvalidError(f"A fact is a sentence of up to {MAX_LENGTH} characters.")
     if has_secret(text):
-        raise InvalidError(
-            "That looks like a password, key or card number, which Kith never keeps as a fact."
-        )
+        raise InvalidError("That looks like a password, key or card number, which Kith never keeps as a fact.")
     return text
 
 
@@ -84,9 +80,7 @@ def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     if fact.standing:  # It changes the top of the prompt.
         jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
     # What was said in one breath is meant to hold together.
-    rivals = [
-        other for other in neighbours if other.project == fact.project and not _came_from(other, statement)
-    ]
+    rivals = [other for other in neighbours if other.project == fact.project and not _came_from(other, statement)]
     replaced = [_settle(fact, other) for other in rivals if fact.status == UserFact.Status.ACTIVE]
     return fact, Outcome.REPLACED if any(replaced) else Outcome.ADDED
 

@@ -24,18 +24,14 @@ def retire(fact: UserFact, at: datetime, successor: UserFact | None = None) -> N
     fact.challengers.update(review="", conflicts_with=None)
     mark_outdated(fact, before=at if successor else None)
     index(fact.user, [fact])
-    audit.record(
-        f"fact_{fact.status}", fact.user, factId=fact.pk, byFactId=successor.pk if successor else None
-    )
+    audit.record(f"fact_{fact.status}", fact.user, factId=fact.pk, byFactId=successor.pk if successor else None)
 
 
 def restore(fact: UserFact) -> None:
     fact.status, fact.replaced_by, fact.ended_at, fact.expires_at = UserFact.Status.ACTIVE, None, None, None
     fact.save()
     others = UserFact.objects.filter(user=fact.user, sources__message__isnull=False)
-    still_outdated = others.filter(Q(corrected=True) | ~Q(status=UserFact.Status.ACTIVE)).values(
-        "sources__message"
-    )
+    still_outdated = others.filter(Q(corrected=True) | ~Q(status=UserFact.Status.ACTIVE)).values("sources__message")
     holding(fact).exclude(pk__in=still_outdated).update(outdated=False)
     index(fact.user, [fact])
     audit.record("fact_restored", fact.user, factId=fact.pk)
@@ -43,9 +39,9 @@ def restore(fact: UserFact) -> None:
 
 def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
     messages = holding(fact)
-    (
-        messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message"))) if before else messages
-    ).update(outdated=True)
+    (messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message"))) if before else messages).update(
+        outdated=True
+    )
 
 
 def holding(fact: UserFact) -> QuerySet[Message]:

@@ -26,13 +26,7 @@ class FactQuerySet(models.QuerySet["UserFact"]):
             return self.active()
         if status == UserFact.Status.EXPIRED:
             return self.filter(status=status) | self.lapsed()
-        return (
-            self.to_review()
-            if status == "review"
-            else self
-            if status == "all"
-            else self.filter(status=status)
-        )
+        return self.to_review() if status == "review" else self if status == "all" else self.filter(status=status)
 
     def to_review(self) -> Self:
         return self.active().exclude(review="")
@@ -70,16 +64,10 @@ class UserFact(Derived, Searchable):
     ended_at = models.DateTimeField(null=True, blank=True)
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
     review = models.CharField(max_length=10, choices=Review, blank=True)
-    conflicts_with = models.ForeignKey(
-        "self", models.SET_NULL, null=True, blank=True, related_name="challengers"
-    )
-    pinned = models.BooleanField(
-        default=False, help_text="In every prompt, and never overruled automatically."
-    )
+    conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="challengers")
+    pinned = models.BooleanField(default=False, help_text="In every prompt, and never overruled automatically.")
     corrected = models.BooleanField(default=False)
-    standing = models.BooleanField(
-        default=False, help_text="A name or standing instruction: in every prompt."
-    )
+    standing = models.BooleanField(default=False, help_text="A name or standing instruction: in every prompt.")
 
     objects = FactQuerySet.as_manager()
 

@@ -30,11 +30,7 @@ def ranked(query: Query, k: int) -> list[tuple[UserFact, Hit]]:
 
     def score(pair: tuple[UserFact, Hit]) -> float:
         fact, hit = pair
-        return (
-            hit.score
-            * (FADED + (1 - FADED) * fact.freshness(now))
-            * (PROJECT_BONUS if fact.project_id else 1)
-        )
+        return hit.score * (FADED + (1 - FADED) * fact.freshness(now)) * (PROJECT_BONUS if fact.project_id else 1)
 
     pairs = [(facts[pk], hit) for pk, hit in zip(ids, hits, strict=True) if pk in facts]
     return sorted(sorted(pairs, key=score, reverse=True)[:k], key=lambda pair: pair[0].project_id is None)
@@ -61,9 +57,7 @@ def tool(user: User, project: Project | None, recalled: list[Hit]) -> Tool:
             return "Memory of facts is switched off for this person, so nothing can be recalled."
         pairs = ranked(Query(user, topic, project), 5)
         recalled.extend(hit for _, hit in pairs)
-        return (
-            "\n".join(f"They told you: “{fact.text}”" for fact, _ in pairs) or "Nothing is known about that."
-        )
+        return "\n".join(f"They told you: “{fact.text}”" for fact, _ in pairs) or "Nothing is known about that."
 
     description = (
         "Look up what the person has told you before: facts, preferences and instructions. "

@@ -54,9 +54,7 @@ def carry_out(message: Message) -> str:
         return "You cannot keep that, because this conversation is off the record."
     text = match["rest"].strip()
     project = message.project if FOR_THIS_PROJECT.search(text) else None
-    statement = facts.Statement(
-        text[:1].upper() + text[1:], project, message.at, message=message, quote=message.text
-    )
+    statement = facts.Statement(text[:1].upper() + text[1:], project, message.at, message=message, quote=message.text)
     try:
         facts.remember(message.user, statement)
     except ForbiddenError:

@@ -16,9 +16,7 @@ LASTS = re.compile(
     re.IGNORECASE,
 )
 UNTIL = re.compile(r"\b(?:until|till|até)(?: the end of| ao?| o fim de)? (?=\w)", re.IGNORECASE)
-FOR_NOW = re.compile(
-    r"\b(?:temporar(?:il)?y|for now|for the time being|por enquanto|temporariamente)\b", re.IGNORECASE
-)
+FOR_NOW = re.compile(r"\b(?:temporar(?:il)?y|for now|for the time being|por enquanto|temporariamente)\b", re.IGNORECASE)
 PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|did|used to|\w{2,}(?:ei|ava))\b", re.IGNORECASE)
 
 
@@ -32,12 +30,7 @@ class Timing:
 def anchor(text: str, said_on: date, clause: str = "") -> Timing:
     """Put dates in place of words like "yesterday". `clause` is where it was said, which may hold one it left out."""
     period = find_period(text, said_on)
-    if (
-        period is None
-        and (spoken := find_period(clause, said_on))
-        and spoken.relative
-        and spoken.first != said_on
-    ):
+    if period is None and (spoken := find_period(clause, said_on)) and spoken.relative and spoken.first != said_on:
         text = f"{text.rstrip('. ')} {clause[spoken.start : spoken.end]}."
         period = find_period(text, said_on)
     last_day = _last_day(text, said_on, period)
@@ -55,13 +48,7 @@ def anchor(text: str, said_on: date, clause: str = "") -> Timing:
 
 def _span(period: Period) -> str:
     middle, days = period.first + (period.last - period.first) / 2, (period.last - period.first).days
-    return (
-        f"{period.first} to {period.last}"
-        if days < 20
-        else f"{middle:%Y-%m}"
-        if days < 300
-        else str(middle.year)
-    )
+    return f"{period.first} to {period.last}" if days < 20 else f"{middle:%Y-%m}" if days < 300 else str(middle.year)
 
 
 def _last_day(text: str, said_on: date, period: Period | None) -> date | None:

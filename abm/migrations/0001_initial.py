@@ -21,9 +21,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -46,9 +44,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "text",
-                    models.CharField(
-                        help_text="In the companion's voice: “I keep my answers short.”", max_length=140
-                    ),
+                    models.CharField(help_text="In the companion's voice: “I keep my answers short.”", max_length=140),
                 ),
                 (
                     "status",
@@ -98,16 +94,12 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "pinned",
-                    models.BooleanField(
-                        default=False, help_text="It never fades, and is never revised automatically."
-                    ),
+                    models.BooleanField(default=False, help_text="It never fades, and is never revised automatically."),
                 ),
                 ("aspect", models.CharField(blank=True, editable=False, max_length=30)),
                 (
                     "reason",
-                    models.CharField(
-                        blank=True, help_text="Why it was revised, or waits for review.", max_length=200
-                    ),
+                    models.CharField(blank=True, help_text="Why it was revised, or waits for review.", max_length=200),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -144,9 +136,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -178,9 +168,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -228,9 +216,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "kind",
@@ -267,9 +253,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "message",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.message"
-                    ),
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.message"),
                 ),
                 (
                     "user",
@@ -290,9 +274,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(default="Kith", max_length=40)),
                 (
@@ -302,9 +284,7 @@ class Migration(migrations.Migration):
                 ("canon_version", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "checks",
-                    models.PositiveBigIntegerField(
-                        default=0, editable=False, verbose_name="sentences checked"
-                    ),
+                    models.PositiveBigIntegerField(default=0, editable=False, verbose_name="sentences checked"),
                 ),
                 (
                     "user",

@@ -111,13 +111,9 @@ def send(request: Request) -> HttpResponse:
 def talk_about(request: Request, pk: int) -> HttpResponse:
     """Take up a suggested interest, which passes over those shown beside it."""
     concept = owned(Concept, request.user, pk=pk)
-    beside = [
-        each for each in request.POST.get("shown", "").split()[:20] if each.isdecimal() and len(each) < 18
-    ]
+    beside = [each for each in request.POST.get("shown", "").split()[:20] if each.isdecimal() and len(each) < 18]
     suggestions.choose(concept, list(Concept.objects.filter(user=request.user, pk__in=beside)))
-    said = turn.Utterance(
-        f"Let's talk about {concept}.", request_id=f"topic-{pk}-{timezone.now():%Y%m%d%H%M}"
-    )
+    said = turn.Utterance(f"Let's talk about {concept}.", request_id=f"topic-{pk}-{timezone.now():%Y%m%d%H%M}")
     reply = turn.accept(request.user, said)
     background.write(reply)
     return redirect(reply.conversation)

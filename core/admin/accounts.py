@@ -45,9 +45,7 @@ class AccountAdmin(InstallationAdmin[User]):
         audit.record("account_changed" if change else "account_added", obj, actor="superuser")
         if not change:
             link = accounts.make_link(obj)
-            messages.info(
-                request, format_html("Give {} this link. It works once: <code>{}</code>", obj, link)
-            )
+            messages.info(request, format_html("Give {} this link. It works once: <code>{}</code>", obj, link))
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         accounts.erase_account(obj)
@@ -70,6 +68,4 @@ class ApiTokenAdmin(OwnedAdmin[ApiToken]):
 
     def save_model(self, request: HttpRequest, obj: ApiToken, form: Any, change: bool) -> None:
         secret = accounts.issue_token(obj)
-        messages.info(
-            request, format_html("Copy this token now; it is shown only once: <code>{}</code>", secret)
-        )
+        messages.info(request, format_html("Copy this token now; it is shown only once: <code>{}</code>", secret))

@@ -119,9 +119,7 @@ class OwnedAdmin(GuardedAdmin[M]):
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         related = {field.name for field in self.opts.fields if field.is_relation}
-        return [
-            (each, admin.RelatedOnlyFieldListFilter) if each in related else each for each in self.list_filter
-        ]
+        return [(each, admin.RelatedOnlyFieldListFilter) if each in related else each for each in self.list_filter]
 
     def get_field_queryset(self, db: str | None, db_field: Any, request: HttpRequest | None) -> QuerySet[Any]:
         rows: QuerySet[Any] = db_field.related_model._default_manager.all()
@@ -148,9 +146,7 @@ class OwnedAdmin(GuardedAdmin[M]):
                 change(item)
         self.message_user(request, f"{done}: {len(ids)}.")
 
-    def ask_first(
-        self, request: HttpRequest, queryset: QuerySet[M], form: forms.Form, title: str
-    ) -> HttpResponse:
+    def ask_first(self, request: HttpRequest, queryset: QuerySet[M], form: forms.Form, title: str) -> HttpResponse:
         """The page of a bulk action that needs a value. It posts back to the action, with `apply` set."""
         context = {"title": title, "form": form, "items": queryset}
         return render(request, "admin/action_form.html", self.admin_site.each_context(request) | context)
@@ -171,9 +167,7 @@ class SingleAdmin(OwnedAdmin[M]):
         row: M = self.model._default_manager.get_or_create(user=user)[0]
         return row
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         row = self.own_row(person(request))
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
 
@@ -188,6 +182,4 @@ class DerivedAdmin(OwnedAdmin[D]):
 
     @admin.display(description="why Kith has this")
     def why(self, item: D) -> SafeString:
-        return render_to_string(
-            "admin/sources.html", {"item": item, "sources": item.sources.all() if item.pk else []}
-        )
+        return render_to_string("admin/sources.html", {"item": item, "sources": item.sources.all() if item.pk else []})

@@ -25,9 +25,7 @@ def lock_until_commit(name: str) -> None:
 
 def _call(function: str, name: str) -> bool:
     kind, _, identifier = name.rpartition(":")
-    key = zlib.crc32(kind.encode()) << 31 ^ (
-        int(identifier) if identifier.isdecimal() else zlib.crc32(name.encode())
-    )
+    key = zlib.crc32(kind.encode()) << 31 ^ (int(identifier) if identifier.isdecimal() else zlib.crc32(name.encode()))
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s::bigint)", [key])
         return cursor.fetchone()[0] is True

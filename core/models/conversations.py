@@ -29,9 +29,7 @@ class Conversation(Owned):
 
     class Meta:
         ordering = ["-updated_at", "-pk"]
-        constraints = [
-            models.UniqueConstraint(fields=["user", "session_id"], name="one_conversation_per_session")
-        ]
+        constraints = [models.UniqueConstraint(fields=["user", "session_id"], name="one_conversation_per_session")]
         indexes = [models.Index(fields=["user", "-updated_at"])]
 
     def __str__(self) -> str:

@@ -24,9 +24,7 @@ class Source(models.Model):
     class Meta:
         ordering = ["pk"]
         constraints = [
-            models.UniqueConstraint(
-                fields=["content_type", "object_id", "message"], name="one_source_per_message"
-            ),
+            models.UniqueConstraint(fields=["content_type", "object_id", "message"], name="one_source_per_message"),
             models.CheckConstraint(
                 condition=Q(message__isnull=True) ^ Q(origin_id__isnull=True),
                 name="source_is_message_or_memory",
@@ -45,9 +43,7 @@ class Derived(Owned):
     needs_every_source: ClassVar[bool] = False
 
     sources = GenericRelation(Source)
-    by_hand = models.BooleanField(
-        default=False, editable=False, help_text="Given directly, so it needs no source."
-    )
+    by_hand = models.BooleanField(default=False, editable=False, help_text="Given directly, so it needs no source.")
 
     class Meta:
         abstract = True

@@ -29,9 +29,7 @@ class Job(Owned):
     class Meta:
         verbose_name = "pending job"
         ordering = ["priority", "run_at", "pk"]
-        constraints = [
-            models.UniqueConstraint(fields=["kind", "object_id"], name="one_job_per_kind_and_object")
-        ]
+        constraints = [models.UniqueConstraint(fields=["kind", "object_id"], name="one_job_per_kind_and_object")]
         indexes = [models.Index(fields=["priority", "run_at", "id"])]
 
     def __str__(self) -> str:

@@ -78,10 +78,7 @@ class Query:
             candidates = [each for each in candidates if each.score >= NEAR_BEST * candidates[0].score]
             ids = [each.id for each in candidates]
             # The shelves only rank. What is shown comes from the database, so nothing deleted ever is.
-            found = {
-                p.pk: p
-                for p in Passage.objects.filter(user=self.user, pk__in=ids).defer("embedding", "terms")
-            }
+            found = {p.pk: p for p in Passage.objects.filter(user=self.user, pk__in=ids).defer("embedding", "terms")}
             if len(found) == len(ids):
                 return [Hit(found[each.id], each.score, each.relevance) for each in candidates]
             shelves.discard(self.user.pk, [pk for pk in ids if pk not in found])
@@ -89,16 +86,12 @@ class Query:
     def _candidates(self, kind: str, k: int, exclude: Collection[int]) -> list[_Candidate]:
         dimension = self._embedder.dimension if self._embedder else 0
         shelf = shelves.current(self.user.pk, kind, self._revision, dimension)
-        visible = shelf.alive & (
-            (shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0))
-        )
+        visible = shelf.alive & ((shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0)))
         if exclude:
             visible &= ~np.isin(shelf.ids, list(exclude))
         if not visible.any():
             return []
-        wanted, topic = (
-            self._read(shelf) if kind == Kind.MESSAGE else (Wanted(self._terms(self.text)), self.text)
-        )
+        wanted, topic = self._read(shelf) if kind == Kind.MESSAGE else (Wanted(self._terms(self.text)), self.text)
         scores = ranking.score(shelf, wanted, self._meaning(shelf, topic), visible)
         best = np.argpartition(-scores.rank, min(k, len(visible) - 1))[:k]
         return [

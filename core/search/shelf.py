@@ -79,9 +79,7 @@ class Shelf:
             "terms": np.frombuffer(b"".join(row.terms for row in rows), TERM),
         }
         old = self.without(row.id for row in rows)
-        joined: dict[str, Any] = {
-            name: np.concatenate([getattr(old, name), new]) for name, new in columns.items()
-        }
+        joined: dict[str, Any] = {name: np.concatenate([getattr(old, name), new]) for name, new in columns.items()}
         names = self.names | {row.speaker for row in rows}
         return replace(self, revision=revision, blocks=self._blocks_with(rows), names=names, **joined)
 
@@ -106,9 +104,7 @@ class Shelf:
     @cached_property
     def sittings(self) -> Integers:
         """For each place in `order`, the number of its sitting."""
-        threads, times, projects = (
-            column[self.order] for column in (self.threads, self.times, self.projects)
-        )
+        threads, times, projects = (column[self.order] for column in (self.threads, self.times, self.projects))
         breaks = (np.diff(threads) != 0) | (np.diff(times) > SITTING_GAP) | (np.diff(projects) != 0)
         return np.concatenate([[0], np.cumsum(breaks)])
 

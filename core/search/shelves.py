@@ -32,9 +32,7 @@ def current(user_id: int, kind: str, revision: int, dimension: int) -> Shelf:
     if shelf.revision < revision:
         connection.ensure_connection()
         with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-            cursor.execute(
-                CHANGES, [model, user_id, kind, shelf.revision, revision], binary=True, prepare=False
-            )
+            cursor.execute(CHANGES, [model, user_id, kind, shelf.revision, revision], binary=True, prepare=False)
             shelf = shelf.extended([Row(*row) for row in cursor.fetchall()], revision)
     _keep(key, shelf)
     return shelf

@@ -32,9 +32,7 @@ def link(request: HttpRequest, secret: str) -> HttpResponse:
     form = LinkForm(request.POST or None, found.user if found else None)
     if found and not form.is_valid():
         return render(request, "core/link.html", {"form": form, "first": found.user is None})
-    if found and (
-        user := accounts.use_link(secret, form.cleaned_data["username"], form.cleaned_data["password"])
-    ):
+    if found and (user := accounts.use_link(secret, form.cleaned_data["username"], form.cleaned_data["password"])):
         login(request, user)
         return redirect("setup" if found.user is None else "chat:home")
     return render(request, "core/link_dead.html", status=410)

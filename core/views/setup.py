@@ -57,9 +57,7 @@ def status(request: Request) -> HttpResponse:
 def _test(endpoint: Endpoint) -> str:
     from engines.llm.client import Client
 
-    answer = Client(endpoint, TEST_SECONDS).complete(
-        ModelRequest([turn("user", "Say hello in five words.")], 24)
-    )
+    answer = Client(endpoint, TEST_SECONDS).complete(ModelRequest([turn("user", "Say hello in five words.")], 24))
     if not answer.text.strip():
         raise ModelError("The server answered with no text, so check that this is a chat model.")
     return answer.text

@@ -24,15 +24,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "idle_seconds",
-                    models.PositiveIntegerField(
-                        default=1800, verbose_name="ask after this many idle seconds"
-                    ),
+                    models.PositiveIntegerField(default=1800, verbose_name="ask after this many idle seconds"),
                 ),
                 (
                     "min_trust_level",
@@ -90,9 +86,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "back_off",
-                    models.BooleanField(
-                        default=True, help_text="While you stay away, wait twice as long each time."
-                    ),
+                    models.BooleanField(default=True, help_text="While you stay away, wait twice as long each time."),
                 ),
                 ("snoozed_until", models.DateTimeField(blank=True, null=True)),
                 (
@@ -115,9 +109,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -152,9 +144,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "priority",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Low"), (2, "Normal"), (3, "High")], default=2
-                    ),
+                    models.PositiveSmallIntegerField(choices=[(1, "Low"), (2, "Normal"), (3, "High")], default=2),
                 ),
                 (
                     "status",
@@ -225,9 +215,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -277,9 +265,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("alpha", models.FloatField(default=1, editable=False)),
                 ("beta", models.FloatField(default=1, editable=False)),
@@ -349,9 +335,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",

@@ -15,21 +15,13 @@ class Preferences(models.Model):
 
     user = models.OneToOneField(User, models.CASCADE, related_name="curiosity", editable=False)
     idle_seconds = models.PositiveIntegerField("ask after this many idle seconds", default=1800)
-    min_trust_level = models.CharField(
-        "minimum trust", max_length=20, choices=TrustLevel, default=TrustLevel.OBSERVE
-    )
+    min_trust_level = models.CharField("minimum trust", max_length=20, choices=TrustLevel, default=TrustLevel.OBSERVE)
     research_mode = models.CharField(max_length=5, choices=Research, default=Research.LOCAL)
-    topics = models.TextField(
-        "topics to prefer", blank=True, help_text="One on each line, or with commas between."
-    )
-    avoid = models.TextField(
-        "topics to avoid", blank=True, help_text="One on each line, or with commas between."
-    )
+    topics = models.TextField("topics to prefer", blank=True, help_text="One on each line, or with commas between.")
+    avoid = models.TextField("topics to avoid", blank=True, help_text="One on each line, or with commas between.")
     quiet_from = models.TimeField(default=time(22), help_text="In your time zone.")
     quiet_until = models.TimeField(default=time(8), help_text="The same time twice means no quiet hours.")
-    back_off = models.BooleanField(
-        default=True, help_text="While you stay away, wait twice as long each time."
-    )
+    back_off = models.BooleanField(default=True, help_text="While you stay away, wait twice as long each time.")
     snoozed_until = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -78,8 +78,6 @@ class Question(Derived):
         """What it says about its template. One that was never displayed says nothing."""
         if self.vote:
             return self.vote > 0
-        if self.status == self.Status.PENDING or (
-            self.status == self.Status.EXPIRED and not self.displayed_at
-        ):
+        if self.status == self.Status.PENDING or (self.status == self.Status.EXPIRED and not self.displayed_at):
             return None
         return self.status == self.Status.ANSWERED

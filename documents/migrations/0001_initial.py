@@ -20,15 +20,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "folder",
-                    models.CharField(
-                        blank=True, help_text="Empty for a file that was given alone.", max_length=500
-                    ),
+                    models.CharField(blank=True, help_text="Empty for a file that was given alone.", max_length=500),
                 ),
                 ("path", models.CharField(max_length=500)),
                 ("digest", models.CharField(max_length=64)),
@@ -61,9 +57,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("place", models.TextField(blank=True, help_text="A page, heading or range of lines.")),
                 ("text", models.TextField()),
@@ -82,8 +76,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="document",
-            constraint=models.UniqueConstraint(
-                fields=("project", "folder", "path"), name="one_document_per_path"
-            ),
+            constraint=models.UniqueConstraint(fields=("project", "folder", "path"), name="one_document_per_path"),
         ),
     ]

@@ -39,9 +39,7 @@ class Adapted(nn.Module):  # type: ignore[misc]
 
     def merged(self) -> nn.Linear:
         linear = nn.Linear(*self.weight.T.shape)
-        linear.load_state_dict(
-            {"weight": self.weight + ADAPTER_GAIN * self.up @ self.down, "bias": self.bias}
-        )
+        linear.load_state_dict({"weight": self.weight + ADAPTER_GAIN * self.up @ self.down, "bias": self.bias})
         return linear
 
 
@@ -76,9 +74,7 @@ class Layer(nn.Module):  # type: ignore[misc]
         query = _by_head(self.query(states))
         to_positions = query @ self.position_keys[:, :, window].transpose(2, 3)
         from_positions = self.position_queries[:, :, window] @ key.transpose(2, 3)
-        scores = (
-            query @ key.transpose(2, 3) + to_positions.gather(3, offsets) + from_positions.gather(2, offsets)
-        )
+        scores = query @ key.transpose(2, 3) + to_positions.gather(3, offsets) + from_positions.gather(2, offsets)
         attended = ((scores * SCALE).softmax(3) @ value).transpose(1, 2).flatten(2)
         states = self.attention_norm(states + self.mix(attended))
         return self.output_norm(states + self.narrow(functional.gelu(self.widen(states))))
@@ -96,9 +92,7 @@ class Network(nn.Module):  # type: ignore[misc]
         self.word_norm = _norm(weights, "deberta.embeddings")
         positions = _norm(weights, "deberta.encoder")(weights["deberta.encoder.rel_embeddings.weight"])
         positions = positions[len(positions) // 2 - REACH :][: 2 * REACH]
-        self.layers = nn.ModuleList(
-            Layer(weights, f"deberta.encoder.layer.{n}", positions) for n in range(LAYERS)
-        )
+        self.layers = nn.ModuleList(Layer(weights, f"deberta.encoder.layer.{n}", positions) for n in range(LAYERS))
         self.pooler = Adapted(weights, "pooler.dense")
         self.heads = nn.Linear(WIDTH, outputs)
 

@@ -47,12 +47,8 @@ class Client:
             if answer.tool_calls and request.tools:
                 rounds += 1
                 messages = [*request.messages, *_run_tools(request, answer)]
-                request = replace(
-                    request, messages=messages, tools=request.tools if rounds < TOOL_ROUNDS else ()
-                )
-            elif (
-                answer.finish_reason == "length" and answer.thought and not answer.text and not dialect.thinks
-            ):
+                request = replace(request, messages=messages, tools=request.tools if rounds < TOOL_ROUNDS else ())
+            elif answer.finish_reason == "length" and answer.thought and not answer.text and not dialect.thinks:
                 dialect.thinks = True
             else:
                 return answer

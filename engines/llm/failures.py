@@ -11,9 +11,7 @@ import openai
 from engines.llm.endpoint import Endpoint
 from engines.llm.errors import ModelError, TooLongError, UnavailableError
 
-TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum context|too long|exceed_context", re.IGNORECASE
-)
+TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum context|too long|exceed_context", re.IGNORECASE)
 
 
 def is_too_long(error: openai.APIError) -> bool:
@@ -21,9 +19,7 @@ def is_too_long(error: openai.APIError) -> bool:
 
 
 def too_slow(endpoint: Endpoint) -> UnavailableError:
-    return UnavailableError(
-        f"The model on {endpoint.name} took too long, so try again or raise KITH_MODEL_TIMEOUT."
-    )
+    return UnavailableError(f"The model on {endpoint.name} took too long, so try again or raise KITH_MODEL_TIMEOUT.")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import psutil
 
 from engines.files import fingerprint, write_private
 from engines.llm.endpoint import Endpoint
+from engines.python import module_command
 from engines.shared_server import SharedServer
 
 # One slot keeps the conversation's prompt while the other does background work.
@@ -39,7 +40,7 @@ class ModelServer(SharedServer):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         write_private(self.address, json.dumps({"port": port, "key": secrets.token_urlsafe()}))
-        self.spawn([sys.executable, "-P", "-m", __name__, self.weights, self.address], self.is_healthy)
+        self.spawn([*module_command(__name__), self.weights, self.address], self.is_healthy)
 
     def is_healthy(self) -> bool:
         if self.process() is None:

@@ -28,9 +28,7 @@ COMMON: dict[Language, frozenset[str]] = {
         uma voce voces vou"""
     ),
 }
-PORTUGUESE_MARKS = re.compile(
-    r"[ãõç]|\b(?:ol[aá]|oi|obrigad[oa]|gosto|adoro|moro|bom|boa|sim|tudo)\b", re.IGNORECASE
-)
+PORTUGUESE_MARKS = re.compile(r"[ãõç]|\b(?:ol[aá]|oi|obrigad[oa]|gosto|adoro|moro|bom|boa|sim|tudo)\b", re.IGNORECASE)
 
 
 def language_of(text: str) -> Language:

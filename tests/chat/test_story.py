@@ -9,9 +9,7 @@ def test_all_four_memories_learn_from_one_evening(ana, ben, model):
     model.will("Topics", {"topics": [{"name": "sourdough", "category": "food"}, {"name": "Miso"}]})
     model.will("Drafted", {"question": "How did you first get into sourdough?"})
 
-    ana.post(
-        "persona_chat", message="I'm vegetarian and my dog is called Miso. I've been getting into sourdough."
-    )
+    ana.post("persona_chat", message="I'm vegetarian and my dog is called Miso. I've been getting into sourdough.")
     work()
     ana.post("persona_chat", message="What is my dog called?")
 
@@ -25,9 +23,4 @@ def test_all_four_memories_learn_from_one_evening(ana, ben, model):
 
     assert "How did you first get into sourdough?" in model.prompt()
     assert ana.get("curiosity/questions")["questions"] == []
-    assert (
-        ben.get("facts")["facts"]
-        == ben.get("interests")["concepts"]
-        == ben.get("search", q="Miso")["results"]
-        == []
-    )
+    assert ben.get("facts")["facts"] == ben.get("interests")["concepts"] == ben.get("search", q="Miso")["results"] == []

@@ -20,9 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "by_hand",
@@ -46,15 +44,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "confirmed_at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, verbose_name="last said or confirmed"
-                    ),
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="last said or confirmed"),
                 ),
                 (
                     "happened_on",
-                    models.DateField(
-                        blank=True, help_text="The day it speaks of, if it names one.", null=True
-                    ),
+                    models.DateField(blank=True, help_text="The day it speaks of, if it names one.", null=True),
                 ),
                 (
                     "expires_at",
@@ -74,16 +68,12 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "pinned",
-                    models.BooleanField(
-                        default=False, help_text="In every prompt, and never overruled automatically."
-                    ),
+                    models.BooleanField(default=False, help_text="In every prompt, and never overruled automatically."),
                 ),
                 ("corrected", models.BooleanField(default=False)),
                 (
                     "standing",
-                    models.BooleanField(
-                        default=False, help_text="A name or standing instruction: in every prompt."
-                    ),
+                    models.BooleanField(default=False, help_text="A name or standing instruction: in every prompt."),
                 ),
                 (
                     "conflicts_with",

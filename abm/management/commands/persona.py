@@ -71,10 +71,7 @@ class Command(KithCommand):
     def check_draft(self, draft: str) -> Result:
         """Check a draft against the claims."""
         verdict = Verdict.of(guard_for(self.person, always=True), draft)
-        rows = [
-            f"{each.severity} {each.kind}: “{each.sentence}” against “{each.claim}”"
-            for each in verdict.issues
-        ]
+        rows = [f"{each.severity} {each.kind}: “{each.sentence}” against “{each.claim}”" for each in verdict.issues]
         return Result(verdict, "\n".join([*rows, "Consistent." if verdict.consistent else verdict.corrected]))
 
     def rename(self, name: str) -> Result:
@@ -85,9 +82,7 @@ class Command(KithCommand):
     def reflect(self) -> Result:
         """Prune faded claims, and rebuild the canon if it is due."""
         pruned, version = claims.reflect(self.person), canon.current(self.person).version
-        return Result(
-            {"pruned": pruned, "version": version}, f"Pruned: {pruned}. The canon is at version {version}."
-        )
+        return Result({"pruned": pruned, "version": version}, f"Pruned: {pruned}. The canon is at version {version}.")
 
     def stats(self) -> Result:
         """Count claims, patterns, checks and corrections."""
@@ -96,9 +91,7 @@ class Command(KithCommand):
             "active_claims": ", ".join(f"{kind} {count}" for kind, count in data.active_claims.items()),
             "issue_rate": f"{data.issue_rate:.1%}",
         }
-        return Result(
-            data, "\n".join(f"{name.replace('_', ' '):<15}{value}" for name, value in shown.items())
-        )
+        return Result(data, "\n".join(f"{name.replace('_', ' '):<15}{value}" for name, value in shown.items()))
 
 
 def _one(claim: ABMItem) -> Result:
@@ -106,6 +99,4 @@ def _one(claim: ABMItem) -> Result:
 
 
 def _describe(claim: ABMItem) -> str:
-    return f"{claim.pk:>5}  {claim.type:<12} {claim.text}" + (
-        f"  [{claim.status}]" * (claim.status != "active")
-    )
+    return f"{claim.pk:>5}  {claim.type:<12} {claim.text}" + (f"  [{claim.status}]" * (claim.status != "active"))

@@ -23,9 +23,7 @@ class Command(KithCommand):
         self.add_conversation_arguments(parser)
 
     def add_conversation_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--session", metavar="ID", help="any name for a conversation; without it a new one starts"
-        )
+        parser.add_argument("--session", metavar="ID", help="any name for a conversation; without it a new one starts")
         parser.add_argument("--project", metavar="NAME")
         parser.add_argument("--off-record", action="store_true", help="learn and index nothing")
 

@@ -28,9 +28,7 @@ class Command(KithCommand):
         finish_jobs(pending)
         run.refresh_from_db()
         if run.note is None:
-            raise KithError(
-                pending.values_list("error", flat=True).first() or "The exploration was cancelled."
-            )
+            raise KithError(pending.values_list("error", flat=True).first() or "The exploration was cancelled.")
         lead = f"Explored before, as “{run.topic}”; --again starts afresh.\n\n" if earlier else ""
         return Result(
             {"exploration": ExplorationOut.of(run), "earlier": bool(earlier)},

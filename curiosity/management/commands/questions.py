@@ -33,8 +33,7 @@ class Command(KithCommand):
         """List questions, oldest first."""
         data = Questions.of(Question.objects.filter(user=self.person).with_status(status))
         rows = (
-            f"{each.id}  {each.question}{f'  [{each.status}]' * (each.status != 'pending')}"
-            for each in data.questions
+            f"{each.id}  {each.question}{f'  [{each.status}]' * (each.status != 'pending')}" for each in data.questions
         )
         return Result(data, lines(rows, "No questions."))
 
@@ -57,9 +56,7 @@ class Command(KithCommand):
         """Print a question's research notes."""
         if note := Note.objects.filter(question=owned(Question, self.person, key=id)).first():
             return Result({"notes": note.text}, note.text)
-        raise NotFoundError(
-            "That question has no notes yet; `kith agent run curiosity-researcher` writes them."
-        )
+        raise NotFoundError("That question has no notes yet; `kith agent run curiosity-researcher` writes them.")
 
     def vote(self, id: str, direction: str) -> Result:
         """Say whether a question was a good one."""

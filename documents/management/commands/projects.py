@@ -60,9 +60,7 @@ class Command(KithCommand):
         """Delete a project, with its files, facts and conversations."""
         project = self._project(name)
         if not yes:
-            raise UsageError(
-                "This deletes the project's files, facts and conversations, so add --yes to go on."
-            )
+            raise UsageError("This deletes the project's files, facts and conversations, so add --yes to go on.")
         forget(self.person, [project])
         return Result(Success(), "Deleted.")
 

@@ -43,9 +43,7 @@ class Command(KithCommand):
     def suggest(self, n: int) -> Result:
         """Draw topics to talk about."""
         data = Suggestions.of(suggestions.suggest(self.person, n))
-        return Result(
-            data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet.")
-        )
+        return Result(data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet."))
 
     def add(self, name: str) -> Result:
         """Add an interest."""
@@ -96,12 +94,8 @@ class Command(KithCommand):
     def bridges(self) -> Result:
         """List interests that share neighbours but never met."""
         found = structure.bridges(structure.network(self.person))
-        data = {
-            "bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]
-        }
-        return Result(
-            data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges.")
-        )
+        data = {"bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]}
+        return Result(data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges."))
 
     def decay(self) -> Result:
         """Prune interests that came up once and have faded. Running it again changes nothing."""

@@ -49,8 +49,7 @@ class Command(KithCommand):
     def ps(self) -> Result:
         """The agents that are running now."""
         rows = [
-            {"agent": run.agent.name, "process": run.process, "startedAt": run.started_at}
-            for run in agents.running()
+            {"agent": run.agent.name, "process": run.process, "startedAt": run.started_at} for run in agents.running()
         ]
         text = lines(
             (f"{row['agent']}  {row['process']}  since {row['startedAt']:%H:%M:%S} UTC" for row in rows),

@@ -13,9 +13,7 @@ class Command(KithCommand):
     takes_user = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "path", nargs="?", type=Path, help="a file or folder; by default, backups in Kith's home"
-        )
+        parser.add_argument("path", nargs="?", type=Path, help="a file or folder; by default, backups in Kith's home")
 
     def prepare(self) -> None:
         if not connection.introspection.table_names():  # Any other database is saved as it stands.

@@ -14,7 +14,5 @@ class Command(KithCommand):
     def run(self, **options: Any) -> Result:
         findings = examine()
         healthy = all(finding.ok for finding in findings)
-        text = "\n".join(
-            f"{'ok' if each.ok else 'PROBLEM':<9}{each.name:<10}{each.detail}" for each in findings
-        )
+        text = "\n".join(f"{'ok' if each.ok else 'PROBLEM':<9}{each.name:<10}{each.detail}" for each in findings)
         return Result({"success": healthy, "checks": findings}, text, failed=not healthy)

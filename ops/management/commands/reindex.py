@@ -15,9 +15,7 @@ class Command(KithCommand):
     help = "Embed whatever the current embedding model has not, now."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--rebuild", action="store_true", help="make the whole index again from the memories"
-        )
+        parser.add_argument("--rebuild", action="store_true", help="make the whole index again from the memories")
 
     def run(self, **options: Any) -> Result:
         people = [self.person] if options.get("user") else list(User.objects.all())
@@ -29,9 +27,7 @@ class Command(KithCommand):
         if failed := pending.exclude(error="").first():
             raise KithError(failed.error)
         total = Passage.objects.filter(user__in=people).count()
-        return Result(
-            {"embedded": waiting, "passages": total}, f"Embedded {waiting:,} of {total:,} passages."
-        )
+        return Result({"embedded": waiting, "passages": total}, f"Embedded {waiting:,} of {total:,} passages.")
 
 
 def _rebuild(user: User) -> None:

@@ -18,6 +18,4 @@ class Command(KithCommand):
     def run(self, **options: Any) -> Result:
         before = backups.restore(options["path"])
         migrate_if_needed()
-        return Result(
-            {"success": True, "previous": str(before)}, f"Restored. What was there before is in {before}"
-        )
+        return Result({"success": True, "previous": str(before)}, f"Restored. What was there before is in {before}")

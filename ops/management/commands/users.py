@@ -25,9 +25,7 @@ class Command(KithCommand):
             action.add_argument("name")
         actions["token"].add_argument("--label", default="Made in a terminal", help="what will use it")
         actions["token"].add_argument("--read-only", action="store_true")
-        actions["consent"].add_argument(
-            "--decline", action="store_true", help="switch learning facts off instead"
-        )
+        actions["consent"].add_argument("--decline", action="store_true", help="switch learning facts off instead")
         actions["trust"].add_argument("level", choices=TrustLevel.values)
         actions["erase"].add_argument("--yes", action="store_true", help="confirm it")
 
@@ -52,9 +50,7 @@ class Command(KithCommand):
 
     def token(self, name: str, label: str, read_only: bool) -> Result:
         """Print a new API token. It cannot be shown again."""
-        token = accounts.issue_token(
-            ApiToken(user=find_account(name), name=storable(label)[:100], read_only=read_only)
-        )
+        token = accounts.issue_token(ApiToken(user=find_account(name), name=storable(label)[:100], read_only=read_only))
         return Result({"token": token}, token)
 
     def consent(self, name: str, decline: bool) -> Result:

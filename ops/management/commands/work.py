@@ -16,7 +16,5 @@ class Command(KithCommand):
         errors = list(pending.exclude(error="").values_list("error", flat=True))
         data = {"success": not errors, "done": done, "failed": len(errors)}
         if errors:
-            return Result(
-                data | {"error": errors[0]}, f"Jobs left undone: {len(errors)}. {errors[0]}", failed=True
-            )
+            return Result(data | {"error": errors[0]}, f"Jobs left undone: {len(errors)}. {errors[0]}", failed=True)
         return Result(data, f"Jobs done: {done}.")

@@ -42,9 +42,7 @@ class Command(KithCommand):
     def add(self, text: str, project: str | None) -> Result:
         """Add a fact, which may reinforce or replace another."""
         fact, outcome = facts.remember(self.person, facts.Statement(text, find_project(self.person, project)))
-        return Result(
-            Remembered(fact=FactOut.of(fact), outcome=outcome), f"{outcome.title()}: {fact.pk}  {fact}"
-        )
+        return Result(Remembered(fact=FactOut.of(fact), outcome=outcome), f"{outcome.title()}: {fact.pk}  {fact}")
 
     def recall(self, topic: str, project: str | None, k: int) -> Result:
         """The facts that bear on a topic."""
@@ -83,9 +81,7 @@ class Command(KithCommand):
 
     def _listing(self, rows: Iterable[UserFact]) -> Result:
         data = Facts.of(rows)
-        empty = (
-            "No facts." if self.person.profile.learns_facts else "No facts: learning them is switched off."
-        )
+        empty = "No facts." if self.person.profile.learns_facts else "No facts: learning them is switched off."
         return Result(data, lines(map(_describe, data.facts), empty))
 
 
