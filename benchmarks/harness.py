@@ -1,0 +1,64 @@
+"""What the benchmarks share. Each runs in a home of its own, with the models that the environment names."""
+
+import atexit
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import django
+
+if TYPE_CHECKING:
+    from core.models import User
+
+Row = dict[str, Any]
+
+
+@contextmanager
+def installation() -> Iterator[Path]:
+    """Set Django up on a new private database. Import Kith's apps only inside this."""
+    home = Path(tempfile.mkdtemp(prefix="kith-benchmark-"))
+    atexit.register(shutil.rmtree, home, ignore_errors=True)  # Runs last, once the servers have stopped.
+    os.environ.update(KITH_HOME=str(home), DATABASE_URL="", DJANGO_SETTINGS_MODULE="config.settings")
+    django.setup()
+
+    from core import runtime
+    from core.db.schema import migrate_if_needed
+
+    runtime.may_set_up = True
+    migrate_if_needed()
+    yield home
+
+
+def person(name: str) -> "User":
+    """A new account that has agreed to everything."""
+    from core import accounts, consent
+
+    user = accounts.add_account(name)
+    consent.agree(user, facts=True)
+    return user
+
+
+def work() -> None:
+    from core import jobs
+    from core.models import Job
+
+    for job in jobs.finish(Job.objects.all()):
+        if job.error:
+            print(f"A {job.kind} job failed: {job.error}")
+
+
+def read(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def share(hits: Sequence[bool]) -> str:
+    return f"{sum(hits) / max(len(hits), 1):.1%} ({sum(hits)} of {len(hits)})"
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    return sorted(values)[min(len(values) * percent // 100, len(values) - 1)]
