@@ -55,7 +55,7 @@ def _obtain(name: str, cache: Path, target: Path) -> None:
 
 class Embedder:
     def __init__(self, name: str, cache: Path) -> None:
-        folder = locate(name, cache)
+        folder = self._folder = locate(name, cache)
         self.name = name
         self._encoder = Encoder(folder / GRAPH, folder / TOKENIZER, MAX_TOKENS)
         pooling = json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
@@ -67,6 +67,16 @@ class Embedder:
 
     def passages(self, texts: Sequence[str]) -> Floats:
         return np.array([self._embed(f"passage: {text}" if self._is_e5 else text) for text in texts])
+
+    def constants(self, texts: Sequence[str]) -> Floats:
+        """Vectors of texts that ship with Kith, kept beside the model so that a process need not embed them."""
+
+        def build(target: Path) -> None:
+            with target.open("wb") as file:
+                np.save(file, self.passages(texts))
+
+        vectors: Floats = np.load(build_once(self._folder / f"{fingerprint(repr(texts))}.npy", build))
+        return vectors
 
     @cached_property
     def dimension(self) -> int:

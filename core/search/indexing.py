@@ -3,14 +3,14 @@ from typing import cast
 
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from semantic_text_splitter import TextSplitter
 
 from core import jobs, runtime
 from core.db.locks import lock_until_commit
 from core.models import IndexState, Job, Passage, Searchable, User
-from core.search.shelf import pack_terms
+from core.search.marks import pack
 from engines.encoder import Floats
 from engines.errors import NotReadyError
 
@@ -35,7 +35,7 @@ def index(user: User, items: Sequence[Searchable]) -> None:
             content_type=content_type,
             object_id=item.pk,
             **{**vars(entry), "text": text},
-            terms=pack_terms(f"{entry.title}\n{text}"),
+            terms=pack(f"{entry.title}\n{text}"),
         )
         for item in items
         for entry in item.entries()
@@ -100,6 +100,9 @@ def _next_revision(user_id: int) -> int:
     # Writers commit in the order of their revisions, so a reader that has seen one has seen all before it.
     lock_until_commit(f"memory:{user_id}")
     state, _ = IndexState.objects.get_or_create(user_id=user_id)
-    state.revision += 1
+    # From a sequence, so that a number which a shelf saw before a rollback is never given out again.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT nextval(pg_get_serial_sequence('core_passage', 'id'))")
+        state.revision = max(state.revision + 1, cursor.fetchone()[0])
     state.save(update_fields=["revision"])
     return state.revision

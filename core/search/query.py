@@ -1,33 +1,26 @@
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 import numpy as np
-from django.utils import timezone
 
 from core import runtime
-from core.models import IndexState, Kind, Message, Passage, Project, User
-from core.search import ranking, shelves
-from core.search.ranking import Wanted
+from core.models import Kind, Passage, Project, User
+from core.search import shelves, wanted
+from core.search.ranking import Match
 from core.search.shelf import Shelf
+from core.search.subjects import Subjects, subjects_for
+from engines.embedder import Embedder
 from engines.encoder import Floats
 from engines.errors import NotReadyError
-from engines.text.cleaning import fold, storable
-from engines.text.dates import asks_when, find_period
-from engines.text.terms import query_terms
+from engines.text.cleaning import storable
 
 MAX_QUERY = 1000
-MAX_TERMS = 32
 # A search finds nothing unless some passage is this relevant; see `Hit.relevance`.
 RELATED = 0.2
 # A hit must have at least this share of the best one's score.
 NEAR_BEST = 0.3
-ROLES = {
-    Message.Role.USER: r"\b(?:i (?:said?|told|tell|mention\w*|ask\w*|wr[io]te)|eu (?:disse|falei|contei|perguntei))\b",
-    Message.Role.ASSISTANT: r"\b(?:you (?:said?|told|tell|mention\w*|suggest\w*|recommend\w*|wr[io]te)"
-    r"|voce (?:disse|falou|sugeriu|recomendou)|disseste|sugeriste)\b",
-}
+RANKINGS = {Kind.MESSAGE.value: Match.as_turns, Kind.FACT.value: Match.as_facts}
 
 
 @dataclass(frozen=True)
@@ -41,6 +34,7 @@ class Hit:
 @dataclass(frozen=True)
 class _Candidate:
     id: int
+    kind: str
     score: float
     relevance: float
 
@@ -51,12 +45,7 @@ class Query:
     def __init__(self, user: User, text: str, project: Project | None = None) -> None:
         self.user, self.project = user, project
         self.text = storable(text)[:MAX_QUERY]
-        self._revision = IndexState.objects.filter(user=user).values_list("revision", flat=True).first() or 0
         self._vectors: dict[str, Floats] = {}
-        try:
-            self._embedder = runtime.embedder()
-        except NotReadyError:
-            self._embedder = None  # type: ignore[assignment]
 
     def search(
         self,
@@ -69,65 +58,57 @@ class Query:
         """The best `k` passages, general or of the query's project. `exclude` holds ids of passages."""
         if not self.text.strip():
             return []
-        kinds = [kind for kind in kinds if kind != Kind.FACT or self.user.profile.learns_facts]
+        revision = shelves.revision_of(self.user.pk)
+        searched = {
+            kind: shelves.current(self.user.pk, kind, revision, self._subjects)
+            for kind in kinds
+            if kind != Kind.FACT or self.user.profile.learns_facts
+        }
         while True:
-            candidates = [each for kind in kinds for each in self._candidates(kind, k, exclude)]
-            candidates = sorted(candidates, key=lambda each: -each.score)[:k]
+            candidates = [each for kind in searched for each in self._candidates(kind, searched[kind], k, exclude)]
+            candidates = sorted(candidates, key=lambda each: (-each.score, -each.id))[:k]
             if not any(each.relevance >= floor for each in candidates):
                 return []
-            candidates = [each for each in candidates if each.score >= NEAR_BEST * candidates[0].score]
-            ids = [each.id for each in candidates]
             # The shelves only rank. What is shown comes from the database, so nothing deleted ever is.
-            found = {p.pk: p for p in Passage.objects.filter(user=self.user, pk__in=ids).defer("embedding", "terms")}
-            if len(found) == len(ids):
-                return [Hit(found[each.id], each.score, each.relevance) for each in candidates]
-            shelves.discard(self.user.pk, [pk for pk in ids if pk not in found])
+            rows = Passage.objects.filter(user=self.user, pk__in=[each.id for each in candidates])
+            found = {passage.pk: passage for passage in rows.defer("embedding", "terms")}
+            if not (stale := {each.kind for each in candidates if each.id not in found}):
+                near = [each for each in candidates if each.score >= NEAR_BEST * candidates[0].score]
+                return [Hit(found[each.id], each.score, each.relevance) for each in near]
+            searched |= {kind: shelves.swept(self.user.pk, kind, searched[kind]) for kind in stale}
 
-    def _candidates(self, kind: str, k: int, exclude: Collection[int]) -> list[_Candidate]:
-        dimension = self._embedder.dimension if self._embedder else 0
-        shelf = shelves.current(self.user.pk, kind, self._revision, dimension)
+    def _candidates(self, kind: str, shelf: Shelf, k: int, exclude: Collection[int]) -> list[_Candidate]:
         visible = shelf.alive & ((shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0)))
         if exclude:
             visible &= ~np.isin(shelf.ids, list(exclude))
         if not visible.any():
             return []
-        wanted, topic = self._read(shelf) if kind == Kind.MESSAGE else (Wanted(self._terms(self.text)), self.text)
-        scores = ranking.score(shelf, wanted, self._meaning(shelf, topic), visible)
-        best = np.argpartition(-scores.rank, min(k, len(visible) - 1))[:k]
+        if kind == Kind.MESSAGE:
+            asked = wanted.among_messages(self.text, shelf.names, self.user.profile.zone)
+        else:
+            asked = wanted.about(self.text)
+        match = Match(shelf, asked, self._subject(asked.topic), visible)
+        scores = RANKINGS.get(kind, Match.as_texts)(match) * visible
+        best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
         return [
-            _Candidate(int(shelf.ids[row]), float(scores.rank[row]), scores.relevance(row))
+            _Candidate(int(shelf.ids[row]), kind, float(scores[row]), match.relevance(row))
             for row in best
-            if scores.rank[row] > 0
+            if scores[row] > 0
         ]
 
-    def _read(self, shelf: Shelf) -> tuple[Wanted, str]:
-        """Take who and when out of the query, and leave what it is about."""
-        topic, period = self.text, None
-        if found := find_period(topic, timezone.localdate(timezone=self.user.profile.zone)):
-            period = self._midnight(found.first), self._midnight(found.last + timedelta(1))
-            topic = f"{topic[: found.start]}{topic[found.end :]}"
-        folded = fold(topic)
-        speakers = {role for role, pattern in ROLES.items() if re.search(pattern, folded)}
-        named = {
-            name: match.start()
-            for name in shelf.names - set(ROLES)
-            if (match := re.search(rf"\b{re.escape(fold(name))}\b", folded))
-        }
-        words = self.text
-        if named:
-            speakers = {min(named, key=named.__getitem__)}  # type: ignore[arg-type]
-            words = re.sub("|".join(rf"\b{re.escape(fold(name))}\b" for name in named), " ", fold(words))
-        return Wanted(self._terms(words), frozenset(speakers), period, asks_when(self.text)), topic
+    def _subject(self, text: str) -> Floats | None:
+        if self._embedder and self._subjects and text not in self._vectors:
+            self._vectors[text] = self._subjects.of(self._embedder.query(text))
+        return self._vectors.get(text)
 
-    def _meaning(self, shelf: Shelf, text: str) -> Floats:
-        if not self._embedder:
-            return np.zeros(len(shelf.ids), np.float32)
-        if text not in self._vectors:
-            self._vectors[text] = self._embedder.query(text)
-        return self._embedder.closeness(shelf.similarity(self._vectors[text]))
+    @cached_property
+    def _subjects(self) -> Subjects | None:
+        return subjects_for(self._embedder) if self._embedder else None
 
-    def _terms(self, text: str) -> list[frozenset[str]]:
-        return query_terms(text)[:MAX_TERMS]
-
-    def _midnight(self, day: date) -> float:
-        return datetime.combine(day, time(), self.user.profile.zone).timestamp()
+    @cached_property
+    def _embedder(self) -> Embedder | None:
+        """None while the model is being set up, which leaves search by keyword."""
+        try:
+            return runtime.embedder()
+        except NotReadyError:
+            return None

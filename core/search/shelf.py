@@ -1,6 +1,5 @@
 """One person's passages of one kind, as arrays. A shelf never changes, so threads can share it."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,27 +9,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.search.marks import CODE, Mark, code
+from core.search.sittings import Integers, Sittings
+from core.search.subjects import Subjects
 from engines.encoder import Floats
-from engines.text.dates import mentions_time
-from engines.text.terms import passage_terms
 
-Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
-TERM = np.dtype("<u4")
-TELLS_TIME = "<time>"
-# Turns less than this many seconds apart belong to one sitting.
-SITTING_GAP = 3600
 # New vectors are joined to the last block while it is small, so that one new message copies little.
 BLOCK = 2048
-
-
-def term_code(term: str) -> int:
-    return zlib.crc32(term.encode())
-
-
-def pack_terms(text: str) -> bytes:
-    terms = passage_terms(text) + [TELLS_TIME] * mentions_time(text)
-    return np.array([term_code(term) for term in terms], dtype=TERM).tobytes()
 
 
 class Row(NamedTuple):
@@ -49,7 +36,7 @@ def _empty(dtype: Any) -> Any:
 
 @dataclass(frozen=True)
 class Shelf:
-    dimension: int
+    subjects: Subjects | None  # None until the embedding model is ready.
     revision: int = -1
     ids: Integers = _empty(np.int64)
     projects: Integers = _empty(np.int64)  # 0 is general.
@@ -57,56 +44,63 @@ class Shelf:
     times: Integers = _empty(np.int64)
     speakers: Integers = _empty(np.int64)
     lengths: Integers = _empty(np.int64)
-    embedded: NDArray[np.bool_] = _empty(np.bool_)
-    alive: NDArray[np.bool_] = _empty(np.bool_)
-    terms: NDArray[np.uint32] = _empty(TERM)  # Every passage's, end to end.
+    marks: Integers = _empty(np.int64)
+    embedded: Mask = _empty(np.bool_)
+    alive: Mask = _empty(np.bool_)
+    terms: NDArray[np.uint32] = _empty(CODE)  # Every passage's, end to end.
     blocks: tuple[Floats, ...] = ()
     names: frozenset[str] = frozenset()
 
     def extended(self, rows: Sequence[Row], revision: int) -> Self:
         """With these rows, each in place of any earlier version of itself."""
         if not rows:
-            return replace(self, revision=revision)
-        columns = {
+            # The same arrays, so whatever was worked out from them still holds.
+            same = replace(self, revision=revision)
+            vars(same).update(vars(self) | {"revision": revision})
+            return same
+        columns: dict[str, Any] = {
             "ids": [row.id for row in rows],
             "projects": [row.project or 0 for row in rows],
-            "threads": [row.thread or -row.id for row in rows],
+            "threads": [row.thread or 0 for row in rows],
             "times": [int(row.at.timestamp()) for row in rows],
-            "speakers": [term_code(row.speaker) for row in rows],
-            "lengths": [len(row.terms) // TERM.itemsize for row in rows],
+            "speakers": [code(row.speaker) for row in rows],
+            "lengths": [len(row.terms) // CODE.itemsize - 1 for row in rows],
+            "marks": [row.terms[0] for row in rows],
             "embedded": [row.vector is not None for row in rows],
             "alive": [True] * len(rows),
-            "terms": np.frombuffer(b"".join(row.terms for row in rows), TERM),
+            "terms": np.frombuffer(b"".join(row.terms[CODE.itemsize :] for row in rows), CODE),
         }
-        old = self.without(row.id for row in rows)
+        old = self.keeping(~np.isin(self.ids, columns["ids"]))
         joined: dict[str, Any] = {name: np.concatenate([getattr(old, name), new]) for name, new in columns.items()}
         names = self.names | {row.speaker for row in rows}
         return replace(self, revision=revision, blocks=self._blocks_with(rows), names=names, **joined)
 
-    def without(self, ids: Iterable[int]) -> Self:
-        return replace(self, alive=self.alive & ~np.isin(self.ids, list(ids)))
+    def keeping(self, rows: Mask) -> Self:
+        return replace(self, alive=self.alive & rows)
 
-    def similarity(self, vector: Floats) -> Floats:
+    def similarity(self, subject: Floats) -> Floats:
         # Not a matrix product: BLAS would start threads that then spin beside the language model.
-        return np.concatenate([np.einsum("ij,j->i", block, vector) for block in self.blocks])
+        return np.concatenate([np.einsum("ij,j->i", block, subject) for block in self.blocks])
+
+    def shared_area(self, subject: Floats) -> Floats:
+        assert self.subjects
+        shared: Floats = np.einsum("ij,j->i", self._areas, self.subjects.areas(subject))
+        return shared * self.embedded
 
     def counts(self, terms: Iterable[str]) -> tuple[Integers, Integers]:
         """The rows that hold any of these terms, and how often each does."""
-        places = np.concatenate([np.flatnonzero(self.terms == term_code(term)) for term in terms])
+        places = np.concatenate([np.flatnonzero(self.terms == code(term)) for term in terms])
         return np.unique(np.searchsorted(self._ends, places, side="right"), return_counts=True)
 
-    @cached_property
-    def order(self) -> Integers:
-        """The living rows, thread by thread, as they were said."""
-        order = np.lexsort((self.ids, self.times, self.threads))
-        return order[self.alive[order]]
+    def marked(self, mark: Mark) -> Mask:
+        marked: Mask = self.marks & mark.value != 0
+        return marked
 
     @cached_property
-    def sittings(self) -> Integers:
-        """For each place in `order`, the number of its sitting."""
-        threads, times, projects = (column[self.order] for column in (self.threads, self.times, self.projects))
-        breaks = (np.diff(threads) != 0) | (np.diff(times) > SITTING_GAP) | (np.diff(projects) != 0)
-        return np.concatenate([[0], np.cumsum(breaks)])
+    def sittings(self) -> Sittings:
+        rows = np.flatnonzero(self.alive)
+        rows = rows[np.argsort(self.ids[rows], kind="stable")]
+        return Sittings(rows, self.threads[rows], self.times[rows], self.projects[rows])
 
     @cached_property
     def size(self) -> int:
@@ -116,10 +110,17 @@ class Shelf:
     def _ends(self) -> Integers:
         return np.cumsum(self.lengths)
 
+    @cached_property
+    def _areas(self) -> Floats:
+        assert self.subjects
+        return np.concatenate([self.subjects.areas(block) for block in self.blocks])
+
     def _blocks_with(self, rows: Sequence[Row]) -> tuple[Floats, ...]:
-        blank = bytes(2 * self.dimension)
-        data = b"".join(row.vector[4:] if row.vector else blank for row in rows)
-        block = np.frombuffer(data, ">f2").astype(np.float32).reshape(len(rows), self.dimension)
-        if self.blocks and len(self.blocks[-1]) < BLOCK:
-            return (*self.blocks[:-1], np.concatenate([self.blocks[-1], block]))
-        return (*self.blocks, block)
+        if not self.subjects:
+            return ()
+        blocks, blank = list(self.blocks), bytes(2 * self.subjects.dimension)
+        for start in range(0, len(rows), BLOCK):
+            data = b"".join(row.vector[4:] if row.vector else blank for row in rows[start : start + BLOCK])
+            block = self.subjects.of(np.frombuffer(data, ">f2").astype(np.float32).reshape(-1, self.subjects.dimension))
+            blocks.append(np.concatenate([blocks.pop(), block]) if blocks and len(blocks[-1]) < BLOCK else block)
+        return tuple(blocks)

@@ -2,54 +2,66 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import psycopg
 from django.conf import settings
 from django.db import connection
 
 from core.search.shelf import Row, Shelf
+from core.search.subjects import Subjects
 
 MAX_BYTES = 400_000_000
 
-_shelves: OrderedDict[tuple[int, str, str], Shelf] = OrderedDict()
+_shelves: OrderedDict[tuple[int, str], Shelf] = OrderedDict()
 _lock = threading.Lock()
 
 # By hand for the sake of the binary protocol, which reads vectors several times faster than the ORM can.
 CHANGES = """
     SELECT id, project_id, thread, at, speaker, terms, CASE WHEN embedding_model = %s THEN halfvec_send(embedding) END
-    FROM core_passage WHERE user_id = %s AND kind = %s AND revision > %s AND revision <= %s ORDER BY id
+    FROM core_passage WHERE user_id = %s AND kind = %s AND revision > %s AND revision <= %s
 """
 
 
-def current(user_id: int, kind: str, revision: int, dimension: int) -> Shelf:
-    """The shelf as of `revision`. A `dimension` of 0 leaves out the vectors."""
-    model = settings.KITH_EMBEDDING_MODEL if dimension else None
-    key = user_id, kind, settings.KITH_EMBEDDING_MODEL
-    shelf = _shelves.get(key)
-    if shelf is None or shelf.dimension != dimension or shelf.revision > revision or _is_mostly_dead(shelf):
-        shelf = Shelf(dimension)
+def revision_of(user_id: int) -> int:
+    rows = _fetch("SELECT revision FROM core_indexstate WHERE user_id = %s", user_id)
+    return int(rows[0][0]) if rows else 0
+
+
+def current(user_id: int, kind: str, revision: int, subjects: Subjects | None) -> Shelf:
+    """The shelf as of `revision`. It may still list passages that have been deleted."""
+    shelf = _shelves.get((user_id, kind))
+    if shelf is None or shelf.subjects is not subjects or shelf.revision > revision or _is_mostly_dead(shelf):
+        shelf = Shelf(subjects)
     if shelf.revision < revision:
-        connection.ensure_connection()
-        with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-            cursor.execute(CHANGES, [model, user_id, kind, shelf.revision, revision], binary=True, prepare=False)
-            shelf = shelf.extended([Row(*row) for row in cursor.fetchall()], revision)
-    _keep(key, shelf)
+        model = settings.KITH_EMBEDDING_MODEL if subjects else None
+        rows = _fetch(CHANGES, model, user_id, kind, shelf.revision, revision)
+        shelf = shelf.extended([Row(*row) for row in rows], revision)
+    _keep((user_id, kind), shelf)
     return shelf
 
 
-def discard(user_id: int, ids: Iterable[int]) -> None:
-    """Strike out passages that turned out to have been deleted."""
-    with _lock:
-        for key in [key for key in _shelves if key[0] == user_id]:
-            _shelves[key] = _shelves[key].without(ids)
+def swept(user_id: int, kind: str, shelf: Shelf) -> Shelf:
+    """Without the passages that have been deleted."""
+    rows = _fetch("SELECT id FROM core_passage WHERE user_id = %s AND kind = %s", user_id, kind)
+    shelf = shelf.keeping(np.isin(shelf.ids, [row[0] for row in rows]))
+    if not connection.in_atomic_block:  # There, the deletion may yet be rolled back.
+        _keep((user_id, kind), shelf)
+    return shelf
+
+
+def _fetch(sql: str, *values: object) -> list[tuple[Any, ...]]:
+    # Django's own cursor comes first, since it opens the connection or replaces a broken one.
+    with connection.cursor(), connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(sql, values, binary=True, prepare=False).fetchall()
 
 
 def _is_mostly_dead(shelf: Shelf) -> bool:
-    return bool(shelf.alive.sum() < 0.7 * len(shelf.alive))
+    return bool(np.count_nonzero(shelf.alive) < 0.7 * len(shelf.alive))
 
 
-def _keep(key: tuple[int, str, str], shelf: Shelf) -> None:
+def _keep(key: tuple[int, str], shelf: Shelf) -> None:
     with _lock:
         changed = _shelves.get(key) is not shelf
         _shelves[key] = shelf

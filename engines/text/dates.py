@@ -68,6 +68,7 @@ class Period:
     start: int
     end: int
     relative: bool
+    yearly: bool = False  # It names a month but no year.
 
 
 def find_period(text: str, today: date) -> Period | None:
@@ -76,9 +77,9 @@ def find_period(text: str, today: date) -> Period | None:
         for match in pattern.finditer(text):
             with suppress(ValueError, OverflowError):  # 31 February, or ten thousand years ago.
                 parts = {name: value.casefold() for name, value in match.groupdict().items() if value}
-                return Period(
-                    *read(parts, today), *match.span(), relative=bool({"name", "count", "shift"} & set(parts))
-                )
+                relative = bool({"name", "count", "shift"} & set(parts))
+                yearly = "month" in parts and "year" not in parts and not relative
+                return Period(*read(parts, today), *match.span(), relative, yearly)
     return None
 
 

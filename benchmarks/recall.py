@@ -1,0 +1,194 @@
+"""How often search finds the right memory, and how seldom a wrong one: `python -m benchmarks.recall DATA_FOLDER`."""
+
+import argparse
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from benchmarks.harness import Row, installation, person, read, share, work
+
+if TYPE_CHECKING:
+    from core.models import User
+
+LOCOMO, PREFEVAL = "public/locomo-first-five.json", "public/prefeval-explicit.jsonl"
+CATEGORIES = {1: "Multi-hop", 2: "Temporal", 3: "Open-domain", 4: "Single-hop", 5: "Adversarial"}
+BARS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
+# Written by a model, to have nothing to do with anyone in the two sets.
+UNRELATED = Path(__file__).with_name("unrelated.txt").read_text(encoding="utf-8").splitlines()
+
+Search = Callable[[str], list[str]]  # From a question to the ids of ten turns, best first.
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    sitting: str
+    at: datetime
+    speaker: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    category: int
+    evidence: frozenset[str]
+
+    def recall(self, found: Sequence[str]) -> float:
+        return len(self.evidence & set(found)) / len(self.evidence)
+
+
+def conversations(path: Path) -> Iterator[tuple[list[Turn], list[Question]]]:
+    for sample in json.loads(path.read_text(encoding="utf-8")):
+        chat = sample["conversation"]
+        turns = [
+            Turn(
+                turn["dia_id"],
+                sitting,
+                datetime.strptime(chat[f"{sitting}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC),
+                turn["speaker"],
+                f"{turn['text']} {turn.get('blip_caption', '')}".strip(),
+            )
+            for sitting in chat
+            if re.fullmatch(r"session_\d+", sitting)
+            for turn in chat[sitting]
+        ]
+        ids = frozenset(turn.id for turn in turns)
+        questions = [Question(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in sample["qa"]]
+        yield turns, [question for question in questions if question.evidence]
+
+
+def store(name: str, turns: list[Turn], session: Callable[[Turn], str | None] = lambda turn: turn.sitting) -> "User":
+    from core.conversations import Said, record
+
+    user = person(name)
+    said = [
+        Said("user" if t.speaker == turns[0].speaker else "assistant", t.text, t.at, session(t), t.speaker, t.id)
+        for t in turns
+    ]
+    record(user, said, learn=False)
+    work()
+    return user
+
+
+def kith(user: "User") -> Search:
+    """What `GET /api/search` does."""
+    from core.schemas import Results
+    from core.search.query import Query
+
+    return lambda text: [each.external_id or "" for each in Results.of(Query(user, text).search(k=10)).results]
+
+
+def pgvector(user: "User") -> Search:
+    """The nearest ten by cosine distance, among the same vectors."""
+    from pgvector import HalfVector
+    from pgvector.django import CosineDistance
+
+    from core import runtime
+    from core.models import Message, Passage
+
+    turn_ids = dict(Message.objects.filter(user=user).values_list("pk", "external_id"))
+
+    def search(text: str) -> list[str]:
+        distance = CosineDistance("embedding", HalfVector(runtime.embedder().query(text)))
+        nearest = Passage.objects.filter(user=user).order_by(distance).values_list("object_id", flat=True)
+        return [turn_ids[pk] for pk in nearest[:10]]
+
+    return search
+
+
+def locomo(path: Path) -> None:
+    from core.models import Kind
+
+    results: dict[str, list[tuple[Question, list[str]]]] = {}
+    related: list[float] = []
+    unrelated: list[float] = []
+    for number, (turns, questions) in enumerate(conversations(path)):
+        user = store(f"sittings{number}", turns)
+        searches = {
+            "Kith": kith(user),
+            "Kith, one `sessionId` for all": kith(store(f"one{number}", turns, lambda turn: "all")),
+            "Kith, a new conversation for each turn": kith(store(f"none{number}", turns, lambda turn: turn.id)),
+            "Plain pgvector": pgvector(user),
+        }
+        for name, search in searches.items():
+            results.setdefault(name, []).extend((question, search(question.text)) for question in questions)
+        related += [_relevance(user, question.text, Kind.MESSAGE, 12) for question in questions]
+        unrelated += [_relevance(user, text, Kind.MESSAGE, 12) for text in UNRELATED]
+    print(f"LoCoMo evidence recall@5 / @10, {len(related)} questions\n")
+    _table(["Search", "All", *CATEGORIES.values()])
+    for name, answers in results.items():
+        groups = [answers, *([each for each in answers if each[0].category == number] for number in CATEGORIES)]
+        cells = [" / ".join(f"{fmean(q.recall(found[:k]) for q, found in g):.3f}" for k in (5, 10)) for g in groups]
+        print(f"| {name} | {' | '.join(cells)} |")
+    _bars("messages", {"LoCoMo questions": related, "Unrelated messages": unrelated})
+
+
+def prefeval(rows: list[Row]) -> None:
+    from core import runtime
+    from core.models import Kind
+    from core.search.query import Query
+    from ucm import facts, recall
+    from ucm.models import UserFact
+
+    hits, plain, own, unrelated = [], [], [], []
+    for number in range(5):
+        user, dealt = person(f"prefers{number}"), rows[number::5]
+        kept = [facts.remember(user, facts.Statement(row["preference"]))[0] for row in dealt]
+        active = list(UserFact.objects.filter(user=user).active())
+        vectors = runtime.embedder().passages([fact.text for fact in active])
+        for row, fact in zip(dealt, kept, strict=True):
+            if fact in active:
+                found = {each: hit.relevance for each, hit in recall.ranked(Query(user, row["question"]), 5)}
+                hits.append(fact in found)
+                own += [found[fact]] if fact in found else []
+                nearest = (vectors @ runtime.embedder().query(row["question"])).argsort()[-5:]
+                plain.append(active.index(fact) in nearest)
+        unrelated += [_relevance(user, text, Kind.FACT, 4) for text in UNRELATED]
+    print(f"\nPrefEval hit@5: {share(hits)}; embeddings alone: {share(plain)}.")
+    print(f"{len(rows) - len(hits)} preferences were replaced by a later one, and are not scored.")
+    _bars("facts", {"The right preference, when among the five": own, "Unrelated messages": unrelated})
+
+
+def _relevance(user: "User", text: str, kind: str, k: int) -> float:
+    from core.search.query import Query
+
+    return max((hit.relevance for hit in Query(user, text).search([kind], k, floor=0)), default=0)
+
+
+def _bars(kind: str, groups: dict[str, list[float]]) -> None:
+    print(f"\nHow often {kind} pass each bar of relevance\n")
+    _table(["", *map(str, BARS)])
+    for name, values in groups.items():
+        print(f"| {name} ({len(values)}) | {' | '.join(f'{fmean(v >= bar for v in values):.0%}' for bar in BARS)} |")
+
+
+def _table(headings: list[str]) -> None:
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds public/")
+    parser.add_argument("--only", choices=["locomo", "prefeval"])
+    options = parser.parse_args()
+    with installation():
+        from core import runtime
+
+        embedder = runtime.embedder()
+        # Each text is used several times, and nothing here is timed.
+        vars(embedder)["_embed"] = cache(embedder._embed)
+        if options.only != "prefeval":
+            locomo(options.data / LOCOMO)
+        if options.only != "locomo":
+            prefeval(read(options.data / PREFEVAL))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""What a text is about, apart from how it is put.
+
+To an embedding model, "I can't stand olives" is nearer to "I can't stand jazz" than to "What should I cook?".
+So the directions of liking, disliking and asking (`stances.txt`) are taken out of its vectors, and what is
+left is placed among the areas of life (`areas.txt`). Both are worked out anew for each model.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from engines.embedder import Embedder
+from engines.encoder import Floats
+
+# Lower values put a text in fewer areas.
+SPREAD = 0.07
+
+
+class Subjects:
+    def __init__(self, embedder: Embedder) -> None:
+        self.dimension = embedder.dimension
+        self._stances = np.linalg.qr(embedder.constants(_lines("stances.txt")).T).Q.T
+        areas = [line.split(", ") for line in _lines("areas.txt")]
+        words = self.of(embedder.constants([word for area in areas for word in area]))
+        starts = np.cumsum([0, *map(len, areas[:-1])])
+        self._areas = _unit(np.add.reduceat(_unit(words - words.mean(axis=0)), starts))
+
+    def of(self, vectors: Floats) -> Floats:
+        return _unit(vectors - vectors @ self._stances.T @ self._stances)
+
+    def areas(self, subjects: Floats) -> Floats:
+        """Vectors whose product is 1 for two subjects that lie in the same areas."""
+        return _unit(np.exp(np.einsum("...j,kj->...k", subjects, self._areas) / (2 * SPREAD)))
+
+
+subjects_for = cache(Subjects)
+
+
+def _lines(name: str) -> list[str]:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-9))
+    return unit

@@ -1,0 +1,106 @@
+"""Reads a query: what it is about, and for messages also who spoke and when."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from functools import cached_property
+
+from django.utils import timezone
+
+from core.models import Message
+from core.search.marks import Mark
+from engines.text.cleaning import fold
+from engines.text.dates import asks_when, find_period
+from engines.text.language import COMMON
+from engines.text.terms import query_terms
+
+MAX_TERMS = 32
+SPEAKING = (
+    r"(?:sa(?:y|id)|t(?:ell|old)|(?:mention|talk|chatt?|discuss)(?:ed|ing)?|remember"
+    r"|disse(?:ste)?|fal(?:ei|ou|amos|aste)|cont(?:ei|ou)|convers[aá]mos|lembras?)"
+)
+# The first that matches says whose words are wanted.
+ROLES = {
+    Message.Role.ASSISTANT.value: rf"\b(?:(?:you|voce(?: me)?) (?:{SPEAKING}(?<!remember)(?<!lembra)|suggest\w*"
+    r"|recommend\w*|wr[io]te|sugeriu|recomendou)|disseste|sugeriste)\b",
+    Message.Role.USER.value: r"\b(?:i|my|eu|meus?|minhas?)\b",
+}
+# "Can you tell me" asks for something new.
+REQUEST = re.compile(r"\b(?:can|could|would|will|do) you\b")
+ASKS_NAME = re.compile(r"^\W*(?:\w+ )?(?:where|who|which|onde|quem)\b|\b(?:names?|called|nome|chama)\b", re.IGNORECASE)
+PLEASANTRIES = re.compile(
+    r"\b(?:ok(?:ay)?|yes|yeah|no|sure|hi|hey|hello|bye|thanks?(?: you)?|please|great|cool|nice|wow|lol|(?:ha)+|hmm+"
+    r"|good (?:morning|afternoon|evening|night)|sim|ola|oi|tchau|obrigad[oa]|tudo bem|bom dia|boa (?:tarde|noite))\b"
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """In seconds since the epoch. `yearly` if no year was given, so that any may be meant."""
+
+    start: float
+    end: float
+    yearly: bool
+
+
+@dataclass(frozen=True)
+class Wanted:
+    topic: str
+    terms: list[frozenset[str]]
+    speaker: str | None = None
+    span: Span | None = None
+    answer: Mark | None = None  # What an answer to such a question has in it.
+    anything: bool = False  # It names a time or a speaker, and no topic.
+
+    @cached_property
+    def is_small_talk(self) -> bool:
+        return not (self.anything or query_terms(PLEASANTRIES.sub("", fold(self.topic))))
+
+
+def about(text: str) -> Wanted:
+    return Wanted(text, query_terms(text)[:MAX_TERMS])
+
+
+def among_messages(text: str, names: Collection[str], zone: tzinfo) -> Wanted:
+    """`names` are those of everyone who has spoken."""
+    words, named = _without_names(text, set(names) - set(ROLES))
+    topic, span = words, None
+    if period := find_period(words, timezone.localdate(timezone=zone)):
+        span = Span(_midnight(period.first, zone), _midnight(period.last + timedelta(1), zone), period.yearly)
+        topic = " ".join(f"{words[: period.start]} {words[period.end :]}".split())
+    has_topic = bool(_terms(topic))
+    folded = REQUEST.sub("", fold(text))
+    return Wanted(
+        topic=topic if has_topic else text,
+        terms=_terms(words) or about(text).terms,
+        speaker=named or next((role for role, pattern in ROLES.items() if re.search(pattern, folded)), None),
+        span=span,
+        answer=Mark.TIME if asks_when(text) else Mark.NAME if ASKS_NAME.search(text) else None,
+        anything=bool(span or named) and not has_topic,
+    )
+
+
+def _without_names(text: str, names: set[str]) -> tuple[str, str | None]:
+    """People seldom say their own name, so it picks a speaker, not a word. The first one named is meant."""
+    by_first_name = {fold(name).split()[0]: name for name in sorted(names) if fold(name).strip()}
+    named: list[str] = []
+
+    def drop(word: re.Match[str]) -> str:
+        folded = fold(word[1])
+        is_plain_word = word[1].islower() and any(folded in common for common in COMMON.values())  # Will, will.
+        if folded not in by_first_name or is_plain_word:
+            return word[0]
+        named.append(by_first_name[folded])
+        return ""
+
+    rest = re.sub(r"(\w+)(?:['’]s\b)? ?", drop, text) if by_first_name else text
+    return rest, next(iter(named), None)
+
+
+def _terms(text: str) -> list[frozenset[str]]:
+    return about(re.sub(rf"(?i)\b{SPEAKING}\b", " ", text)).terms
+
+
+def _midnight(day: date, zone: tzinfo) -> float:
+    return datetime.combine(day, time(), zone).timestamp()
