@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 from django_q.models import Schedule
@@ -25,6 +25,8 @@ from engines.llm.errors import UnavailableError
 
 Visit = tuple[User, str | Callable[[], str]]
 Plan = Callable[[QuerySet[User], bool], Iterator[Visit]]
+
+FAILED_FOR_SOME = "It failed for some people."
 
 
 class AlreadyRunningError(InvalidError):
@@ -104,21 +106,28 @@ def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[Agen
         _close_abandoned(agent)
         record = agent.runs.create(process=f"{socket.gethostname()}:{os.getpid()}")
         outcomes: list[AgentOutcome] = []
+        stored = 0
         try:
             people = people.filter(is_active=True).select_related("profile")
-            outcomes.extend(_visit(agent, *visit) for visit in _definitions[name].plan(people, force))
-            record.error = "It failed for some people." if any(outcome.failed for outcome in outcomes) else ""
+            for user, work in _definitions[name].plan(people, force):
+                outcomes.append(_visit(agent, user, work))
+                if callable(work):  # Work is slow, so a run may be cut short, and nobody should wait for its end.
+                    _store(agent, outcomes[stored:])
+                    stored = len(outcomes)
+            record.error = FAILED_FOR_SOME if any(outcome.failed for outcome in outcomes) else ""
         except Exception as error:  # Recorded, like every other end of a run.
             record.error = jobs.explain(error)
-        _finish(record, outcomes)
+        _store(agent, outcomes[stored:])
+        record.status = AgentRun.Status.FAILED if record.error else AgentRun.Status.OK
+        record.finished_at = timezone.now()
+        record.save()
         return record, outcomes
 
 
 def note_outcome(name: str, user: User, note: str) -> None:
     """Show work that was done outside a run where the agent's own would be."""
     for agent in Agent.objects.filter(name=name):
-        values = {"at": timezone.now(), "note": note, "failed": False}
-        AgentOutcome.objects.update_or_create(user=user, agent=agent, defaults=values)
+        _store(agent, [AgentOutcome(user=user, agent=agent, at=timezone.now(), note=note)])
 
 
 def running() -> QuerySet[AgentRun]:
@@ -142,16 +151,19 @@ def _visit(agent: Agent, user: User, work: str | Callable[[], str]) -> AgentOutc
     return outcome
 
 
-def _finish(record: AgentRun, outcomes: list[AgentOutcome]) -> None:
-    record.status = AgentRun.Status.FAILED if record.error else AgentRun.Status.OK
-    record.finished_at = timezone.now()
-    record.save()
+@transaction.atomic
+def _store(agent: Agent, outcomes: list[AgentOutcome]) -> None:
+    # An account may have been erased since the run began.
+    people = set(User.objects.filter(pk__in=[each.user_id for each in outcomes]).values_list("pk", flat=True))
     AgentOutcome.objects.bulk_create(
-        outcomes,
+        [each for each in outcomes if each.user_id in people],
         update_conflicts=True,
         unique_fields=["user", "agent"],
         update_fields=["at", "note", "failed"],
     )
+    rows = agent.outcomes.filter(user__in=people)
+    rows.update(runs=F("runs") + 1)
+    rows.filter(failed=True).update(failures=F("failures") + 1)
 
 
 def _close_abandoned(agent: Agent) -> None:

@@ -20,14 +20,6 @@ class Arm(models.Model):
     class Meta:
         abstract = True
 
-    def reward(self, won: bool) -> None:
-        self.alpha, self.beta = updated(self.alpha, self.beta, won)
-        self.save(update_fields=["alpha", "beta"])
-
-    @property
-    def success_rate(self) -> float:
-        return self.alpha / (self.alpha + self.beta)
-
 
 A = TypeVar("A", bound=Arm)
 

@@ -32,11 +32,11 @@ class QuestionAdmin(DerivedAdmin[Question]):
 
     @admin.action(description="Dismiss")
     def dismiss(self, request: HttpRequest, queryset: QuerySet[Question]) -> None:
-        self.change_each(request, queryset, questions.dismiss, "Dismissed")
+        self.change_each(request, queryset.exclude(status=Question.Status.ANSWERED), questions.dismiss, "Dismissed")
 
     @admin.action(description="Expire")
     def expire(self, request: HttpRequest, queryset: QuerySet[Question]) -> None:
-        self.change_each(request, queryset, questions.expire, "Expired")
+        self.message_user(request, f"Expired: {questions.expire(queryset)}.")
 
 
 @admin.register(Template)

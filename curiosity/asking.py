@@ -35,9 +35,13 @@ class Draft:
     template: Template | None
 
 
-def ask(user: User) -> str:
+def ask(user: User, *, invited: bool = True) -> str:
     """Ask one question if there is a good one, and say what happened."""
-    return pose(user, compose(user))
+    # The person may come back while others are being served, or while the model thinks.
+    if reason := timing.reason_for_silence_now(user, invited=invited):
+        return reason
+    draft = compose(user)
+    return timing.reason_for_silence_now(user, invited=invited, drafted=True) or pose(user, draft)
 
 
 def compose(user: User) -> Draft | str:

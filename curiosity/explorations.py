@@ -4,6 +4,7 @@ from statistics import fmean
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from core import audit, conversations, jobs, llm, markdown, prompts
@@ -15,7 +16,7 @@ from core.search.indexing import index
 from curiosity import library
 from curiosity.evidence import Evidence, gather
 from curiosity.models import Exploration, Note, Template
-from engines.llm.errors import UnavailableError
+from engines.llm.errors import ModelError, UnavailableError
 from engines.llm.request import Request
 from engines.text.cleaning import clip, storable
 
@@ -78,14 +79,20 @@ def next_budget(user: User) -> int:
 
 def cancel(run: Exploration) -> None:
     Exploration.objects.filter(pk=run.pk, status=Exploration.Status.RUNNING).update(status=Exploration.Status.CANCELLED)
-    Job.objects.filter(kind="explore", object_id=run.pk).delete()
+    next_step(run).delete()
+
+
+def next_step(run: Exploration) -> QuerySet[Job]:
+    return Job.objects.filter(kind="explore", object_id=run.pk)
 
 
 @transaction.atomic
 def rate(run: Exploration, rating: int) -> None:
+    if run.status != Exploration.Status.DONE:
+        raise InvalidError("Only an exploration that has finished can be rated.")
     run.rating = rating
     run.save(update_fields=["rating"])
-    library.rescore(run.template)
+    library.rescore(run.template_id)
 
 
 def advance(run_id: int) -> jobs.Store | None:
@@ -99,9 +106,11 @@ def advance(run_id: int) -> jobs.Store | None:
     try:
         found = _look_into(run, focus, steps, evidence)
     except UnavailableError as error:
-        if not (error.retry_after and steps):
+        if not (error.retry_after and steps) or isinstance(error, llm.NotAgreedError):
             raise
         found = None
+    if found and not steps and not storable(found.finding).strip():
+        raise ModelError("The model found nothing to say about the topic, so try again or reword it.")
 
     def store() -> None:
         hold_memory(run.user_id)
@@ -172,7 +181,7 @@ def _conclude(run: Exploration, steps: list[Step], completion: str) -> None:
     run.output_density = sum(len(step.finding.encode()) for step in steps) / 1000 / len(steps)
     run.save()
     index(run.user, [run.note])
-    library.rescore(run.template)
+    library.rescore(run.template_id)
     audit.record("exploration_completed", run.user, explorationId=run.pk, completionType=completion)
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from core import bandit, jobs
 from core.forgetting import hold_memory
 from core.models import Job, User
-from curiosity.models import Template
+from curiosity.models import Exploration, Question, Template
 
 Purpose = Template.Purpose
 
@@ -47,21 +47,26 @@ def pick(user: User, purpose: str, rng: np.random.Generator) -> Template | None:
     return bandit.choose(active, rng) if active else None
 
 
-def rescore(template: Template | None) -> None:
-    """Count its results afresh, so that a changed vote or a reopened question takes back what it gave."""
-    if template is None:
-        return
-    uses = [*template.questions.order_by("pk"), *template.explorations.order_by("pk")]
-    verdicts = [use.verdict for use in uses if use.verdict is not None]
-    has_new_trial = len(verdicts) > template.trials
-    template.trials, template.wins, template.alpha, template.beta = len(verdicts), sum(verdicts), 1, 1
-    for won in verdicts:
-        template.alpha, template.beta = bandit.updated(template.alpha, template.beta, won)
-    template.save(update_fields=["trials", "wins", "alpha", "beta"])
-    if template.purpose == Purpose.EXPLORATION:
-        _retire_losers(template.user)
-        if has_new_trial and template.trials % VARIANT_EVERY == 0:
-            jobs.enqueue("variant", template.user, [template.pk], Job.Priority.BULK)
+@transaction.atomic
+def rescore(*ids: int | None) -> None:
+    """Count their results afresh, so that a changed vote or a reopened question takes back what it gave."""
+    rows = Template.objects.filter(pk__in=ids).select_for_update(no_key=True)
+    templates = list(rows.prefetch_related("questions", "explorations"))
+    tried_before = {template: template.trials for template in templates}
+    for template in templates:
+        uses: list[Question | Exploration] = [*template.questions.all(), *template.explorations.all()]
+        verdicts = [use.verdict for use in sorted(uses, key=lambda use: use.pk) if use.verdict is not None]
+        template.trials, template.wins, template.alpha, template.beta = len(verdicts), sum(verdicts), 1, 1
+        for won in verdicts:
+            template.alpha, template.beta = bandit.updated(template.alpha, template.beta, won)
+    # An upsert, since bulk_update takes seconds to write out a thousand rows.
+    scores = ["trials", "wins", "alpha", "beta"]
+    Template.objects.bulk_create(templates, update_conflicts=True, unique_fields=["id"], update_fields=scores)
+    for template in templates:
+        if template.purpose == Purpose.EXPLORATION:
+            _retire_losers(template.user)
+            if template.trials > tried_before[template] and template.trials % VARIANT_EVERY == 0:
+                jobs.enqueue("variant", template.user, [template.pk], Job.Priority.BULK)
 
 
 def _retire_losers(user: User) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core import audit, conversations, forgetting
 from core.errors import InvalidError
-from core.models import Job, Message, User
+from core.models import AuditEvent, Job, Message, User
 from curiosity import library
 from curiosity.models import Preferences, Question
 from engines.text.cleaning import storable
@@ -47,6 +47,8 @@ def unlink(reply: Message) -> None:
     conversations.queue_learning(reply.user, [reply], Job.Priority.JUST_SAID)
     if question.answer_id == reply.pk:
         reopen(question)
+        if other := replies_to_count().filter(reply_to=question.message_id).first():
+            count_answer(other)
 
 
 def reopen(question: Question) -> None:
@@ -55,20 +57,30 @@ def reopen(question: Question) -> None:
 
 
 def dismiss(question: Question) -> None:
-    if question.status != Status.ANSWERED:
+    if question.status in (Status.PENDING, Status.EXPIRED):
         _set_status(question, Status.DISMISSED)
 
 
-def expire(question: Question) -> None:
-    if question.status == Status.PENDING:
-        _set_status(question, Status.EXPIRED, actor="curiosity-service")
+@transaction.atomic
+def expire(questions: QuerySet[Question], actor: str = "person") -> int:
+    """Those that are still pending, in a number of queries that does not depend on how many they are."""
+    due = list(questions.filter(status=Status.PENDING).select_for_update(of=["self"]))
+    Question.objects.filter(pk__in=[each.pk for each in due]).update(status=Status.EXPIRED, closed_at=timezone.now())
+    library.rescore(*(each.template_id for each in due))
+    AuditEvent.objects.bulk_create(
+        AuditEvent(
+            user_id=each.user_id, event="curiosity_question_expired", actor=actor, metadata={"questionId": each.key}
+        )
+        for each in due
+    )
+    return len(due)
 
 
 @transaction.atomic
 def vote(question: Question, value: int) -> None:
     question.vote = value
     question.save(update_fields=["vote"])
-    library.rescore(question.template)
+    library.rescore(question.template_id)
 
 
 @transaction.atomic
@@ -95,6 +107,6 @@ def snooze(user: User, length: timedelta) -> None:
 def _set_status(question: Question, status: str, actor: str = "person") -> None:
     question.status, question.closed_at = status, None if status == Status.PENDING else timezone.now()
     question.save(update_fields=["status", "closed_at", "answer"])
-    library.rescore(question.template)
+    library.rescore(question.template_id)
     event = "reopened" if status == Status.PENDING else status
     audit.record(f"curiosity_question_{event}", question.user, actor=actor, questionId=question.key)

@@ -1,5 +1,7 @@
 """Notes on what is already known around a question."""
 
+import re
+
 from django.db import transaction
 from pydantic import BaseModel
 
@@ -10,9 +12,9 @@ from curiosity.evidence import Evidence, gather
 from curiosity.models import Note, Question
 from engines.llm.request import Request
 from engines.text.cleaning import clip, storable
-from engines.text.terms import overlap
+from engines.text.terms import overlap, passage_terms
 
-MAX_TOPICS, MEMORIES_PER_TOPIC = 3, 5
+MIN_TOPICS, MAX_TOPICS, MAX_WORDS, MEMORIES_PER_TOPIC = 2, 3, 4, 5
 
 
 class Topics(BaseModel):
@@ -20,7 +22,12 @@ class Topics(BaseModel):
 
 
 def research(question: Question) -> str:
-    found = {topic: gather(question.user, topic, limit=MEMORIES_PER_TOPIC) for topic in _topics(question)}
+    found: dict[str, Evidence] = {}
+    problem = ""
+    for topic in _topics(question):
+        # A search server that has just refused is not asked again.
+        found[topic] = gather(question.user, topic, limit=MEMORIES_PER_TOPIC, web=not problem)
+        problem = problem or found[topic].web_problem
     memories = [memory for evidence in found.values() for memory in evidence.memories]
     with transaction.atomic():
         hold_memory(question.user_id)
@@ -43,15 +50,18 @@ def research(question: Question) -> str:
             actor="curiosity-researcher",
             questionId=question.key,
         )
-    problem = next((evidence.web_problem for evidence in found.values() if evidence.web_problem), "")
     return f"Wrote research notes. {problem}".strip()
 
 
 def _topics(question: Question) -> list[str]:
     request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
     named = [clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics]
-    named.sort(key=lambda topic: not overlap(topic, question.text))
-    return [topic for topic in dict.fromkeys(named) if topic][:MAX_TOPICS]
+    # A small model copies the prompt's example, or the whole question, which must not go to the web.
+    topics = [each for each in dict.fromkeys(named) if overlap(each, question.text) and len(each.split()) <= MAX_WORDS]
+    for word in sorted(re.findall(r"\b\w{3,30}\b", question.text), key=len, reverse=True):
+        if len(topics) < MIN_TOPICS and passage_terms(word) and not overlap(word, " ".join(topics)):
+            topics.append(word)
+    return topics[:MAX_TOPICS]
 
 
 def _write_up(question: Question, found: dict[str, Evidence]) -> str:

@@ -26,13 +26,10 @@ jobs.handles("explore")(explorations.advance)
 def ask_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
     """Asks a thoughtful question while you are away, and expires those that are a week old."""
     audit.record("curiosity_service_started", None, actor="curiosity-service")
-    for question in Question.objects.pending().filter(
-        user__in=people, asked_at__lt=timezone.now() - questions.LIFETIME
-    ):
-        questions.expire(question)
+    week_old = Question.objects.filter(user__in=people, asked_at__lt=timezone.now() - questions.LIFETIME)
+    questions.expire(week_old, actor="curiosity-service")
     for user in timing.with_pacing(people):
-        reason = timing.reason_not_to_ask(user) or ("" if force else timing.reason_to_wait(user, timezone.now()))
-        yield user, reason or partial(asking.ask, user)
+        yield user, timing.reason_for_silence(user, invited=force) or partial(asking.ask, user, invited=force)
 
 
 @agents.register(questions.WATCHER, minutes=5)
@@ -86,7 +83,7 @@ def propose_variant(template_id: int) -> jobs.Store | None:
     }
     messages = prompts.dialogue("curiosity", "variant", instruction=template.instruction, **results)
     text = clip(storable(llm.ask(template.user, "variant", Request(messages, 120, 0.8), Variant).instruction), 400)
-    if not text or text == template.instruction:
+    if not text or Template.objects.filter(user=template.user, instruction__iexact=text).exists():
         return None
     return lambda: template.variants.create(
         user=template.user,

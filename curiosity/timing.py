@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 
 from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from core import consent
-from core.models import Profile, User
+from core.models import ModelCall, Profile, User
 from curiosity.models import Preferences, Question
 
 FIRST_GAP = timedelta(hours=2)
@@ -13,17 +14,31 @@ MAX_DOUBLINGS = 9
 
 
 def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
-    """Most recently active first, with all that `reason_to_wait` reads, in one query."""
+    """Most recently active first, with all that `reason_for_silence` reads, in one query."""
     since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(user__profile__last_active_at=None)
     asked = Question.objects.filter(since_last_here, user=OuterRef("pk")).order_by().values("user")
+    drafts = ModelCall.objects.filter(user=OuterRef("pk"), purpose="question", outcome="ok")
     return (
         people.select_related("profile", "curiosity")
         .annotate(
             asked_while_away=Subquery(asked.annotate(count=Count("pk")).values("count")),
             last_asked_at=Subquery(asked.annotate(last=Max("asked_at")).values("last")),
+            last_drafted_at=Subquery(drafts.filter(at__gt=timezone.now() - FIRST_GAP).values("at")[:1]),
         )
         .order_by(F("profile__last_active_at").desc(nulls_last=True), "pk")
     )
+
+
+def reason_for_silence(user: User, *, invited: bool, drafted: bool = False) -> str:
+    """`user` comes from `with_pacing`. An invitation waives the timing, and nothing else."""
+    if (reason := reason_not_to_ask(user)) or invited:
+        return reason
+    return _reason_to_wait(user, timezone.now()) or ("" if drafted else _reason_not_to_redraft(user))
+
+
+def reason_for_silence_now(user: User, *, invited: bool, drafted: bool = False) -> str:
+    fresh = with_pacing(User.objects.filter(pk=user.pk)).first()
+    return reason_for_silence(fresh, invited=invited, drafted=drafted) if fresh else "The account has been erased."
 
 
 def reason_not_to_ask(user: User) -> str:
@@ -35,13 +50,12 @@ def reason_not_to_ask(user: User) -> str:
     return "" if consent.may_share(user.profile) else "The model's host has not been agreed to."
 
 
-def reason_to_wait(user: User, now: datetime) -> str:
-    """`user` comes from `with_pacing`."""
+def _reason_to_wait(user: User, now: datetime) -> str:
     profile, wishes = user.profile, Preferences.of(user)
     if profile.autonomy_mode == Profile.Autonomy.OFF:
         return "Agents act only when asked."
     if wishes.snoozed_until and now < wishes.snoozed_until:
-        return f"Snoozed until {wishes.snoozed_until.astimezone(profile.zone):%a %H:%M}."
+        return f"Snoozed until {_local(user, wishes.snoozed_until)}."
     if profile.last_active_at and (now - profile.last_active_at).total_seconds() < wishes.idle_seconds:
         return f"You were active in the last {wishes.idle_seconds / 60:g} minutes."
     if wishes.is_quiet_at(now.astimezone(profile.zone).time()):
@@ -49,5 +63,17 @@ def reason_to_wait(user: User, now: datetime) -> str:
     if wishes.back_off and (asked := getattr(user, "asked_while_away", 0)):
         due = vars(user)["last_asked_at"] + FIRST_GAP * 2 ** min(asked - 1, MAX_DOUBLINGS)
         if now < due:
-            return f"Waiting until {due.astimezone(profile.zone):%a %H:%M}, having asked {asked} since you were here."
+            return f"Waiting until {_local(user, due)}, having asked {asked} since you were here."
     return ""
+
+
+def _reason_not_to_redraft(user: User) -> str:
+    """Or memories that yield no good question would cost model calls in every cycle for a week."""
+    drafted_at, active_at = vars(user)["last_drafted_at"], user.profile.last_active_at
+    if drafted_at and Preferences.of(user).back_off and not (active_at and active_at > drafted_at):
+        return f"No draft was good enough, so the next try is after {_local(user, drafted_at + FIRST_GAP)}."
+    return ""
+
+
+def _local(user: User, moment: datetime) -> str:
+    return f"{moment.astimezone(user.profile.zone):%a %-d %b, %H:%M}"

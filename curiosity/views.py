@@ -6,8 +6,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from core import jobs
 from core.http import Request, number, owned
-from core.models import Job, Message, Project
+from core.models import Message, Project
 from core.projects import find_project
 from curiosity import calendar, explorations, questions
 from curiosity.history import by_week
@@ -16,12 +17,13 @@ from curiosity.models import Exploration, Note, Preferences, Question
 
 @require_safe
 def history(request: Request) -> HttpResponse:
-    own = Question.objects.filter(user=request.user).select_related("message", "answer")
+    own = Question.objects.filter(user=request.user).select_related("message", "answer", "note")
     pending = own.pending().order_by("-priority", "asked_at")
     questions.mark_displayed(pending)
-    until = Preferences.of(request.user).snoozed_until
+    until, weeks = Preferences.of(request.user).snoozed_until, by_week(request.user)
     context = {
-        "weeks": by_week(request.user),
+        "weeks": weeks,
+        "totals": {bars[0].series: sum(bar.count for bar in bars) for bars in zip(*weeks.values(), strict=True)},
         "pending": pending,
         "page": Paginator(own.exclude(status=Question.Status.PENDING).reverse(), 30).get_page(request.GET.get("page")),
         "snoozed_until": until if until and until > timezone.now() else None,
@@ -72,8 +74,10 @@ def exploration(request: Request, pk: int) -> HttpResponse:
     if request.method == "POST":
         if "cancel" in request.POST:
             explorations.cancel(run)
+        elif "retry" in request.POST:
+            jobs.retry(explorations.next_step(run))
         else:
             explorations.rate(run, number(request.POST, "rating", Message.Rating.values))
         return redirect(run)
-    job = Job.objects.filter(kind="explore", object_id=run.pk).first()
+    job = explorations.next_step(run).first()
     return render(request, "curiosity/exploration.html", {"run": run, "job": job})

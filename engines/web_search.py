@@ -1,5 +1,6 @@
 """SearXNG. Only its list of results is read: no result page is ever fetched."""
 
+import time
 from dataclasses import dataclass
 from html import unescape
 
@@ -8,10 +9,10 @@ import nh3
 from pydantic import BaseModel, ValidationError
 
 from engines.errors import KithError
-from engines.llm.endpoint import checked_url
+from engines.llm.endpoint import Endpoint, checked_url
 from engines.text.cleaning import clip, storable
 
-TIMEOUT, MAX_BYTES = 20, 2_000_000
+TIMEOUT, MAX_BYTES, MAX_URL = 20, 2_000_000, 2000
 
 
 class SearchError(KithError):
@@ -56,9 +57,12 @@ def search(base_url: str, topic: str, limit: int = 3) -> list[Page]:
 
 
 def _get(url: str, topic: str) -> bytes:
-    body = b""
+    body, deadline, params = b"", time.monotonic() + TIMEOUT, {"q": topic, "format": "json"}
     try:
-        with httpx2.stream("GET", url, params={"q": topic, "format": "json"}, timeout=TIMEOUT) as reply:
+        # The environment's proxy cannot reach a server on this machine, and need not see the topic.
+        with httpx2.stream(
+            "GET", url, params=params, timeout=TIMEOUT, trust_env=bool(Endpoint(url, "").remote_host)
+        ) as reply:
             if reply.status_code == 429:
                 raise RateLimitedError("SearXNG is limiting requests, so wait or switch its limiter off.")
             if reply.status_code == 403:
@@ -66,8 +70,8 @@ def _get(url: str, topic: str) -> bytes:
             if not reply.is_success:
                 raise SearchError(f"SearXNG answered with status {reply.status_code}, so check KITH_SEARXNG_URL.")
             for chunk in reply.iter_bytes():
-                if len(body := body + chunk) > MAX_BYTES:
-                    break
+                if len(body := body + chunk) > MAX_BYTES or time.monotonic() > deadline:
+                    raise SearchError("SearXNG's answer was too large or too slow, so check KITH_SEARXNG_URL.")
     except httpx2.RequestError as error:
         raise SearchError("SearXNG could not be reached, so check that it is running.") from error
     return body
@@ -79,6 +83,6 @@ def _plain(html: str, length: int) -> str:
 
 def _is_web_address(url: str) -> bool:
     try:
-        return bool(checked_url(url)) and url.isprintable() and not set(url) & set("<>")
+        return bool(checked_url(url)) and url.isprintable() and len(url) <= MAX_URL and not set(url) & set("<>\\")
     except ValueError:
         return False

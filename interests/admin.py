@@ -41,6 +41,8 @@ class ConceptForm(forms.ModelForm[Concept]):
             raise forms.ValidationError(str(refusal)) from None
         if self.instance.pk and graph.would_loop(self.instance, self.cleaned_data.get("broader", [])):
             self.add_error("broader", "It cannot be placed under itself or one of its narrower interests.")
+        if self.instance in self.cleaned_data.get("related", []):
+            self.add_error("related", "It cannot be related to itself.")
 
 
 @admin.register(Concept)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import Replace
 from django.utils import timezone
 
 from core import audit
@@ -20,9 +21,11 @@ SUGGESTED_FROM, PRUNED_BELOW = 0.05, 0.01
 def find(user: User, name: str) -> Concept | None:
     own, slug = Concept.objects.filter(user=user), slug_of(storable(name))
     spellings = [slug, slug_of(usual_name(name))]
-    if len(slug) > 3:
-        spellings += [f"{slug}s", slug.removesuffix("s")] if len(slug) > 4 else [f"{slug}s"]
-    return next(filter(None, (own.named(each).first() for each in dict.fromkeys(spellings))), None)
+    spellings += [f"{slug}s"] * (len(slug) > 2) + [slug.removesuffix("s")] * (len(slug) > 3)
+    candidates = [own.named(each) for each in dict.fromkeys(spellings)]
+    # "Bird watching" is birdwatching, and "Node.js" is nodejs.
+    candidates.append(own.alias(joined=Replace("slug", Value("-"))).filter(joined=slug.replace("-", "")))
+    return next(filter(None, (each.first() for each in candidates)), None)
 
 
 def require(user: User, name: str) -> Concept:
@@ -62,7 +65,17 @@ def add(user: User, label: str, category: str = "") -> Concept:
     concept.weighed_at = concept.last_seen = now
     concept.session_count, concept.by_hand, concept.expired = max(concept.session_count, 1), True, False
     concept.save()
+    place(concept)
     return concept
+
+
+def place(concept: Concept) -> None:
+    """Under the interest that its category names, and over those whose category names it."""
+    if concept.category and (parent := find(concept.user, concept.category)) and not would_loop(concept, [parent]):
+        concept.broader.add(parent)
+    for child in Concept.objects.filter(user=concept.user, category__iexact=concept.label):
+        if not would_loop(child, [concept]):
+            child.broader.add(concept)
 
 
 def check_name_is_free(concept: Concept, name: str) -> None:
@@ -104,12 +117,14 @@ def merge(group: Sequence[Concept]) -> Concept:
         for edge in Edge.objects.filter(Q(source=other) | Q(target=other)):
             if (far := edge.target if edge.source == other else edge.source) != kept:
                 _absorb(edge_between(kept, far), edge)
-        kept.related.add(*other.related.exclude(pk=kept.pk))
-        kept.broader.add(*(parent for parent in other.broader.all() if not would_loop(kept, [parent])))
-        kept.narrower.add(*(child for child in other.narrower.all() if not would_loop(child, [kept])))
+        kept.related.add(*other.related.exclude(pk__in=[kept.pk, other.pk]))
+        parents, children = list(other.broader.all()), list(other.narrower.all())
+        other.broader.clear()  # A path through it would look like a loop.
+        kept.broader.add(*(parent for parent in parents if not would_loop(kept, [parent])))
+        kept.narrower.add(*(child for child in children if not would_loop(child, [kept])))
         kept.aliases = sorted({*kept.aliases, *other.aliases, other.slug})
         kept.alpha, kept.beta = kept.alpha + other.alpha - 1, kept.beta + other.beta - 1
-        kept.muted |= other.muted
+        kept.muted, kept.expired = kept.muted or other.muted, kept.expired and other.expired
         other.dependants().update(origin_id=kept.pk)
         _absorb(kept, other)
         other.delete()
@@ -124,10 +139,12 @@ def prune(user: User) -> int:
     now, days = timezone.now(), half_life(user)
     # A muted one stays, since it is also the record of a "never", and so does a heading of others.
     once = Concept.objects.filter(user=user, session_count__lte=1, muted=False, narrower=None)
-    faded = [concept for concept in once if concept.weight_at(now, days) < PRUNED_BELOW]
-    forget(user, faded)
+    pruned = 0
+    while faded := [concept for concept in once.all() if concept.weight_at(now, days) < PRUNED_BELOW]:
+        forget(user, faded)  # Which may leave a heading empty.
+        pruned += len(faded)
     forget(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
-    return len(faded)
+    return pruned
 
 
 def _absorb(kept: Fading, other: Fading) -> None:
@@ -140,3 +157,5 @@ def _absorb(kept: Fading, other: Fading) -> None:
     kept.save()
     for source in other.sources.exclude(message=None):
         kept.sources.get_or_create(message=source.message, defaults={"quote": source.quote})
+    if not kept.by_hand and kept.sources.exists():
+        kept.recount()  # Two names for it in one conversation and day are one mention.

@@ -31,6 +31,11 @@ class Graph(models.Model):
     imported_sessions = models.PositiveIntegerField(default=0, editable=False)
     # Of the user-interests.md in Kith's home, as it was last read.
     file_digest = models.CharField(max_length=64, blank=True, editable=False)
+    # Fingerprints, so that an edit can be told from what was there, and a forgotten interest is not named.
+    file_keywords = ArrayField(models.CharField(max_length=12), default=list, editable=False)
+    file_history = models.TextField(
+        "explored topics", blank=True, help_text="From an imported user-interests.md. Only written back on export."
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "interest settings"
@@ -65,8 +70,10 @@ class Fading(Derived):
         return not counted
 
     def after_losing_source(self) -> None:
-        if self.by_hand:
-            return
+        if not self.by_hand:
+            self.recount()
+
+    def recount(self) -> None:
         zone, days = self.user.profile.zone, half_life(self.user)
         said = self.sources.exclude(message=None).values_list("message__conversation", "message__at")
         self.weight = self.session_count = 0
@@ -108,6 +115,7 @@ class Concept(Fading, Arm):
     expired = models.BooleanField(default=False, help_text="Kept as history until you bring it up again.")
     engaged_on = models.DateField(null=True, editable=False)
     ignored_on = models.DateField(null=True, editable=False)
+    ignored_running = models.PositiveIntegerField(default=0, editable=False)
 
     objects = ConceptQuerySet.as_manager()
 

@@ -4,8 +4,11 @@ import re
 import unicodedata
 
 from engines.text.cleaning import fold
+from engines.text.terms import UNSPACED
 from interests.models import MAX_LABEL
 
+# What carries a word on. In scripts without spaces, nothing marks where one ends.
+LETTER = f"[^-{UNSPACED}]"
 SIGNS = {"++": "-plus-plus", "#": "-sharp"}
 COMMON_ALIASES = {
     "k8s": "Kubernetes",
@@ -20,7 +23,7 @@ COMMON_ALIASES = {
 
 def slug_of(label: str) -> str:
     """Lower case with hyphens. C, C++ and C# differ, and every script keeps its letters."""
-    text = re.sub(r"(?<=\w)(\+\+|#)", lambda sign: SIGNS[sign[0]], fold(label))
+    text = re.sub(r"(?<=\w)(\+\+|#)", lambda sign: f"{SIGNS[sign[0]]} ", fold(label))
     kept = "".join(mark if unicodedata.category(mark)[0] in "LNM" else " " for mark in text.replace("'", ""))
     return "-".join(kept.split())[:MAX_LABEL]
 
@@ -31,8 +34,11 @@ def usual_name(label: str) -> str:
 
 def occurs_in(slug: str, text_slug: str) -> bool:
     """Whether a text names the topic, in the singular or plural. Both are given as slugs."""
-    if not slug.isascii() and "-" not in slug:  # Some scripts put no spaces between words.
-        return slug in text_slug
-    stem = re.escape(slug.removesuffix("s") if len(slug) > 4 else slug)
-    plural = "(?:e?s)?" if len(slug) > 2 else ""
-    return bool(re.search(rf"(?:^|-){stem}{plural}(?:$|-(?!plus-plus|sharp))", text_slug))
+    stem = slug.removesuffix("s") if len(slug) > 4 else slug
+    if stem not in text_slug:
+        return False
+    if re.search(f"[{UNSPACED}]", slug):
+        return True
+    # Other alphabets' endings are not known here, so any short one will do.
+    ending = "" if len(slug) <= 2 else "(?:e?s)?" if slug.isascii() else f"{LETTER}{{0,2}}"
+    return bool(re.search(rf"(?<!{LETTER}){re.escape(stem)}{ending}(?!{LETTER}|-plus-plus|-sharp)", text_slug))

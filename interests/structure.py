@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import networkx as nx
+from django.db.models import Q
 from django.utils import timezone
 
 from core.models import User
@@ -40,9 +41,17 @@ def network(user: User) -> nx.Graph:
     graph.add_weighted_edges_from(
         (concepts[one], concepts[other], max(weight, 1e-6))
         for one, other, weight in pairs
-        if one in concepts and other in concepts
+        if one in concepts and other in concepts and one != other
     )
     return graph
+
+
+def neighbours(concept: Concept) -> list[Concept]:
+    """What it comes up with, most strongly first."""
+    now, days = timezone.now(), half_life(concept.user)
+    edges = Edge.objects.filter(Q(source=concept) | Q(target=concept)).select_related("source", "target")
+    ranked = sorted(edges, key=lambda edge: -edge.weight_at(now, days))
+    return [end for edge in ranked for end in (edge.source, edge.target) if end != concept and not end.expired]
 
 
 def communities(graph: nx.Graph) -> list[list[Concept]]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import FloatField, Func, Q, Value
 from django.utils import timezone
 from django.utils.timesince import timesince
 from numpy.typing import ArrayLike, NDArray
@@ -16,11 +16,16 @@ from core.models import User
 from interests.graph import SUGGESTED_FROM
 from interests.models import Concept, Edge, half_life
 
+Column = NDArray[np.float64]
+
 # Most topics are not wanted on a given day. An even prior would try each of them many times to learn that.
 PRIOR = (0.35, 2.5)
 SERENDIPITY = 0.3
+# A topic sits out half the draws once it is ignored this many times running, and soon nearly all of them.
+PATIENCE, LEAST_TURNS = 3, 0.03
 # Links are counted only for this many of the best draws, since the bonus can lift a score by little.
 SHORTLIST = 40
+MOMENTS = ("weighed_at", "last_seen")
 
 
 @dataclass(frozen=True)
@@ -29,26 +34,30 @@ class Suggestion:
     reason: str
 
 
-def appeal(alpha: ArrayLike, beta: ArrayLike, recency: ArrayLike, rng: np.random.Generator) -> NDArray[np.float64]:
-    """The root softens recency, so that what a person does counts for more than when they last spoke of it."""
-    return bandit.draw(alpha, beta, rng, PRIOR) * np.sqrt(recency, dtype=np.float64)
+def appeal(alpha: Column, beta: Column, ignored_running: Column, recency: Column, rng: np.random.Generator) -> Column:
+    # The root softens recency, so that what a person does counts for more than when they last spoke of it.
+    scores = bandit.draw(alpha, beta, rng, PRIOR) * np.sqrt(recency)
+    # Among few topics even a poor draw makes the list, so one that sits out goes behind all that do not.
+    turns = np.maximum(0.5 ** ((ignored_running / PATIENCE) ** 3), LEAST_TURNS)
+    return np.where(rng.random(len(scores)) < turns, scores, scores * 1e-20)
 
 
-def serendipity(links: ArrayLike) -> NDArray[np.float64]:
+def serendipity(links: ArrayLike) -> Column:
     return 1 + SERENDIPITY / (1 + 0.1 * np.asarray(links, np.float64))
 
 
 def suggest(user: User, n: int = 5, rng: np.random.Generator | None = None) -> list[Suggestion]:
     """A fresh draw. Showing it changes nothing."""
     concepts = Concept.objects.filter(user=user, muted=False).current().order_by("pk")
-    columns = concepts.values_list("pk", "alpha", "beta", "weight", "weighed_at", "last_seen")
-    rows = [(*row[:4], row[4].timestamp(), row[5].timestamp()) for row in columns] if user.profile.interests else []
-    if not rows:
+    # As plain numbers, since making two datetimes for each concept would take most of the time.
+    seconds = [Func(Value("epoch"), field, function="date_part", output_field=FloatField()) for field in MOMENTS]
+    columns = concepts.values_list("pk", "alpha", "beta", "ignored_running", "weight", *seconds)
+    if not user.profile.interests or not (rows := list(columns)):
         return []
     now = timezone.now()
-    ids, alpha, beta, weight, *moments = np.array(rows).T
+    ids, alpha, beta, ignored_running, weight, *moments = np.array(rows).T
     kept, recency = 0.5 ** (np.maximum(now.timestamp() - np.array(moments), 0) / 86400 / half_life(user))
-    scores = appeal(alpha, beta, recency, rng or np.random.default_rng())
+    scores = appeal(alpha, beta, ignored_running, recency, rng or np.random.default_rng())
     strong = np.flatnonzero(weight * kept >= SUGGESTED_FROM)
     shortlist = {int(ids[row]): scores[row] for row in strong[np.argsort(-scores[strong])][: n + SHORTLIST]}
     ends = Edge.objects.filter(Q(source__in=shortlist) | Q(target__in=shortlist)).order_by()
@@ -60,8 +69,11 @@ def suggest(user: User, n: int = 5, rng: np.random.Generator | None = None) -> l
 
 @transaction.atomic
 def feedback(concept: Concept, engaged: bool) -> None:
-    concept.refresh_from_db(fields=["alpha", "beta"], from_queryset=Concept.objects.select_for_update())
-    concept.reward(engaged)
+    fields = ["alpha", "beta", "ignored_running"]
+    concept.refresh_from_db(fields=fields, from_queryset=Concept.objects.select_for_update())
+    concept.alpha, concept.beta = bandit.updated(concept.alpha, concept.beta, engaged)
+    concept.ignored_running = 0 if engaged else concept.ignored_running + 1
+    concept.save(update_fields=fields)
     audit.record("interest_feedback", concept.user, actor="person", conceptId=concept.pk, engaged=engaged)
 
 
@@ -75,7 +87,7 @@ def count_once(concept: Concept, *, engaged: bool, at: datetime | None = None) -
 
 
 def choose(concept: Concept, shown: list[Concept]) -> None:
-    for each in {concept, *shown}:
+    for each in sorted({concept, *shown}, key=lambda each: each.pk):
         count_once(each, engaged=each == concept)
 
 
@@ -86,4 +98,6 @@ def _reason(concept: Concept, links: int, now: datetime) -> str:
         return f"It last came up {timesince(concept.last_seen, now, depth=1)} ago.".replace("\xa0", " ")
     if concept.session_count > 1:
         return f"It has come up {concept.session_count} times."
-    return "You brought it up recently." if links else "It is unlike your other interests."
+    if concept.by_hand:
+        return "It is on your list of interests."
+    return "You brought it up recently." if links else "You brought it up once, all on its own."

@@ -70,7 +70,8 @@ def _grow(conversation: Conversation, found: list[Mention]) -> None:
     for mention in sorted(found, key=lambda mention: mention.clause.message.pk):
         by_message[mention.clause.message].append(mention)
     for message, own in by_message.items():
-        concepts = {_mention(mention) for mention in own}
+        # A pasted list would otherwise link each of its topics with all the rest.
+        concepts = set(list(dict.fromkeys(map(_mention, own)))[-LINKED:])
         for one, other in combinations(concepts | _raised_before(message), 2):
             if concepts & {one, other}:
                 graph.edge_between(one, other).mention(message)
@@ -79,23 +80,17 @@ def _grow(conversation: Conversation, found: list[Mention]) -> None:
 def _mention(mention: Mention) -> Concept:
     message = mention.clause.message
     concept = graph.concept_for(message.user, mention.name, mention.category)
-    is_new, concept.expired = not concept.session_count, False
+    is_new = not concept.session_count
+    if concept.expired:
+        concept.expired = False
+        concept.save(update_fields=["expired"])
     if concept.mention(message, clip(mention.clause.text, 300)):
         if is_new:
             audit.record("interest_added", message.user, conceptId=concept.pk)
-            _place(concept)
+            graph.place(concept)
         else:
             suggestions.count_once(concept, engaged=True, at=message.at)
     return concept
-
-
-def _place(concept: Concept) -> None:
-    """Under the interest that its category names, and over those whose category names it."""
-    if (parent := graph.find(concept.user, concept.category)) and not graph.would_loop(concept, [parent]):
-        concept.broader.add(parent)
-    for child in Concept.objects.filter(user=concept.user, category__iexact=concept.label):
-        if not graph.would_loop(child, [concept]):
-            child.broader.add(concept)
 
 
 def _raised_before(message: Message) -> set[Concept]:

@@ -23,12 +23,16 @@ def overview(request: Request) -> HttpResponse:
 @require_safe
 def concept(request: Request, pk: int) -> HttpResponse:
     found = owned(Concept, request.user, pk=pk)
-    graph = structure.network(request.user)
     context = {
         "concept": found,
         "weight": found.weight_at(timezone.now(), half_life(request.user)),
         "sources": found.sources.exclude(message=None).select_related("message").order_by("-message__at")[:50],
-        "neighbours": list(graph[found])[:30] if found in graph else [],
+        "around": {
+            "Part of": found.broader.filter(expired=False),
+            "Includes": found.narrower.filter(expired=False),
+            "Related": found.related.filter(expired=False),
+            "Comes up with": structure.neighbours(found)[:30],
+        },
     }
     return render(request, "interests/concept.html", context)
 

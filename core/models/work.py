@@ -83,6 +83,8 @@ class AgentOutcome(Owned):
     at = models.DateTimeField()
     note = models.TextField()
     failed = models.BooleanField(default=False)
+    runs = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "agent"], name="one_outcome_per_agent")]

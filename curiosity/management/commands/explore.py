@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from core import jobs
 from core.commands import KithCommand, Result, finish_jobs, text_argument
-from core.models import Job
 from core.projects import find_project
 from curiosity import explorations
 from curiosity.schemas import ExplorationOut
@@ -24,7 +24,8 @@ class Command(KithCommand):
         project = find_project(user, options["project"])
         earlier = None if options["again"] else explorations.earlier_like(user, topic, project)
         run = earlier or explorations.start(user, topic, project)
-        pending = Job.objects.filter(kind="explore", object_id=run.pk)
+        pending = explorations.next_step(run)
+        jobs.retry(pending.filter(parked=True))
         finish_jobs(pending)
         run.refresh_from_db()
         if run.note is None:

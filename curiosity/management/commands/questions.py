@@ -3,7 +3,7 @@ from datetime import timedelta
 from typing import get_args
 
 from core.commands import KithCommand, Result, count_argument, lines
-from core.errors import NotFoundError
+from core.errors import InvalidError, NotFoundError
 from core.http import owned
 from core.schemas import Success
 from curiosity import asking, questions
@@ -28,6 +28,7 @@ class Command(KithCommand):
         vote.add_argument("id")
         vote.add_argument("direction", choices=["up", "down"])
         self.add_action(parser, self.snooze).add_argument("minutes", type=count_argument)
+        self.add_action(parser, self.unsnooze)
 
     def show(self, status: str) -> Result:
         """List questions, oldest first."""
@@ -44,12 +45,16 @@ class Command(KithCommand):
 
     def dismiss(self, id: str) -> Result:
         """Put a question away unanswered."""
-        questions.dismiss(owned(Question, self.person, key=id))
+        if (question := owned(Question, self.person, key=id)).status == Question.Status.ANSWERED:
+            raise InvalidError("That question has been answered, so there is nothing to dismiss.")
+        questions.dismiss(question)
         return Result(Success(), "Dismissed.")
 
     def expire(self, id: str) -> Result:
         """Expire a question before its week is up."""
-        questions.expire(owned(Question, self.person, key=id))
+        question = owned(Question, self.person, key=id)
+        if not questions.expire(Question.objects.filter(pk=question.pk)):
+            raise InvalidError(f"That question is {question.status}, and only a pending one can expire.")
         return Result(Success(), "Expired.")
 
     def notes(self, id: str) -> Result:
@@ -67,3 +72,8 @@ class Command(KithCommand):
         """Ask nothing for a while."""
         questions.snooze(self.person, timedelta(minutes=minutes))
         return Result(Success(), f"No questions for {minutes} minutes.")
+
+    def unsnooze(self) -> Result:
+        """End a snooze early."""
+        questions.snooze(self.person, timedelta())
+        return Result(Success(), "Questions may come again.")
