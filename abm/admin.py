@@ -1,16 +1,19 @@
 import difflib
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from abm import canon, claims, stats
 from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import persona_of
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
+from core.forms import as_field_error
 from core.models import User
 from engines.text.sentences import split_sentences
 
@@ -38,8 +41,15 @@ class PersonaAdmin(SingleAdmin[Persona]):
         return render_to_string("abm/dashboard.html", {"stats": stats.stats(persona.user)})
 
 
+class ClaimForm(forms.ModelForm[ABMItem]):
+    def clean_text(self) -> str:
+        with as_field_error():
+            return claims.checked_text(self.cleaned_data["text"])
+
+
 @admin.register(ABMItem)
 class ClaimAdmin(DerivedAdmin[ABMItem]):
+    form = ClaimForm
     actions = ["mark_right", "mark_wrong", "expire", "reflect"]
     list_display = ["text", "type", "status", "reason", "weight", "pinned", "why"]
     list_filter = ["status", "type", "pinned"]
@@ -60,7 +70,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
     def save_model(self, request: HttpRequest, obj: ABMItem, form: Any, change: bool) -> None:
         if not change:
             obj.pk = claims.add(obj.user, obj.type, obj.text, obj.importance, obj.stability).pk
-            ABMItem.objects.filter(pk=obj.pk).update(pinned=obj.pinned)
+            ABMItem.objects.filter(pk=obj.pk, pinned=False).update(pinned=obj.pinned)
         elif "text" in form.changed_data:
             obj.pk = claims.revise(obj, obj.text, "You reworded it.").pk
         else:
@@ -69,7 +79,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
 
     @admin.display(description="importance", ordering="importance")
     def weight(self, claim: ABMItem) -> str:
-        return f"{claim.importance:.2f}"
+        return f"{claim.importance_at(timezone.now()):.2f}"
 
     @admin.action(description="Mark right")
     def mark_right(self, request: HttpRequest, queryset: Claims) -> None:

@@ -9,6 +9,7 @@ from core import audit, jobs
 from core.forgetting import hold_memory
 from core.models import Job, User
 from engines.llm.request import count_tokens
+from engines.text.sentences import split_sentences
 
 MAX_SENTENCES, MAX_TOKENS = 10, 400
 HIGH_IMPORTANCE, MANY_NEW = 0.7, 5
@@ -61,9 +62,10 @@ def _choose(claims: list[ABMItem]) -> list[ABMItem]:
         claims, key=lambda claim: (claim.pinned, round(claim.importance_at(now), 2), claim.pk), reverse=True
     )
     leaders = {claim.type: claim for claim in reversed(ranked)}.values()
-    chosen, room = list[ABMItem](), MAX_TOKENS
+    chosen, room, sentences = list[ABMItem](), MAX_TOKENS, MAX_SENTENCES
     for claim in dict.fromkeys([*(claim for claim in ranked if claim.aspect == "name"), *leaders, *ranked]):
-        if len(chosen) < MAX_SENTENCES and (cost := count_tokens(claim.text) + 1) <= room:
+        cost, length = count_tokens(claim.text) + 1, len(split_sentences(claim.text))
+        if cost <= room and length <= sentences:
             chosen.append(claim)
-            room -= cost
+            room, sentences = room - cost, sentences - length
     return sorted(chosen, key=lambda claim: (claim.aspect != "name", ABMItem.Type.values.index(claim.type), claim.pk))

@@ -17,6 +17,7 @@ Status = ABMItem.Status
 
 # Above the canon's bar for all but style, so that what the companion says of itself leads its next prompt.
 LEARNED_IMPORTANCE, STYLE_IMPORTANCE = 0.75, 0.6
+REQUESTED_IMPORTANCE = 0.85
 REINFORCEMENT = 0.05
 PRUNE_BELOW = 0.4
 
@@ -24,7 +25,7 @@ PRUNE_BELOW = 0.4
 @transaction.atomic
 def add(user: User, kind: str, text: str, importance: float = 0.8, stability: float = 0.8) -> ABMItem:
     """A claim given by the person. It revises whichever claims it goes against."""
-    text = _checked(text)
+    text = checked_text(text)
     hold_memory(user.pk)
     persona_of(user)
     active = list(ABMItem.objects.filter(user=user).active())
@@ -67,13 +68,31 @@ def revise(old: ABMItem, text: str, reason: str) -> ABMItem:
     """Put new words in a claim's place, keeping the chain."""
     hold_memory(old.user_id)
     kept = {name: getattr(old, name) for name in ("user", "type", "importance", "stability", "pinned", "aspect")}
-    new = ABMItem(**kept, text=_checked(text), revises=old, reason=reason, by_hand=True)
+    new = ABMItem(**kept, text=checked_text(text), revises=old, reason=reason, by_hand=True)
     if new.aspect == "tools":  # No longer Kith's own account of what is wired in.
         new.aspect = ""
     _end(old, Status.REVISED)
     _activate(new)
     canon.rebuild(old.user)
     return new
+
+
+@transaction.atomic
+def adopt_style(request: Message, aspect: str, text: str) -> None:
+    """A manner of speaking that the person asked for. It rests on their words, and goes with them."""
+    hold_memory(request.user_id)
+    persona_of(request.user)
+    same_aspect = ABMItem.objects.filter(user=request.user, aspect=aspect)
+    if same_aspect.filter(sources__message=request).exists():  # Only being answered again, maybe after Undo.
+        return
+    claim = same_aspect.active().filter(text=text).first()
+    if claim is None:
+        reason = f"You asked for it on {timezone.localdate(request.at, request.user.profile.zone)}."
+        claim = ABMItem(user=request.user, type=ABMItem.Type.VOICE, aspect=aspect, text=text, reason=reason)
+        claim.importance = REQUESTED_IMPORTANCE
+        _activate(claim)
+        canon.rebuild(request.user)
+    claim.cite(request, clip(request.text, 200))
 
 
 @transaction.atomic
@@ -84,6 +103,15 @@ def undo(claim: ABMItem) -> None:
         _end(claim, Status.REJECTED)
         if claim.revises:
             _activate(claim.revises)
+        canon.rebuild(claim.user)
+
+
+def leave_chain(claim: ABMItem, *, restore: bool) -> None:
+    """Called as a claim is about to be deleted. If the words that asked for it were taken back, so is it."""
+    claim.refresh_from_db()
+    claim.revisions.update(revises=claim.revises)
+    if restore and claim.status == Status.ACTIVE and claim.revises:
+        _activate(claim.revises)
         canon.rebuild(claim.user)
 
 
@@ -101,6 +129,7 @@ def mark_right(claim: ABMItem) -> None:
 @transaction.atomic
 def retire(claim: ABMItem, status: str = Status.EXPIRED) -> None:
     """Expire a claim, or mark it wrong. One marked wrong is not learned again."""
+    hold_memory(claim.user_id)
     _end(claim, status)
     canon.rebuild(claim.user)
 
@@ -114,9 +143,15 @@ def rename(user: User, name: str) -> None:
     old_name, persona.name = persona.name, name
     persona.save(update_fields=["name"])
     claim = ABMItem.objects.filter(user=user, aspect="name").active().first()
-    if claim and name != old_name:
-        text = claim.text.replace(old_name, name) if old_name in claim.text else NAME.format(name=name)
-        revise(claim, text, "You renamed it.")
+    if name == old_name:
+        return
+    if claim is None:
+        text = NAME.format(name=name)
+        _activate(ABMItem(user=user, type=ABMItem.Type.C_PET, aspect="name", text=text, importance=1, by_hand=True))
+        canon.rebuild(user)
+        return
+    before, found, after = claim.text.partition(f" {old_name}")  # The person may have reworded the rest.
+    revise(claim, f"{before} {name}{after}" if found else NAME.format(name=name), "You renamed it.")
 
 
 @transaction.atomic
@@ -133,7 +168,7 @@ def reflect(user: User) -> int:
     return len(faded)
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     if not any(character.isalnum() for character in text):
         raise InvalidError("A claim needs some words.")
     return clip(storable(text), MAX_LENGTH)
@@ -141,11 +176,15 @@ def _checked(text: str) -> str:
 
 def _activate(claim: ABMItem) -> None:
     others = list(ABMItem.objects.filter(user=claim.user).active().exclude(pk=claim.pk))
-    for other, odds in comparison.conflicts(claim.text, others):
-        if odds >= thresholds.HOLD_BACK:
-            _end(other, Status.REVISED)
-            if claim.revises is None and other.revises_id != claim.pk:
-                claim.revises, claim.reason = other, "You set down the opposite."
+    rivals = [other for other in others if claim.aspect and other.aspect == claim.aspect]
+    # A name or a manner of speaking changes nothing else, whatever the judge may think.
+    if claim.aspect == "name" or (claim.aspect and claim.type == ABMItem.Type.VOICE):
+        others = [other for other in others if not other.aspect and other.type == claim.type]
+    rivals += [other for other, odds in comparison.conflicts(claim.text, others) if odds >= thresholds.HOLD_BACK]
+    for other in rivals:
+        _end(other, Status.REVISED)
+        if claim.revises is None and (claim.pk is None or other.pk < claim.pk):
+            claim.revises, claim.reason = other, claim.reason or "You set down the opposite."
     claim.status = Status.ACTIVE
     claim.save()
     audit.record("claim_activated", claim.user, actor="person", claimId=claim.pk)

@@ -1,9 +1,11 @@
 """Echo-Trace: turns of phrase that the person took well, offered to the model as inspiration."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from django.db.models import F
 
+from abm.comparison import same_words
 from abm.models import Echo
 from abm.voice import OwnVoice
 from core.models import Message, User
@@ -46,14 +48,18 @@ CALLS_FOR = {
 
 def collect(reply: Message) -> None:
     """Keep a reply's short stock phrases. One with a name or number in it belongs to its moment."""
-    for text, category in _phrases(reply.text):
+    phrases = dict(_phrases(reply.text))
+    for text, category in phrases.items():
         echo, created = Echo.objects.get_or_create(user=reply.user, text=text, defaults={"category": category})
         if created:
             echo.cite(reply, text)
-            if reply.rating:  # Given before this ran.
-                _count(reply.user, [text], THUMB * reply.rating)
-    ranked = sorted(Echo.objects.filter(user=reply.user), key=lambda echo: (echo.score, echo.pk), reverse=True)
-    Echo.objects.filter(pk__in=[echo.pk for echo in ranked[MAX_PATTERNS:]]).delete()
+            # The person may have reacted before this ran.
+            _count(reply.user, [text], THUMB * reply.rating)
+            _count(reply.user, [text], CARRIED_ON * reply.conversation.messages.filter(pk__gt=reply.pk).exists())
+    # The newest are spared, or a full set would never let in a phrase that has yet to be tried.
+    own = Echo.objects.filter(user=reply.user)
+    ranked = sorted(own, key=lambda echo: (echo.text in phrases, echo.score, echo.pk), reverse=True)
+    own.filter(pk__in=[echo.pk for echo in ranked[MAX_PATTERNS:]]).delete()
 
 
 def react(reply: Message, weight: float, *, undo: bool = False) -> None:
@@ -68,6 +74,18 @@ def inspiration(user: User, said: str) -> Echo | None:
     fitting = Echo.objects.filter(user=user, category=category) if category else []
     liked = [echo for echo in fitting if echo.score >= OFFER_FROM and language_of(echo.text) == language_of(said)]
     return max(liked, key=lambda echo: echo.score, default=None)
+
+
+def unparroted(sentences: Iterable[str], said: Message) -> Iterator[str]:
+    """A reply without the very phrase that was offered for it, unless that is all there is to it."""
+    offered, parroted, spoke = inspiration(said.user, said.text), "", False
+    for sentence in sentences:
+        if offered and same_words(sentence, offered.text):
+            parroted = sentence
+        elif spoke := spoke or bool(sentence.strip()):
+            yield sentence
+    if parroted and not spoke:
+        yield parroted
 
 
 def _count(user: User, texts: list[str], weight: float, undo: bool = False) -> None:

@@ -7,7 +7,7 @@ from abm import thresholds
 from abm.models import MAX_LENGTH, ABMItem
 from abm.voice import OwnVoice
 from core import runtime
-from engines.text.authorship import asks_for_text
+from engines.text.authorship import asks_for_text, split_clauses
 from engines.text.cleaning import clip, fold
 from engines.text.sentences import stream_sentences
 from engines.text.terms import overlap
@@ -47,6 +47,11 @@ HAS_A_LIFE = re.compile(
 ACTS_OUTSIDE = re.compile(
     r"\b(?:phone|call|ring|text|e-?mail|message|send|remind\w*|book|order|buy|schedule|alarm|browse|look up|visit|"
     r"ligar|telefonar|enviar|mandar|lembrar|lembretes?|marcar|comprar|agendar|pesquisar|navegar)\b"
+)
+NAMES_ITSELF = re.compile(r"\b(?:my name is|call me|meu nome e|chamo-me|me chamo)\b")
+IS_SOMEONE = re.compile(
+    r"\b(?:i(?:'m| am) an?|sou uma?) (?!.*\b(?:ai|ia|artificial|assist\w+|compan\w+|\w*bot|program\w?|model\w?|virtual|"
+    r"software|listener|fan|fa)\b)"
 )
 DENIES = re.compile(r"\b(?:no|not|never|cannot|nao|nunca)\b|n't\b")
 DICTATES = re.compile(
@@ -95,8 +100,10 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
     folded = fold(sentence)
     if DICTATES.search(fold(prompt)) or (overlap(sentence, prompt) >= 0.8 and not prompt.rstrip().endswith("?")):
         return "It may only be repeating what it was told."
-    if DENIES.search(folded):
-        return ""
-    if kind == Type.TOOLS or ACTS_OUTSIDE.search(folded):
+    if NAMES_ITSELF.search(folded):
+        return "Only you can rename it."
+    # A denial covers what follows it in its clause: "I have a dog, not a cat" still has a dog.
+    asserted = " ".join(DENIES.split(clause)[0] for clause in split_clauses(folded))
+    if ACTS_OUTSIDE.search(asserted) or (kind == Type.TOOLS and not DENIES.search(folded)):
         return "Kith has no tool for this."
-    return "An AI has no such life." if HAS_A_LIFE.search(folded) else ""
+    return "An AI has no such life." if HAS_A_LIFE.search(asserted) or IS_SOMEONE.search(asserted) else ""

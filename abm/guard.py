@@ -74,9 +74,9 @@ class Guard:
         self._stood_in.append(finding.claim)
         language = language_of(f"{self._prompt} {sentence}")
         text = in_portuguese(finding.claim.text) if language == "portuguese" else finding.claim.text
-        if not re.match(r"I\b", text):
+        if not re.match(r"I\b|[A-Z]{2}", text):
             text = text[0].lower() + text[1:]
-        return f"{LEAD_IN[language]} {text.rstrip('.')}.{sentence[len(sentence.rstrip()) :]}"
+        return f"{LEAD_IN[language]} {text.rstrip('.!')}.{sentence[len(sentence.rstrip()) :]}"
 
     def correct(self, draft: str) -> str:
         """A whole draft with each offending sentence replaced."""

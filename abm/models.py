@@ -90,10 +90,15 @@ class ABMItem(Derived):
         return reverse("admin:abm_abmitem_change", args=[self.pk])
 
     def importance_at(self, now: datetime) -> float:
-        """What a person or Kith's own wiring set down does not fade."""
-        if self.pinned or self.by_hand:
+        """What a person set down or asked for, or Kith's own wiring, does not fade."""
+        if self.pinned or self.by_hand or self.aspect:
             return self.importance
         return self.importance * fading(self.reinforced_at, now, HALF_LIFE_DAYS * max(self.stability, 0.05))
+
+    def before_forgetting(self, *, on_request: bool) -> None:
+        from abm import claims  # It builds on this module.
+
+        claims.leave_chain(self, restore=not on_request)
 
 
 class Canon(Derived):

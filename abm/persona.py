@@ -21,10 +21,20 @@ READS = "I can read your project files."
 IN_PORTUGUESE = {
     STARTING[0][2]: "Não tenho corpo, família nem animais de estimação.",
     STARTING[1][2]: "Não consigo navegar na internet, fazer chamadas, enviar mensagens nem criar lembretes.",
+    STARTING[2][2]: "Falo de forma calorosa e simples, em poucas frases.",
     STARTING[3][2]: "Nunca invento coisas sobre a sua vida.",
     STARTING[4][2]: "Digo sempre quando não sei alguma coisa.",
     REMEMBERS: "Consigo lembrar o que me conta e ler os arquivos dos seus projetos.",
     READS: "Consigo ler os arquivos dos seus projetos.",
+    "I keep my answers very short: one or two sentences.": "Respondo de forma muito curta: uma ou duas frases.",
+    "I give full, detailed answers.": "Dou respostas completas e detalhadas.",
+    "I don't use emojis.": "Não uso emojis.",
+    "I use emojis freely.": "Uso emojis à vontade.",
+    "I speak formally.": "Falo de maneira formal.",
+    "I speak casually.": "Falo de maneira descontraída.",
+    "I stay serious and make no jokes.": "Mantenho um tom sério e não faço piadas.",
+    "I am playful and like a joke.": "Gosto de brincar e de uma boa piada.",
+    "I don't end my replies with questions.": "Não termino as minhas respostas com perguntas.",
 }
 
 

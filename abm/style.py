@@ -2,14 +2,10 @@
 
 import re
 
-from django.db import transaction
-
 from abm import claims
-from abm.models import ABMItem
-from abm.persona import persona_of
 from core.models import Message
 from engines.text.authorship import own_words
-from engines.text.cleaning import clip, fold
+from engines.text.cleaning import fold
 
 BE = r"(?:be|talk|speak|sound|answer|reply|se|seja|fala|fale|responde|responda)(?: a (?:bit|little|lot)| um pouco| de forma)?"
 ANSWERS = r"(?:answers|replies|responses|messages|respostas)"
@@ -41,23 +37,10 @@ LEAD = r"(?:^|[.!?,;] *)(?:(?:please|pls|just|(?:can|could|would) you|try to|fro
 TAIL = r"(?: (?:please|pls|with me|from now on|in (?:the )?future|por favor|comigo|a partir de agora))* *(?:[.!?,;]|$)"
 
 
-@transaction.atomic
 def follow_request(message: Message) -> None:
     if message.conversation.off_record:
         return
     said = fold(own_words(message.text))[:500]
     for aspect, text, pattern in STYLES:
         if re.search(f"{LEAD}(?:{pattern}){TAIL}", said):
-            _adopt(message, aspect, text)
-
-
-def _adopt(message: Message, aspect: str, text: str) -> None:
-    persona_of(message.user)
-    old = ABMItem.objects.filter(user=message.user, aspect=aspect).active().first()
-    if old and old.text == text:
-        return
-    reason = f"You asked for it on {message.at:%Y-%m-%d}."
-    claim = claims.revise(old, text, reason) if old else claims.add(message.user, ABMItem.Type.VOICE, text, 0.85)
-    claim.aspect, claim.reason = aspect, reason
-    claim.save(update_fields=["aspect", "reason"])
-    claim.cite(message, clip(message.text, 200))
+            claims.adopt_style(message, aspect, text)

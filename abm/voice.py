@@ -2,10 +2,16 @@
 
 import re
 
-from engines.text.sentences import FENCE
+from engines.text.sentences import is_fence
 
 QUOTE_MARKS = re.compile(r"[\"“”«»]")
-SOMEONE_ELSE = re.compile(r"\s*(?:>|[—–]\s|\**[A-ZÀ-Þ][A-ZÀ-Þ .'-]{1,24}\**:\s)")
+CODE_OR_SINGLE_QUOTES = re.compile(r"`+[^`]*`+|(?<!\w)['‘]\S+ \S+ .*?['’](?!\w)")
+# A line that is quoted, indented as code, or spoken by a character.
+SOMEONE_ELSE = re.compile(
+    r"(?: {4}|\t)\s*(?![-*+] |\d+[.)] )\S|\s*(?:>|[—–]\s"
+    r"|\**(?!(?:Note|Nota|Answer|Resposta|Update|Confession|Honestly|Also|Yes|No|Kith)\b)"
+    r"(?:[A-ZÀ-Þ][A-ZÀ-Þ .'-]{1,24}|[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ\d]\w*)?)\**:\**\s)"
+)
 OPENS_LETTER = re.compile(
     r"\s*(?:\**(?:Subject|Assunto)\**:|(?:Dear|Querid[oa]|Car[oa]|Prezad[oa]|Exm[oa]\.?) [^\n]{1,40},\s*$)"
 )
@@ -24,7 +30,7 @@ class OwnVoice:
 
     def words(self, sentence: str) -> str:
         """What the companion itself says in this sentence, which may be nothing."""
-        if FENCE.match(sentence):
+        if is_fence(sentence):
             self._in_code = not self._in_code
             return ""
         self._in_draft |= not self._in_code and bool(OPENS_LETTER.match(sentence))
@@ -33,13 +39,15 @@ class OwnVoice:
         if self._in_code or self._in_draft or borrowed:
             return ""
         self._in_draft = bool(INTRODUCES.search(sentence))
-        own = self._outside_quotes(re.sub(r"`[^`]*`", "…", sentence))
+        own = self._outside_quotes(CODE_OR_SINGLE_QUOTES.sub("…", sentence))
         if not sentence.strip():  # A blank line ends a quotation that was never closed.
             self._in_quote = False
         return re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if re.search(r"\w", own) else ""
 
     def _outside_quotes(self, sentence: str) -> str:
         kept = []
+        if not self._in_quote and sentence.count('"') == 1:
+            sentence = re.sub(r'(?<=\d)"', " inch", sentence)
         for place, piece in enumerate(QUOTE_MARKS.split(sentence)):
             self._in_quote ^= place > 0
             # A word or two in quotes is a name or a title, and part of what is said.

@@ -23,7 +23,10 @@ def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
                 break
             shown.append(sentence)
             yield sentence
-    if conflict:
+    if conflict and request.messages[0]["role"] != "system":
+        # No canon was sent, as the host has not been agreed to. Nor may the claim be.
+        yield guard.stand_in(conflict, conflict.sentence)
+    elif conflict:
         yield from _rewritten(client, request, guard, conflict, shown)
 
 
@@ -33,10 +36,11 @@ def _rewritten(client: "Client", request: Request, guard: Guard, conflict: Findi
         note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'
     *earlier, last = request.messages
     again = replace(request, messages=[*earlier, turn("user", f"{last['content']}\n{note}]")])
-    said, wrote = {sentence.strip() for sentence in shown}, False
+    said, wrote = {"", *(sentence.strip() for sentence in shown)}, False
     with closing(client.stream(again)) as draft:
         for sentence in stream_sentences(draft):
-            if sentence.strip() in said or not (wrote or sentence.strip()):
+            # Further on, a blank line or a line of code may well be the same as an earlier one.
+            if sentence.strip() in said and (not wrote or sentence.rstrip().endswith((".", "!", "?"))):
                 continue
             if finding := guard.objection(sentence):
                 # What follows would build on the sentence that was held back.

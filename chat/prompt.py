@@ -16,6 +16,7 @@ from engines.text.cleaning import clip
 from ucm import recall as fact_recall
 
 MAX_REPLAYED = 200
+OUTDATED_REPLY = "Part of your reply to this is OUTDATED, and no longer true."
 CITATION = re.compile(r"\n\nSources?: [^\n]*$")
 
 
@@ -61,8 +62,14 @@ def history(conversation: Conversation, before: Message | None = None, tokens: i
     recalled = {
         each.reply_to_id: _still_allowed(conversation.user, each) for each in messages if each.role != Message.Role.USER
     }
+    stale = {
+        each.reply_to_id: [OUTDATED_REPLY] for each in messages if each.outdated and each.role != Message.Role.USER
+    }
     turns = [
-        said(each, recalled.get(each.pk, [])) if each.role == Message.Role.USER else _replied(each) for each in messages
+        said(each, recalled.get(each.pk, []), stale.get(each.pk, []))
+        if each.role == Message.Role.USER
+        else _replied(each)
+        for each in messages
     ]
     start = _first_that_fits(turns, history_tokens() if tokens is None else tokens)
     passages = [passage for each in messages[start:] for passage in recalled.get(each.pk, [])]
@@ -86,6 +93,7 @@ def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (
     lines = [line(passage, message.text) for passage in recalled]
     if (target := message.reply_to) and not target.withheld and target.project_id in (None, message.project_id):
         whose = "their own earlier message" if target.role == Message.Role.USER else "what you said"
+        whose += " (OUTDATED, no longer true)" * target.outdated
         lines.append(f'They are replying to {whose}: "{clip(target.text, 400)}"')
     if message.outdated:
         lines.append("Part of this message is OUTDATED, and no longer true.")

@@ -84,7 +84,7 @@ def answer(reply: Message) -> Generator[str]:
             writer.remember(recalled)
             guard = guards.guard_for(user, message.text)
             with llm.speaking():
-                yield from map(writer.add, _sentences(user, request, guard, writer))
+                yield from map(writer.add, echo.unparroted(_sentences(user, request, guard, writer), message))
             if not reply.text.strip():
                 raise ModelError("The model answered with no text, so try again.")
             writer.remember([hit.passage for hit in looked_up])
@@ -147,7 +147,7 @@ def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
 
 @transaction.atomic
 def _after(message: Message, reply: Message) -> None:
-    if requests.asks_to_forget(message):  # Both name the very thing that is to be forgotten.
+    if message.withheld or requests.asks_to_forget(message):  # Both name the very thing that is to be forgotten.
         withhold(Message.objects.filter(pk__in=[message.pk, reply.pk]))
     elif not message.conversation.off_record:
         jobs.enqueue("claims", reply.user, [reply.pk], Job.Priority.JUST_SAID)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from core import audit
 from core.db.locks import lock_until_commit
 from core.errors import InvalidError
+from core.forgetting import hold_memory
 from core.models import ApiToken, SignInLink, User
 from engines.files import write_private
 
@@ -38,6 +39,7 @@ def add_account(name: str, password: str | None = None) -> User:
 
 @transaction.atomic
 def erase_account(user: User) -> None:
+    hold_memory(user.pk)
     audit.record("account_erased", None, userId=user.pk)
     user.delete()
 

@@ -71,7 +71,9 @@ def open_conversation(
 def touch(conversation: Conversation, text: str, at: datetime) -> None:
     """Move a conversation up the list, and name it after its first words."""
     row = Conversation.objects.filter(pk=conversation.pk)
-    row.update(updated_at=Greatest("updated_at", at))
+    at = min(at, timezone.now())
+    # One that is recorded long after it was held takes its place by when that was.
+    row.update(updated_at=Greatest("updated_at", at) if conversation.title else at)
     if not conversation.title:
         conversation.title = clip(redact(text[:500]), TITLE_LENGTH)
         row.filter(title="").update(title=conversation.title)
@@ -130,7 +132,7 @@ def queue_learning(user: User, messages: Sequence[Message], priority: int, at: d
             user,
             conversation_ids,
             max(priority, Job.Priority.NORMAL),
-            timezone.now() + QUIET_AFTER,
+            (at or timezone.now()) + QUIET_AFTER,
         )
 
 

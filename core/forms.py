@@ -1,14 +1,33 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import password_validation
-from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
 
 from core import model_choice
+from core.errors import InvalidError
 from core.models import Profile, User
 from core.models.accounts import time_zones
 from engines.llm.endpoint import Endpoint, checked_url
+
+
+@contextmanager
+def as_field_error() -> Iterator[None]:
+    """Show a refusal beside the field that is being cleaned."""
+    try:
+        yield
+    except InvalidError as refusal:
+        raise forms.ValidationError(str(refusal)) from None
+
+
+class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """No two names differ only in case, so any case will do."""
+        name: str = self.cleaned_data["username"]
+        return User.objects.filter(username__iexact=name).values_list("username", flat=True).first() or name
 
 
 class LinkForm(forms.Form):

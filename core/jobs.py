@@ -68,9 +68,10 @@ def retry(jobs: QuerySet[Job]) -> int:
     return count
 
 
-def resume(user: User) -> None:
-    """Bring forward the jobs that were put off, now that what stopped them may have gone."""
-    retry(Job.objects.filter(user=user, parked=False).exclude(error=""))
+def resume(user: User | None = None) -> None:
+    """Bring forward the jobs that were put off, one person's or all, now that what stopped them may have gone."""
+    put_off = Job.objects.filter(parked=False).exclude(error="")
+    retry(put_off.filter(user=user) if user else put_off)
 
 
 @transaction.atomic  # Outside a transaction django-q2 may close the connection, and our locks with it.
@@ -97,7 +98,7 @@ def finish(jobs: QuerySet[Job]) -> Iterator[Job]:
             time.sleep(0.2)
             continue
         if job.error and job.attempts == 0:
-            put_off.append(job.pk)
+            put_off += [job.pk, *_alike(job).filter(error=job.error).values_list("pk", flat=True)]
         yield job
 
 
@@ -120,6 +121,10 @@ def explain(error: Exception) -> str:
     return f"Kith ran into an unexpected {type(error).__name__}; its log says where."
 
 
+def _alike(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(user=job.user_id, kind=job.kind, parked=False)
+
+
 def _run(job: Job) -> None:
     autodiscover_modules("tasks")
     row = Job.objects.filter(pk=job.pk, ticket=job.ticket)
@@ -140,8 +145,10 @@ def _run(job: Job) -> None:
         # Not the job's fault, so it waits for as long as it takes.
         seconds = getattr(error, "retry_after", None)
         job.attempts, job.error = 0, str(error)
-        delay = timedelta(seconds=seconds) if seconds else RETRY_DELAY
-        row.update(attempts=F("attempts") - 1, error=job.error, run_at=timezone.now() + delay)
+        run_at = timezone.now() + (timedelta(seconds=seconds) if seconds else RETRY_DELAY)
+        row.update(attempts=F("attempts") - 1, error=job.error, run_at=run_at)
+        if seconds:  # The rest would only be told the same.
+            _alike(job).filter(run_at__lt=run_at).update(error=job.error, run_at=run_at)
     except Exception as error:  # One job's failure must not stop the queue.
         job.error = explain(error)
         run_at = timezone.now() + RETRY_DELAY * 4 ** (job.attempts - 1)

@@ -17,6 +17,8 @@ from engines.files import build_once, fingerprint, require_space
 
 TIMEOUT = 120
 QUIET_BELOW = 5_000_000
+# What a broken connection loses at most.
+CHUNK = 1 << 20
 
 
 def folder_of(repository: str, cache: Path) -> Path:
@@ -63,7 +65,7 @@ def _append(url: str, part: Path) -> Iterator[int]:
     with get_session().stream("GET", url, headers=headers, timeout=TIMEOUT, follow_redirects=True) as reply:
         reply.raise_for_status()
         with part.open("ab" if reply.status_code == httpx2.codes.PARTIAL_CONTENT else "wb") as file:
-            for chunk in reply.iter_bytes(1 << 22):
+            for chunk in reply.iter_bytes(CHUNK):
                 file.write(chunk)
                 yield file.tell()
 
@@ -80,6 +82,9 @@ def _explained(repository: str) -> Iterator[None]:
     try:
         yield
     except (HfHubHTTPError, HFValidationError, httpx2.HTTPStatusError) as error:
+        status = 0 if isinstance(error, HFValidationError) else error.response.status_code
+        if status == 429 or status >= 500:
+            raise KithError(f"The model hub is busy (error {status}), so run this again in a while.") from error
         raise KithError(
             f"The model hub would not give out {repository}: check the name, and set HF_TOKEN if it is gated."
         ) from error

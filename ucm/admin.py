@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 
 from core.admin.base import DerivedAdmin, person
 from core.errors import InvalidError
+from core.forms import as_field_error
 from core.models import Project
 from core.search.indexing import index
 from ucm import curation, facts
@@ -34,10 +35,8 @@ class FactForm(forms.ModelForm[UserFact]):
         widgets = {"text": forms.Textarea({"rows": 2, "cols": 80})}
 
     def clean_text(self) -> str:
-        try:
+        with as_field_error():
             return facts.checked_text(self.cleaned_data["text"])
-        except InvalidError as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 @admin.register(UserFact)
@@ -67,6 +66,8 @@ class FactAdmin(DerivedAdmin[UserFact]):
         obj.save()
         index(obj.user, [obj])
         curation.correct(obj, text)
+        if obj.current_status == UserFact.Status.EXPIRED:
+            curation.expire(obj)
 
     @admin.display(description="status")
     def state(self, fact: UserFact) -> str:

@@ -8,10 +8,11 @@ from django.utils import timezone
 from core import audit
 from core.errors import InvalidError
 from core.forgetting import forget, hold_memory
-from core.models import Project
+from core.models import Message, Project
 from core.search.indexing import index
 from ucm import facts, history
 from ucm.models import UserFact
+from ucm.standing import is_standing
 
 
 @transaction.atomic
@@ -51,7 +52,7 @@ def correct(fact: UserFact, text: str) -> None:
     )
     earlier.cite(fact)
     fact.text, fact.corrected, fact.by_hand, fact.confidence, fact.confirmed_at = text, True, True, 1, now
-    fact.review, fact.conflicts_with = "", None
+    fact.review, fact.conflicts_with, fact.standing = "", None, fact.standing or is_standing(text)
     _save(fact, "corrected")
 
 
@@ -88,19 +89,31 @@ def merge(group: Sequence[UserFact]) -> UserFact:
         fact.replaces.exclude(pk=kept.pk).update(replaced_by=kept)
         fact.recollections.update(object_id=kept.pk)
         fact.dependants().update(origin_id=kept.pk)
-        kept.said_at = min(kept.said_at, fact.said_at)
-        kept.pinned, kept.by_hand = kept.pinned or fact.pinned, kept.by_hand or fact.by_hand
+        fact.challengers.update(conflicts_with=kept)
+        kept.said_at, kept.confirmed_at = min(kept.said_at, fact.said_at), max(kept.confirmed_at, fact.confirmed_at)
+        kept.pinned |= fact.pinned
+        kept.standing |= fact.standing
+        kept.by_hand |= fact.by_hand
         fact.delete()  # Not forgotten: all that it knew lives on.
+    kept.refresh_from_db(fields=["replaced_by"])
     kept.review, kept.conflicts_with = "", None
     _save(kept, "merged")
     return kept
 
 
 @transaction.atomic
-def undo(fact: UserFact) -> None:
-    """Forget a fact that was just learned, and bring back whatever it replaced."""
-    for earlier in fact.replaces.filter(sources__origin_id=None).distinct():
-        history.restore(earlier)
+def undo(fact: UserFact, message: Message | None = None) -> None:
+    """Take back what was learned from a message, and bring back whatever that replaced."""
+    hold_memory(fact.user_id)
+    first = fact.sources.first()
+    was_known = (fact.by_hand and not fact.corrected) or (first and message and first.message_id != message.pk)
+    if message and was_known:  # It was only repeated there.
+        fact.sources.filter(message=message).delete()
+        _save(fact, "repeat_undone")
+        return
+    if not fact.replaced_by_id:
+        for earlier in fact.replaces.filter(sources__origin_id=None).distinct():
+            history.restore(earlier)
     forget(fact.user, [fact])
 
 

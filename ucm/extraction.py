@@ -23,7 +23,7 @@ from ucm.models import MAX_LENGTH
 REMARK_WORDS, MAX_REMARKS = 50, 30
 MAX_FACTS = 12
 # The specification's prompts have the model mark a fact's scope in brackets.
-SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^[-*\d.)\s]+(?=[^\W\d])", re.IGNORECASE)
+SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^\s*(?:[-*]|\d+[.)])\s+", re.IGNORECASE)
 FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|eu|meus?|minhas?|sou|tenho|\w{3,}o)\b", re.IGNORECASE)
 
 
@@ -48,6 +48,10 @@ def _remarks(message: Message) -> list[Remark]:
     prompt = " ".join(split_sentences(redact(before.text))[-2:]) if before else ""
     groups: list[str] = []
     for sentence in split_sentences(redact(own_words(message.text))):
+        if has_secret(sentence):  # Left in, it makes the judge doubt whatever was said beside it.
+            sentence = ", ".join(clause for clause in split_clauses(sentence) if not has_secret(clause))
+        if not sentence:
+            continue
         if groups and len(f"{groups[-1]} {sentence}".split()) <= REMARK_WORDS:
             groups[-1] += f" {sentence}"
         else:

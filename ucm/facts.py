@@ -15,18 +15,11 @@ from core.forgetting import hold_memory
 from core.models import Job, Kind, Message, Project, User
 from core.search.indexing import index
 from core.search.query import Query
-from engines.text.cleaning import fold, storable
+from engines.text.cleaning import storable
 from engines.text.secrets import has_secret
 from ucm import history, thresholds, timing
 from ucm.models import MAX_LENGTH, UserFact
-
-STANDING = re.compile(
-    r"^(?:my|(?:the )?user's) (?:first |full )?name is|^i(?:'m| am) called|\bcall(?:ed)? me\b|\bto be (?:called|addressed)"
-    r"|\baddress me\b|\bi go by\b|\bmy pronouns\b|^(?:please )?(?:always|never|don't|do not) \w+"
-    r"|\b(?:want|like|prefer)s? (?:you|\w+ (?:answers|replies|responses)|(?:answers|replies|responses))\b"
-    r"|\bchamo-me\b|\bme cham[oae]\b|\bchama-me\b|\bmeu nome e\b|\btrata-me\b|\bser (?:chamad|tratad)[oa]\b"
-    r"|\brespond[ae] sempre\b|\b(?:quero|prefiro) (?:as )?respostas\b"
-)
+from ucm.standing import is_standing
 
 
 class Outcome(StrEnum):
@@ -71,7 +64,7 @@ def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     fact = _draft(user, statement)
     neighbours = _neighbours(fact)
     if repeated := _repeated(fact, neighbours):
-        return _reinforce(repeated, statement), Outcome.REINFORCED
+        return _reinforce(repeated, fact, statement), Outcome.REINFORCED
     fact.save()
     if statement.message:
         fact.cite(statement.message, statement.quote)
@@ -82,6 +75,8 @@ def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     # What was said in one breath is meant to hold together.
     rivals = [other for other in neighbours if other.project == fact.project and not _came_from(other, statement)]
     replaced = [_settle(fact, other) for other in rivals if fact.status == UserFact.Status.ACTIVE]
+    if fact.status == UserFact.Status.ACTIVE and fact.expires_at and fact.expires_at <= timezone.now():
+        history.retire(fact, fact.expires_at)  # Recorded after its time was up.
     return fact, Outcome.REPLACED if any(replaced) else Outcome.ADDED
 
 
@@ -98,7 +93,7 @@ def _draft(user: User, statement: Statement) -> UserFact:
         confirmed_at=at,
         happened_on=dated.happened_on,
         expires_at=dated.last_day and datetime.combine(dated.last_day + timedelta(1), time(), zone),
-        standing=bool(STANDING.search(fold(dated.text))),
+        standing=is_standing(dated.text),
         review=UserFact.Review.UNSURE if statement.confidence < thresholds.SURE else "",
         by_hand=statement.message is None,
     )
@@ -114,7 +109,7 @@ def _neighbours(fact: UserFact) -> list[UserFact]:
 def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
     own = UserFact.objects.filter(user=fact.user).within(fact.project)
     # An old statement of something that has since ended belongs to that piece of history.
-    current = own.active() | own.filter(ended_at__gte=fact.said_at)
+    current = (own.active() | own.filter(ended_at__gte=fact.said_at)).order_by("ended_at")
     if twin := current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$").first():
         return twin
     for other in neighbours:
@@ -125,8 +120,10 @@ def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
     return None
 
 
-def _reinforce(fact: UserFact, statement: Statement) -> UserFact:
-    at = _draft(fact.user, statement).said_at
+def _reinforce(fact: UserFact, repeat: UserFact, statement: Statement) -> UserFact:
+    at = repeat.said_at
+    if fact.expires_at and repeat.expires_at:
+        fact.expires_at = max(fact.expires_at, repeat.expires_at)
     if statement.message is None or fact.cite(statement.message, statement.quote):
         fact.confidence = 1 - (1 - fact.confidence) * (1 - statement.confidence)
     fact.said_at, fact.confirmed_at = min(fact.said_at, at), max(fact.confirmed_at, at)
@@ -148,12 +145,16 @@ def _settle(fact: UserFact, other: UserFact) -> bool:
     """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
     earlier, later = (other, fact) if other.confirmed_at <= fact.said_at else (fact, other)
     odds = runtime.judge().relate(earlier.text, later.text).replaces
-    if odds >= thresholds.REPLACES and not earlier.is_protected:
-        history.retire(earlier, later.confirmed_at, successor=later)
+    # Three weeks in Lisbon must not end a home in Oslo, which would then be lost for good.
+    is_interlude = later.expires_at and not (later.happened_on or earlier.expires_at)
+    stands = earlier.is_protected or is_interlude
+    if odds >= thresholds.REPLACES and not stands:
+        at = later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at
+        history.retire(earlier, at, successor=later)
         return earlier is other
     if odds >= thresholds.MAY_REPLACE and not later.conflicts_with_id:
         later.review, later.conflicts_with = UserFact.Review.CONFLICT, earlier
         later.save(update_fields=["review", "conflicts_with"])
-        if not llm.is_built_in() and not earlier.is_protected:
+        if not llm.is_built_in() and not stands:
             jobs.enqueue("second-opinion", later.user, [later.pk])
     return False

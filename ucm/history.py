@@ -2,18 +2,14 @@
 
 from datetime import datetime
 
-from django.contrib.contenttypes.models import ContentType
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from core import audit, forgetting
-from core.models import Kind, Message, Recollection, Source
+from core.models import Source
 from core.search.indexing import index
-from core.search.query import Query
 from engines.text.terms import overlap
 from ucm.models import UserFact
-
-# A reply that holds this share of a fact's words is taken to repeat it.
-REPEATS = 0.6
+from ucm.traces import holding, names_from, retellings
 
 
 def retire(fact: UserFact, at: datetime, successor: UserFact | None = None) -> None:
@@ -44,40 +40,25 @@ def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
     )
 
 
-def holding(fact: UserFact) -> QuerySet[Message]:
-    """The messages that a fact came from, and the replies that answered, recalled or repeated it."""
-    sources = list(fact.sources.exclude(message=None).values_list("message", flat=True))
-    recalled = Recollection.objects.filter(
-        content_type=ContentType.objects.get_for_model(Message), object_id__in=sources
-    )
-    hits = Query(fact.user, fact.text, fact.project).search([Kind.MESSAGE], 100)
-    repeats = [hit.passage.object_id for hit in hits if overlap(fact.text, hit.passage.text) >= REPEATS]
-    replies = (
-        Q(reply_to__in=sources)
-        | Q(pk__in=repeats)
-        | Q(pk__in=recalled.values("reply"))
-        | Q(pk__in=fact.recollections.values("reply"))
-    )
-    return Message.objects.filter(Q(pk__in=sources) | replies & ~Q(role=Message.Role.USER), user=fact.user)
-
-
 def erase_traces(fact: UserFact, *, on_request: bool) -> None:
     """Called as a fact is about to be deleted."""
     fact.challengers.update(review="", conflicts_with=None)
-    if fact.replaced_by_id:
-        fact.replaces.update(replaced_by=fact.replaced_by_id)
+    # Read afresh, since its successor may have gone just before it.
+    if successor := UserFact.objects.filter(replaces=fact).first():
+        fact.replaces.update(replaced_by=successor)
     elif not on_request:
         # The words that replaced them were taken back.
         for earlier in fact.replaces.all():
             restore(earlier)
     messages = holding(fact)
     if on_request:
-        _forget_restatements(fact, messages)
+        messages |= retellings(fact)
+        sources = Source.objects.filter(message__in=messages).prefetch_related("item")
+        items = {source.item for source in sources if source.item and not isinstance(source.item, UserFact)}
+        forgetting.forget(fact.user, [item for item in items if not item.by_hand and _gives_away(str(item), fact)])
     forgetting.withhold(messages)
 
 
-def _forget_restatements(fact: UserFact, messages: QuerySet[Message]) -> None:
-    """Another memory drawn from the same words, such as an interest, may say no more than the fact did."""
-    sources = Source.objects.filter(message__in=messages).prefetch_related("item")
-    items = {source.item for source in sources if source.item and not isinstance(source.item, UserFact)}
-    forgetting.forget(fact.user, [item for item in items if overlap(str(item), fact.text) == 1])
+def _gives_away(memory: str, fact: UserFact) -> bool:
+    """Another memory drawn from the same words, such as an interest or a promise, may say what the fact did."""
+    return overlap(memory, fact.text) == 1 or names_from(fact, memory)

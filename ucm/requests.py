@@ -5,13 +5,15 @@ import re
 from core.errors import ForbiddenError, InvalidError
 from core.models import Message
 from core.search.query import Query
+from engines.text.sentences import split_sentences, without_code
 from ucm import facts, recall
 from ucm.models import UserFact
 
 POLITE = r"\s*(?:(?:please|pls|ok|okay|also|and|oh|por favor)[, ]+)*"
 REMEMBER = re.compile(
-    POLITE + r"(?:(?:remember|don['’]?t forget|keep in mind)(?: that\b|:| (?=i\b|my\b))"
-    r"|(?:lembr[ae](?:-te|-se)?|não (?:te |se )?esqueças?)(?: de)? que\b)\s*(?P<rest>[^?]+)",
+    POLITE + r"(?:(?:remember|don['’]?t forget|keep in mind)"
+    r"(?: that\b(?! (?:time|day|night|one|thing)\b)|(?: this)?:|,? (?=i\b|my\b))"
+    r"|(?:lembr[ae](?:-te|-se)?|não (?:te |se )?esqueças?)(?: de)? que\b)[:,\s]*(?=.*\w)(?P<rest>[^?]+)",
     re.IGNORECASE,
 )
 FORGET = re.compile(
@@ -25,7 +27,12 @@ MATCHES_SHOWN = 5
 
 
 def is_request(message: Message) -> bool:
-    return bool(REMEMBER.fullmatch(message.text)) or asks_to_forget(message)
+    """Whether the message is nothing but requests."""
+    return asks_to_forget(message) or all(map(asks_to_remember, split_sentences(message.text)))
+
+
+def asks_to_remember(sentence: str) -> bool:
+    return bool(REMEMBER.fullmatch(sentence))
 
 
 def asks_to_forget(message: Message) -> bool:
@@ -47,14 +54,18 @@ def carry_out(message: Message) -> str:
         if matching(message):
             return "The matching facts are shown beside this message. Ask them to confirm which to forget."
         return "You hold no fact like that, so there is nothing to forget."
-    match = REMEMBER.fullmatch(message.text)
-    if not match:
-        return ""
+    # A message is withheld once its fact is forgotten, and may still be answered again.
+    sentences = [] if message.withheld else split_sentences(without_code(message.text))
+    notes = [_keep(message, match) for match in map(REMEMBER.fullmatch, sentences) if match]
+    return " ".join(dict.fromkeys(notes))
+
+
+def _keep(message: Message, request: re.Match[str]) -> str:
     if message.conversation.off_record:
         return "You cannot keep that, because this conversation is off the record."
-    text = match["rest"].strip()
+    text = request["rest"].strip()
     project = message.project if FOR_THIS_PROJECT.search(text) else None
-    statement = facts.Statement(text[:1].upper() + text[1:], project, message.at, message=message, quote=message.text)
+    statement = facts.Statement(text[:1].upper() + text[1:], project, message.at, message=message, quote=request[0])
     try:
         facts.remember(message.user, statement)
     except ForbiddenError:

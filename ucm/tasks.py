@@ -23,8 +23,7 @@ def learn_facts(message_id: int) -> jobs.Store | None:
     message = learnable.first()
     if message is None or not message.user.profile.learns_facts:
         return None
-    # A short request was carried out as it was said. A recorded or long one is read like any message.
-    if requests.asks_to_forget(message) or (requests.is_request(message) and message.derived.exists()):
+    if requests.asks_to_forget(message) or _was_read(message):
         return None
     statements = extract(message)
 
@@ -36,6 +35,13 @@ def learn_facts(message_id: int) -> jobs.Store | None:
                 facts.remember(current.user, statement)
 
     return store
+
+
+def _was_read(message: Message) -> bool:
+    """Answering a message again must not learn it again, since its facts may have been corrected by now."""
+    quotes = UserFact.objects.filter(sources__message=message).values_list("sources__quote", flat=True)
+    # A request to remember was carried out as it was said, but the rest of its message has yet to be read.
+    return bool(quotes) and (requests.is_request(message) or not all(map(requests.asks_to_remember, quotes)))
 
 
 @jobs.handles("second-opinion")

@@ -17,6 +17,7 @@ LASTS = re.compile(
 )
 UNTIL = re.compile(r"\b(?:until|till|até)(?: the end of| ao?| o fim de)? (?=\w)", re.IGNORECASE)
 FOR_NOW = re.compile(r"\b(?:temporar(?:il)?y|for now|for the time being|por enquanto|temporariamente)\b", re.IGNORECASE)
+YEARLY = re.compile(r"\b(?:birthday|anniversary|aniversário|faço anos)\b(?! (?:party|dinner|trip))", re.IGNORECASE)
 PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|did|used to|\w{2,}(?:ei|ava))\b", re.IGNORECASE)
 
 
@@ -60,7 +61,7 @@ def _last_day(text: str, said_on: date, period: Period | None) -> date | None:
         ending = find_period(f"next {rest}", said_on) or find_period(rest, said_on)
         if ending and ending.start == 0 and ending.last >= said_on:
             return ending.last
-    if period and period.relative and period.last >= said_on and not PAST.search(text):
+    if period and period.relative and period.last >= said_on and not (PAST.search(text) or YEARLY.search(text)):
         is_this_week = 0 < (period.last - period.first).days < 7
         if period.first > said_on or is_this_week:
             return period.last + GRACE

@@ -88,7 +88,7 @@ def forget_fact(request: Request, pk: int) -> HttpResponse:
         owned(UserFact, request.user, pk=number(request.POST, "fact")),
     )
     if "undo" in request.POST:
-        curation.undo(fact)
+        curation.undo(fact, message)
     else:
         forget(request.user, [fact])
     return _shown(request, message)

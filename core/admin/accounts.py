@@ -37,6 +37,10 @@ class AccountAdmin(InstallationAdmin[User]):
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         return ["is_active", "is_superuser"] if obj == request.user else []
 
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        # Or the installation could be left with nobody to manage it.
+        return obj != request.user and super().has_delete_permission(request, obj)
+
     def save_model(self, request: HttpRequest, obj: User, form: AccountForm, change: bool) -> None:
         if not change:
             obj.set_unusable_password()
@@ -59,6 +63,11 @@ class AccountAdmin(InstallationAdmin[User]):
 class ProfileAdmin(SingleAdmin[Profile]):
     fields = ["time_zone", "autonomy_mode", "trust_level", "facts", "recall", "interests", "questions"]
     readonly_fields = ["trust_level"]
+
+    def save_model(self, request: HttpRequest, obj: Profile, form: Any, change: bool) -> None:
+        obj.save(update_fields=form.changed_data)
+        changes = {name: getattr(obj, name) for name in form.changed_data}
+        audit.record("profile_changed", obj.user, actor="person", **changes)
 
 
 @admin.register(ApiToken)

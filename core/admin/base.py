@@ -58,7 +58,8 @@ class GuardedAdmin(admin.ModelAdmin[M]):
         self, objs: Sequence[M] | QuerySet[M], request: HttpRequest
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
         # Django would list every cascade, and an account's are another person's memories.
-        return [str(obj) for obj in objs], {str(self.opts.verbose_name_plural): len(objs)}, set(), []
+        refused = {str(obj) for obj in objs if not self.has_delete_permission(request, obj)}
+        return [str(obj) for obj in objs], {str(self.opts.verbose_name_plural): len(objs)}, refused, []
 
     # The admin's own log outlives what it names, so it keeps ids and not text.
 

@@ -8,15 +8,17 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from core import accounts, consent, model_choice, throttle
-from core.forms import LinkForm, WelcomeForm
+from core.forms import LinkForm, SignInForm, WelcomeForm
 from core.http import Request
+from engines.text.cleaning import fold
 
 
 class SignIn(LoginView):
     template_name = "core/login.html"
+    form_class = SignInForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        who = request.META.get("REMOTE_ADDR"), request.POST.get("username", "").strip().casefold()
+        who = request.META.get("REMOTE_ADDR"), fold(request.POST.get("username", "").strip())
         throttle.SIGN_IN.check(who)
         response = super().post(request, *args, **kwargs)
         if response.status_code == 200:

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from core import audit, model_choice, runtime, setup_status
+from core import audit, jobs, model_choice, runtime, setup_status
 from core.errors import ForbiddenError
 from core.forms import ModelForm
 from core.http import Request
@@ -65,5 +65,6 @@ def _test(endpoint: Endpoint) -> str:
 
 def _choose(request: Request, endpoint: Endpoint | None) -> HttpResponse:
     model_choice.save(endpoint)
+    jobs.resume()
     audit.record("model_chosen", request.user, actor="person", host=model_choice.remote_host())
     return redirect("chat:home")

@@ -8,12 +8,13 @@ from typing import Any
 import httpx2
 import openai
 from openai.types.chat import ChatCompletionChunk
+from openai.types.chat.chat_completion_chunk import ChoiceDeltaToolCall
 
 from engines.llm import failures
 from engines.llm.dialect import Dialect
 from engines.llm.endpoint import Endpoint
 from engines.llm.errors import CancelledError, ModelError, UnavailableError
-from engines.llm.parsing import Shape, ThoughtFilter, parse
+from engines.llm.parsing import Shape, ThoughtFilter, as_object, parse
 from engines.llm.request import Request, Turn, Usage, count_tokens, turn
 from engines.text.cleaning import storable
 
@@ -24,11 +25,19 @@ _dialects: defaultdict[Endpoint, Dialect] = defaultdict(Dialect)
 
 
 @dataclass
+class ToolCall:
+    index: int
+    id: str
+    name: str = ""
+    arguments: str = ""
+
+
+@dataclass
 class Answer:
     text: str = ""
     finish_reason: str | None = None
     thought: bool = False
-    tool_calls: dict[int, dict[str, Any]] = field(default_factory=dict)
+    tool_calls: list[ToolCall] = field(default_factory=list)
 
 
 @dataclass
@@ -116,8 +125,8 @@ class Client:
                     **arguments,
                 )
                 return chunks
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as refusal:
-                if failures.is_too_long(refusal) or not dialect.adapt(refusal.message, arguments):
+            except openai.APIStatusError as refusal:
+                if not (failures.blames_request(refusal) and dialect.adapt(refusal.message, arguments)):
                     raise
 
 
@@ -125,7 +134,10 @@ class Client:
 def first_model(endpoint: Endpoint) -> str:
     """The model to use when none is named, which suits servers that hold only one."""
     with failures.explained(endpoint):
-        names = [model.id for model in _connect(endpoint).models.list(timeout=CONNECT_SECONDS).data or []]
+        try:
+            names = [model.id for model in _connect(endpoint).models.list(timeout=CONNECT_SECONDS).data or []]
+        except AttributeError:  # The library's way of saying that it got a web page.
+            raise failures.not_a_model_server(endpoint) from None
     for name in names:
         if "embed" not in name.lower():
             return name
@@ -154,22 +166,26 @@ def _absorb(chunk: ChatCompletionChunk, answer: Answer) -> str:
     answer.thought |= any(getattr(choice.delta, name, None) for name in ("reasoning", "reasoning_content"))
     for fragment in choice.delta.tool_calls or []:
         index = fragment.index or 0
-        blank = {"id": f"call_{index}", "type": "function", "function": {"name": "", "arguments": ""}}
-        call = answer.tool_calls.setdefault(index, blank)
-        call["id"] = fragment.id or call["id"]
-        if fragment.function:
-            call["function"]["name"] = fragment.function.name or call["function"]["name"]
-            call["function"]["arguments"] += fragment.function.arguments or ""
+        call = next((call for call in reversed(answer.tool_calls) if call.index == index), None)
+        # Some servers give every call the same index, and tell them apart only by id.
+        if call is None or (call.name and fragment.id not in (None, "", call.id) and _name_in(fragment)):
+            answer.tool_calls.append(call := ToolCall(index, fragment.id or f"call_{index}"))
+        call.name = _name_in(fragment) or call.name
+        call.arguments += (fragment.function and fragment.function.arguments) or ""
     return storable(choice.delta.content or "")
+
+
+def _name_in(fragment: ChoiceDeltaToolCall) -> str:
+    return (fragment.function and fragment.function.name) or ""
 
 
 def _run_tools(request: Request, answer: Answer) -> Iterator[Turn]:
     tools = {tool.name: tool for tool in request.tools}
-    calls = list(answer.tool_calls.values())
-    for call in calls:
-        call["function"]["arguments"] = call["function"]["arguments"] or "{}"
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": as_object(call.arguments)}}
+        for call in answer.tool_calls
+    ]
     yield turn("assistant", answer.text) | {"tool_calls": calls}
-    for call in calls:
-        tool = tools.get(call["function"]["name"])
-        result = tool.run(call["function"]["arguments"]) if tool else "There is no such tool."
-        yield turn("tool", result) | {"tool_call_id": call["id"]}
+    for call in answer.tool_calls:
+        result = tools[call.name].run(call.arguments) if call.name in tools else "There is no such tool."
+        yield turn("tool", result) | {"tool_call_id": call.id}

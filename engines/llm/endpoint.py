@@ -29,6 +29,7 @@ class Endpoint:
 def checked_url(url: str) -> str:
     """A web address without its closing slash. Raises ValueError for anything else."""
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+    is_plain = url.isprintable() and " " not in url
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not is_plain:
         raise ValueError("Give an address that starts with http:// or https://.")
     return url.rstrip("/")

@@ -2,8 +2,10 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from email.utils import mktime_tz, parsedate_tz
 
 import httpx2
 import openai
@@ -12,14 +14,26 @@ from engines.llm.endpoint import Endpoint
 from engines.llm.errors import ModelError, TooLongError, UnavailableError
 
 TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum context|too long|exceed_context", re.IGNORECASE)
+LONGEST_WAIT = 24 * 3600
 
 
 def is_too_long(error: openai.APIError) -> bool:
-    return bool(TOO_LONG.search(error.message))
+    return bool(TOO_LONG.search(error.message)) or getattr(error, "status_code", None) == 413
+
+
+def blames_request(error: openai.APIStatusError) -> bool:
+    """Whether other arguments might do. llama.cpp refuses `tools` with a 500."""
+    return not is_too_long(error) and (error.status_code in (400, 422) or "tools param" in error.message)
 
 
 def too_slow(endpoint: Endpoint) -> UnavailableError:
     return UnavailableError(f"The model on {endpoint.name} took too long, so try again or raise KITH_MODEL_TIMEOUT.")
+
+
+def not_a_model_server(endpoint: Endpoint) -> UnavailableError:
+    return UnavailableError(
+        f"The server on {endpoint.name} does not answer as a model server does, so check its address."
+    )
 
 
 @contextmanager
@@ -35,9 +49,7 @@ def explained(endpoint: Endpoint) -> Iterator[None]:
     except openai.APIError as error:
         raise _refusal(error, f"The model server on {endpoint.name}", endpoint.model) from None
     except json.JSONDecodeError:
-        raise UnavailableError(
-            f"The server on {endpoint.name} does not answer as a model server does, so check its address."
-        ) from None
+        raise not_a_model_server(endpoint) from None
 
 
 def _refusal(error: openai.APIError, server: str, model: str) -> ModelError:
@@ -53,12 +65,20 @@ def _refusal(error: openai.APIError, server: str, model: str) -> ModelError:
                 f"{server} has no model “{model}” at that address, so check both (addresses usually end in /v1)."
             )
         case 402 | 429:
-            wait = error.response.headers.get("retry-after", "")
             return UnavailableError(
-                f"{server} is limiting requests, so wait a little or check the account's quota.",
-                retry_after=float(wait) if wait.isdecimal() else None,
+                f"{server} is limiting requests, so wait a little or check the account's quota.", _wait(error)
             )
-        case status if status >= 500:
-            return UnavailableError(f"{server} failed with error {status}, so try again.")
+        case status if status >= 500 or status == 408:
+            return UnavailableError(f"{server} failed with error {status}, so try again.", _wait(error))
         case status:
             return ModelError(f"{server} refused the request with error {status}, so look at its log.")
+
+
+def _wait(error: openai.APIStatusError) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    value = error.response.headers.get("retry-after", "")
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        seconds = float(value)
+    else:
+        seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else 0
+    return min(seconds, LONGEST_WAIT) if seconds > 0 else None

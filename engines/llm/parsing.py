@@ -43,3 +43,11 @@ def parse(text: str, shape: type[Shape]) -> Shape | None:
         except (json.JSONDecodeError, ValidationError):
             continue
     return None
+
+
+def as_object(arguments: str) -> str:
+    """A tool call's arguments, fit to be sent back: servers refuse a history with anything but a JSON object."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except json.JSONDecodeError:
+        return "{}"

@@ -4,7 +4,9 @@ import re
 
 from engines.text.sentences import without_code
 
-QUOTED = re.compile(r"\"[^\"]{30,}\"|“[^”]{30,}”|«[^»]{30,}»|(?m:^ {0,3}>.*$)")
+QUOTED = re.compile(r"(?<!\d)\"[^\"]*\"|“[^”]*”|«[^»]*»|(?m:^ {0,3}>.*$)")
+# Anything shorter in quotes is a name or a title.
+LONG_QUOTE = 32
 # A request about a text, up to the colon or blank line after which that text follows.
 HANDS_OVER = re.compile(
     r"\b(?:translate|proofread|rewrite|reword|rephrase|summari[sz]e|paraphrase|pasted?|forwarded|"
@@ -16,7 +18,8 @@ HANDS_OVER = re.compile(
 )
 ASKS_FOR_TEXT = re.compile(
     r"\b(?:translate|proofread|rewrite|reword|rephrase|how (?:do|would) (?:you|i) say|tradu[zç]\w*|reescrev[ae]|"
-    r"como se diz|(?:write|draft|compose|continue|tell|give|make up|escrev[ae]|redi[jg][ae]|cont[ae])\b[^.?!\n]{0,40}"
+    r"como se diz|(?:write|draft|compose|continue|tell|give|make up|escrev[ae]|redi[jg][ae]|cont[ae])\b"
+    r"(?! (?:me )?about\b)(?:(?!\b(?:your|honest|straight|tua|sua)\b)[^.?!\n]){0,40}"
     r"\b(?:story|stories|poem|haiku|song|lyrics|letter|e-?mail|message|note|speech|toast|scene|dialogue|monologue|bio|"
     r"post|review|essay|joke|caption|paragraph|reply|apology|história|poema|carta|mensagem|cena|diálogo|piada|texto))\b",
     re.IGNORECASE,
@@ -30,7 +33,7 @@ CLAUSE_BREAK = re.compile(
 
 def own_words(text: str) -> str:
     """Without code, long quotations, and text that was pasted in to be worked on."""
-    text = QUOTED.sub("“…”", without_code(text))
+    text = QUOTED.sub(_unless_title, without_code(text))
     handed = HANDS_OVER.search(text)
     return (text[: handed.end()] if handed else text).strip()
 
@@ -42,3 +45,7 @@ def asks_for_text(text: str) -> bool:
 
 def split_clauses(sentence: str) -> list[str]:
     return [clause.strip(" ,") for clause in CLAUSE_BREAK.split(sentence) if clause.strip(" ,")]
+
+
+def _unless_title(quoted: re.Match[str]) -> str:
+    return quoted[0] if len(quoted[0]) < LONG_QUOTE and not quoted[0].lstrip().startswith(">") else "“…”"

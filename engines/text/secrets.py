@@ -19,11 +19,18 @@ KEY = re.compile(
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|(?<=://)[^\s:/@]+:[^\s/@]+(?=@)|\b\d{3}-\d{2}-\d{4}\b"
     r"|\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){3,7}\b|\b(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{28,}\b"
 )
+NAMED_AFTER = re.compile(
+    r"(?<!\S)(?=\S*[\d_!@#$%&*])\S+(?= (?:is|was|é|era) (?:my|our|the|a minha|a nossa|o meu|minha|meu|a) "
+    r"(?:[\w-]+ ){0,2}(?:pass(?:word|code|phrase)|pin|senha|palavra[- ]passe)\b)",
+    re.IGNORECASE,
+)
 CARD = re.compile(r"(?<![\d+])\d(?:[ -]?\d){12,18}(?!\d)")
 
 
 def redact(text: str) -> str:
-    return NAMED.sub(_hide_value, CARD.sub(HIDDEN, KEY.sub(HIDDEN, text)))
+    for pattern in (KEY, CARD, NAMED_AFTER):
+        text = pattern.sub(HIDDEN, text)
+    return NAMED.sub(_hide_value, text)
 
 
 def has_secret(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-FENCE = re.compile(r" {0,3}(```|~~~)")
+FENCE = re.compile(r"[ \t]*(```|~~~)")  # Inside a list it is indented.
 BOUNDARY = re.compile(r"[.!?…]+[\"'”’)\]*_]*[ \t]+|[。！？]+(?=[^。！？])|\n")
 # A full stop that ends an abbreviation, an initial or the number of a list item.
 NOT_AN_END = re.compile(
@@ -20,7 +20,7 @@ def stream_sentences(chunks: Iterable[str]) -> Iterator[str]:
         pending += chunk
         while end := _first_end(pending, in_code):
             sentence, pending = pending[:end], pending[end:]
-            in_code ^= bool(FENCE.match(sentence))
+            in_code ^= is_fence(sentence)
             yield sentence
     if pending:
         yield pending
@@ -30,8 +30,13 @@ def split_sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in stream_sentences([text]) if sentence.strip()]
 
 
+def is_fence(line: str) -> bool:
+    """Whether a line opens or closes a code block. "```ls```" does neither."""
+    return bool(FENCE.match(line)) and "```" not in line.lstrip(" \t`")
+
+
 def without_code(text: str) -> str:
-    return re.sub(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1[^\n]*$|\Z)|`[^`\n]+`", " ", text)
+    return re.sub(r"(?ms)```[^`\n]+```|^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*$|\Z)|`[^`\n]+`", " ", text)
 
 
 def _first_end(text: str, in_code: bool) -> int:
