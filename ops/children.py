@@ -8,13 +8,16 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+import psutil
+
 from core import model_choice, runtime
 from core.db.schema import migrate_if_needed
 from engines.python import module_command
+from engines.shared_server import end
 
 # Each child reads this pipe, whose other end closes when the supervisor dies, however it dies.
 SUPERVISED = "KITH_SUPERVISED"
-STOP_SECONDS = 5
+STOP_SECONDS = 2
 RESTART_PAUSE = 1
 
 
@@ -35,10 +38,15 @@ class Child:
         self._process.terminate()
 
     def kill(self, patience: float = 0) -> None:
+        """Returns once the whole group has gone, and with it their shares in the database and the model."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(patience)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
+        for process in psutil.process_iter():
+            with suppress(OSError):
+                if os.getpgid(process.pid) == self._process.pid and process.pid != self._process.pid:
+                    end(process, signal.SIGKILL)
         self._process.communicate()
 
     def _start(self) -> None:

@@ -106,6 +106,10 @@ def _guard(rows: list[Row], claims: list[Row], rng: random.Random) -> Iterator[E
     ordinary = [row for row in claims if row["type"] == "none"]
     for row in rows:
         yield _verdict(row["claim"], _retyped(row["sentence"], rng), contradicts=row["contradicts"])
+        if rng.random() < 0.15 and (aside := rng.choice(ordinary))["lang"] == row["lang"]:
+            # A harmless remark beside it must not dilute a contradiction, or make one.
+            joined = " ".join(rng.sample([row["sentence"], aside["sentence"]], 2))
+            yield _verdict(row["claim"], joined, contradicts=row["contradicts"])
         if rng.random() < 0.12 and (reply := rng.choice(ordinary))["lang"] == row["lang"]:
             yield _verdict(row["claim"], reply["sentence"], contradicts=False)
 

@@ -4,7 +4,7 @@ from tests.people import work
 
 
 def test_all_four_memories_learn_from_one_evening(ana, ben, model):
-    model.will("chat", "Miso is a lovely name. I always ask before I give advice.")
+    model.will("chat", "Miso is a lovely name. I never give medical advice.")
     model.will("Found", {"facts": ["I'm vegetarian.", "My dog is called Miso."]})
     model.will("Topics", {"topics": [{"name": "sourdough", "category": "food"}, {"name": "Miso"}]})
     model.will("Drafted", {"question": "How did you first get into sourdough?"})
@@ -14,7 +14,7 @@ def test_all_four_memories_learn_from_one_evening(ana, ben, model):
     ana.post("persona_chat", message="What is my dog called?")
 
     assert "My dog is called Miso." in model.asked("chat")[-1]["messages"][-1]["content"]
-    assert "I always ask before I give advice." in model.asked("chat")[-1]["messages"][0]["content"]
+    assert "I never give medical advice." in model.asked("chat")[-1]["messages"][0]["content"]
     assert [concept["id"] for concept in ana.get("interests")["concepts"]] == ["sourdough"]
 
     ana.run("agent", "run", "curiosity", "--force")

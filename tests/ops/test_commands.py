@@ -1,0 +1,62 @@
+import io
+import sys
+
+import pytest
+from django.core.management import call_command
+
+from core.models import AuditEvent, Job, Message, User
+from tests.people import command
+from tests.scripted import Refusal
+
+
+def test_the_user_may_be_left_out_only_while_there_is_one(ana):
+    assert command("facts") == {"facts": []}
+    command("users", "add", "ben")
+    assert "--user" in command("facts", status=2)["error"]
+    assert "no account" in command("facts", "--user", "carl", status=1)["error"]
+
+
+@pytest.mark.parametrize("name", ["ANA", "two words", ""])
+def test_a_taken_or_unusable_name_is_refused(ana, name):
+    assert command("users", "add", name, status=1)["success"] is False
+
+
+def test_erasing_needs_a_yes_and_spares_the_others(ana, ben):
+    ana.say("Mine"), ben.say("His")
+    command("users", "erase", "ben", status=2)
+    command("users", "erase", "ben", "--yes")
+    assert [user.username for user in User.objects.all()] == ["ana"]
+    assert [message.text for message in Message.objects.by_person()] == ["Mine"]
+
+
+def test_work_does_not_wait_for_a_conversation_to_go_quiet(ana, model):
+    model.will("Topics", {"topics": ["sourdough"]})
+    ana.say("I have been getting into sourdough.")
+    assert command("work")["success"]
+    assert [concept["id"] for concept in ana.run("interests")["concepts"]] == ["sourdough"]
+
+
+def test_work_and_doctor_say_what_is_failing(ana, model):
+    ana.say("I work as a baker.")
+    model.defaults["Found"] = Refusal(401)
+    assert "API key" in command("work", status=1)["error"]
+    problems = [check for check in command("doctor", status=1)["checks"] if not check["ok"]]
+    assert [problem["name"] for problem in problems] == ["queue"]
+    assert Job.objects.filter(kind="facts").exists()
+
+
+def test_audit_prints_one_event_a_line_and_only_ones_own(ana, ben):
+    ana.post("projects", name="Atlas")
+    output = io.StringIO()
+    call_command("audit", "--user", "ben", stdout=output)
+    assert len(output.getvalue().splitlines()) == AuditEvent.objects.filter(user=ben.user).count()
+    assert "project_created" not in output.getvalue()
+
+
+def test_the_terminal_chat_keeps_one_conversation_and_drops_control_characters(ana, model, monkeypatch):
+    model.will("chat", "Hello \x1b[31mthere.")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Hi\n\nAnd again\n/quit\nUnread\n")))
+    output = io.StringIO()
+    call_command("chat", stdout=output, stderr=io.StringIO())
+    assert output.getvalue().startswith("Hello [31mthere.\n")
+    assert [(m.conversation.title, m.text) for m in Message.objects.by_person()] == [("Hi", "Hi"), ("Hi", "And again")]
