@@ -3,4 +3,4 @@ from django.apps import AppConfig
 
 class ArchiveConfig(AppConfig):
     name = "archive"
-    verbose_name = "Imports"
+    verbose_name = "Import and export"

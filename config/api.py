@@ -9,14 +9,45 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
 from core.api_auth import Bearer, Cookie
 from core.http import status_of
 from core.schemas import Failure
 from engines.errors import KithError
 
+REFUSALS = {
+    401: "There is no valid token or session.",
+    403: "The token can only read, the CSRF check failed, or facts are off.",
+    404: "There is no such thing, or it is someone else's.",
+    413: "The request is too large.",
+    422: "The request is malformed.",
+    429: "There were too many requests.",
+    503: "The model or the database cannot be used just now.",
+}
+FRAMES = {
+    "schema": {"type": "string", "description": "`data: {type, data}` frames: `token`, then `answer` or `error`."}
+}
+
+
+class KithAPI(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """Any route can meet the handlers below, so their answers are declared here and not on each."""
+        schema = super().get_openapi_schema(**options)
+        schema["components"]["schemas"]["Failure"] = Failure.model_json_schema(mode="serialization")
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
+        for path, operations in schema["paths"].items():
+            for operation in operations.values():
+                if "security" in operation:
+                    for status, meaning in REFUSALS.items():
+                        operation["responses"][status] = {"description": meaning, "content": content}
+                if path.endswith("/persona_chat"):
+                    operation["responses"][200]["content"]["text/event-stream"] = FRAMES
+        return schema
+
+
 # The bearer comes first: the cookie's CSRF check would refuse a valid token.
-api = NinjaAPI(title="Kith", version="1", auth=[Bearer(), Cookie()])
+api = KithAPI(title="Kith", version="1", auth=[Bearer(), Cookie()])
 for app in ("core", "chat", "ucm", "interests", "abm", "curiosity"):
     api.add_router("", f"{app}.api.router", tags=[app])
 

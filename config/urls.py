@@ -6,6 +6,7 @@ from config import api
 urlpatterns = [
     path("", include("chat.urls")),
     path("", include("core.urls")),
+    path("archive/", include("archive.urls")),
     path("curiosity/", include("curiosity.urls")),
     path("interests/", include("interests.urls")),
     path("projects/", include("documents.urls")),

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from core import audit
+from core import agents, audit
 from core.db.locks import lock_until_commit
 from core.errors import InvalidError
 from core.forgetting import hold_memory
@@ -66,6 +66,7 @@ def use_link(secret: str, name: str, password: str) -> User | None:
     if link is None:
         return None
     if link.user is None:
+        agents.run_soon("interest-file")  # It is queued as the account commits.
         return add_account(name, password)
     link.user.set_password(password)
     link.user.save(update_fields=["password"])

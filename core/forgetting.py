@@ -41,6 +41,13 @@ def forget(user: User, items: Iterable[Owned]) -> None:
 
 
 @transaction.atomic
+def take_back(user: User, items: Iterable[Owned]) -> None:
+    """Delete `items` as if they had never arrived: what they replaced stands again."""
+    hold_memory(user.pk)
+    _delete_all(list(items))
+
+
+@transaction.atomic
 def unlearn(message: Message) -> None:
     """Take back the facts that were learned from a message, and leave it free to be read again."""
     hold_memory(message.user_id)

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from archive import home_file
 from chat.replies import settle_abandoned
 from core import accounts, agents, model_choice, runtime
 from core.commands import KithCommand, Result, port_argument
@@ -61,6 +62,7 @@ The first run downloads what it needs, and prints a link to make your account wi
     def _open_database(self) -> None:
         migrate_if_needed(before=backups.before_migrating)
         agents.install()
+        home_file.sync()
         settle_abandoned(Message.objects.all())
 
     def _supervise(self, children: list[Child]) -> None:

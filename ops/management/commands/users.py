@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 
+from archive import home_file
 from core import accounts, consent, model_choice
 from core.commands import KithCommand, Result, find_account, lines
 from core.errors import UsageError
@@ -40,6 +41,7 @@ class Command(KithCommand):
     def add(self, name: str) -> Result:
         """Add an account. The first one owns the installation."""
         user = accounts.add_account(storable(name))
+        home_file.sync()
         data = {"success": True, "name": user.username, "owner": user.is_superuser}
         return Result(data, f"Added {user}. `kith users link {user}` prints a link to sign in with.")
 

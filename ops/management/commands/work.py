@@ -1,5 +1,6 @@
 from typing import Any
 
+from archive import home_file
 from core.commands import KithCommand, Result, finish_jobs
 from core.models import Job
 from core.search.indexing import queue_embedding
@@ -9,6 +10,7 @@ class Command(KithCommand):
     help = "Do all pending learning and indexing now, or wait for whoever is doing it."
 
     def run(self, **options: Any) -> Result:
+        home_file.sync()
         queue_embedding()
         pending = Job.objects.filter(user=self.person) if options.get("user") else Job.objects.all()
         pending = pending.exclude(kind="warm")  # It only saves time in a running Kith.

@@ -1,0 +1,69 @@
+"""Character cards, read as a name and claims."""
+
+import re
+from collections.abc import Iterator
+from textwrap import wrap
+
+from abm.models import MAX_LENGTH, ABMItem
+from core.foreign import Foreign
+from engines.text.sentences import split_sentences
+
+Type = ABMItem.Type
+
+CHARACTER = r"(?:\{\{char\}\}|<bot>|<char>)"
+PERSON = r"(?:\{\{user\}\}|<user>)"
+IRREGULAR = {"is": "am", "isn't": "am not", "has": "have", "hasn't": "haven't", "does": "do", "doesn't": "don't"}
+REGULAR = (
+    "adore|answer|avoid|believe|call|care|collect|dislike|enjoy|fear|hate|help|keep|know|like|live|love|make|need|own|"
+    "play|prefer|read|respond|run|seem|speak|swear|take|talk|tend|think|use|want|wear|work|write"
+)
+UNCHANGED = r"was|had|will|won't|would|can|cannot|can't|must|should|\w+ed"
+VERB = rf"(?:{'|'.join(IRREGULAR)}|(?:{REGULAR})s)(?![\w'])"
+ADVERB = r"(?:(?:always|never|often|also|only|still|\w+ly) )?"
+
+
+class Card(Foreign):
+    name: str = ""
+    description: str = ""
+    personality: str = ""
+    scenario: str = ""
+    system_prompt: str = ""
+    first_mes: str = ""
+    mes_example: str = ""
+    creator_notes: str = ""
+    data: "Card | None" = None
+
+
+def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
+    """Types and texts, the most telling first. A long sentence is continued, not cut."""
+    personality = card.personality
+    if personality and not re.search(rf"{CHARACTER}|{re.escape(name)}|[.!?] ", personality, re.IGNORECASE):
+        personality = f"My personality: {personality}"
+    fields = [
+        (Type.VOICE, personality),
+        (Type.C_PET, card.description),
+        (Type.POLICY, card.system_prompt.replace("{{original}}", "")),
+        (Type.C_PET, card.scenario),
+    ]
+    for kind, text in fields:
+        for sentence in (each for line in text.splitlines() for each in split_sentences(line)):
+            if re.search(r"\w", sentence):
+                yield from ((kind, piece) for piece in wrap(_own_voice(sentence, name), MAX_LENGTH))
+
+
+def _own_voice(sentence: str, name: str) -> str:
+    """“Pip loves rain” becomes “I love rain”. With a verb that it does not know, the name stays."""
+    text = re.sub(CHARACTER, lambda _: name, " ".join(sentence.split()).replace("’", "'"), flags=re.IGNORECASE)
+    subject = rf"^{re.escape(name)}"
+    if re.match(rf"{subject} {ADVERB}(?:{VERB}|(?:{UNCHANGED})\b)", text):
+        text = re.sub(rf"((?:^I|\band|\bbut) {ADVERB})({VERB})", _conjugate, re.sub(subject, "I", text))
+    text = re.sub(rf"{subject}'s\b", "My", text)
+    text = re.sub(rf"{PERSON}'s\b", "your", text, flags=re.IGNORECASE)
+    # "You is" would be wrong, so as the subject of such a verb they stay in the third person.
+    text = re.sub(rf"{PERSON}(?= {VERB})", "the person I talk with", text, flags=re.IGNORECASE)
+    text = re.sub(PERSON, "you", text, flags=re.IGNORECASE)
+    return text[0].upper() + text[1:]
+
+
+def _conjugate(match: re.Match[str]) -> str:
+    return match[1] + IRREGULAR.get(match[2], match[2].removesuffix("s"))

@@ -1,0 +1,114 @@
+"""The companion: in an archive, and from a character card."""
+
+from collections.abc import Iterator, Sequence
+
+from abm import canon, comparison, thresholds
+from abm.cards import Card, claims_in
+from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
+from abm.persona import NAME, READS, REMEMBERS, STARTING, persona_of
+from core.ledger import Ledger
+from core.models import User
+from core.tables import Part, Table, always
+from engines.text.cleaning import clip
+
+Status = ABMItem.Status
+
+MAX_CARD_CLAIMS = 60
+# A card's first sentences lead the canon, and its last are still too important to be pruned.
+FIRST_IMPORTANCE, LAST_IMPORTANCE = 0.88, 0.5
+FACTORY = {NAME.format(name=Persona().name), READS, REMEMBERS, *(text for _, _, text, _ in STARTING)}
+
+
+def adopt_card(ledger: Ledger, card: Card) -> None:
+    """The card's sentences become claims, and revise the earlier ones that they go against."""
+    user, card = ledger.user, card.data or card
+    persona = persona_of(user)
+    name = clip(card.name, 40) or persona.name
+    known = list(ABMItem.objects.filter(user=user))
+    earlier = [claim for claim in known if claim.status == Status.ACTIVE]
+    if name != persona.name:
+        old = next((claim for claim in earlier if claim.aspect == "name"), None)
+        claim = ABMItem(type=ABMItem.Type.C_PET, aspect="name", text=NAME.format(name=name), importance=1)
+        _add(ledger, claim, [old] if old else [])
+    ledger.change(persona, name=name)
+    rivals = [claim for claim in earlier if claim.aspect not in ("name", "tools") and not claim.pinned]
+    for place, (kind, text) in enumerate(claims_in(card, name)):
+        if place >= MAX_CARD_CLAIMS:
+            ledger.report.skip(text, f"A card gives at most {MAX_CARD_CLAIMS} claims.")
+        elif any(comparison.same_words(claim.text, text) for claim in known):
+            ledger.found(ABMItem)
+        else:
+            importance = max(round(FIRST_IMPORTANCE - place / 100, 2), LAST_IMPORTANCE)
+            known.append(claim := ABMItem(type=kind, text=text, importance=importance))
+            _add(ledger, claim, _opposed(text, rivals))
+    for unused in ("first_mes", "mes_example", "creator_notes"):
+        if getattr(card, unused):
+            ledger.report.skip(unused, "Greetings, examples and the creator's notes are not claims.")
+    canon.rebuild(user)
+
+
+def settle(user: User) -> None:
+    """Bring the canon level with claims that came or went, under a version that is not taken."""
+    if latest := _latest(user):
+        Persona.objects.filter(pk=persona_of(user).pk, canon_version__lt=latest).update(canon_version=latest)
+        canon.rebuild(user)
+
+
+def _add(ledger: Ledger, claim: ABMItem, revised: Sequence[ABMItem]) -> None:
+    for old in revised:
+        ledger.change(old, status=Status.REVISED)
+        claim.revises, claim.reason = old, "A character card says otherwise."
+    claim.user, claim.by_hand = ledger.user, True
+    claim.save()
+    ledger.added([claim])
+
+
+def _opposed(text: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
+    active = [claim for claim in claims if claim.status == Status.ACTIVE]
+    return [claim for claim, odds in comparison.conflicts(text, active) if odds >= thresholds.HOLD_BACK]
+
+
+def _reconcile(ledger: Ledger) -> None:
+    """Where a companion was here already, the archive's claims revise those of its own that they go against."""
+    made, active = ledger.made_earlier(ABMItem), ABMItem.objects.filter(user=ledger.user).active()
+    if not (ours := list(active.exclude(pk__in=made))):
+        return
+    for claim in active.filter(pk__in=made):
+        same_aspect = [each for each in ours if claim.aspect and each.aspect == claim.aspect]
+        for old in same_aspect or _opposed(claim.text, [each for each in ours if each.text not in FACTORY]):
+            ledger.change(old, status=Status.REVISED)
+    if made:
+        settle(ledger.user)
+
+
+def _latest(user: User) -> int:
+    return Canon.objects.filter(user=user).values_list("version", flat=True).first() or 0
+
+
+def _keep_counting(persona: Persona) -> None:
+    persona.canon_version = max(persona.canon_version, _latest(persona.user))
+
+
+def _pages(user: User) -> Iterator[tuple[str, str]]:
+    if persona := Persona.objects.filter(user=user).first():
+        current = Canon.objects.filter(user=user).first()
+        claims = (f"- {each} ({each.type}, {each.status})" for each in ABMItem.objects.filter(user=user))
+        yield "companion.md", "\n".join([f"# {persona}", "", current.text if current else "", "", *claims])
+
+
+PART = Part(
+    [
+        Table("companion", Persona, gives_way=always, adjust=_keep_counting),
+        Table(
+            "claims",
+            ABMItem,
+            lambda row: row.aspect if row.aspect == "tools" else row.text,
+            gives_way=lambda row: row.text in FACTORY and row.status == Status.ACTIVE,
+        ),
+        Table("canons", Canon, lambda row: row.version, marks={"last_claim_id": ABMItem}),
+        Table("speech-patterns", Echo, lambda row: row.text),
+        Table("guard-issues", GuardIssue, lambda row: (row.claim_id, row.message_id, row.sentence)),
+    ],
+    _pages,
+    _reconcile,
+)

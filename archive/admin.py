@@ -1,0 +1,35 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from archive import learning
+from archive.models import Import
+from core.admin.base import OwnedAdmin
+
+
+@admin.register(Import)
+class ImportAdmin(OwnedAdmin[Import]):
+    can_add = can_change = False
+    delete_label = "Undo, with all that it added"
+    list_display = ["name", "format", "status", "started_at"]
+    fields = [*list_display, "counts", "error"]
+    list_filter = ["format", "status"]
+    search_fields = ["name"]
+    actions = ["learn", "pause"]
+
+    @admin.action(description="Start or resume learning")
+    def learn(self, request: HttpRequest, queryset: QuerySet[Import]) -> None:
+        self.change_each(request, queryset, learning.start, "Learning")
+
+    @admin.action(description="Pause learning")
+    def pause(self, request: HttpRequest, queryset: QuerySet[Import]) -> None:
+        self.change_each(request, queryset, learning.pause, "Paused")
+
+    def delete_model(self, request: HttpRequest, obj: Import) -> None:
+        from archive.undoing import undo_soon  # Every command loads the admin, and few need this.
+
+        undo_soon(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Import]) -> None:
+        for batch in queryset:
+            self.delete_model(request, batch)

@@ -1,0 +1,181 @@
+"""Finds the files worth reading in what a person gave: a file, a zip or a folder."""
+
+import hashlib
+import os
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Self
+
+from archive import limits
+from core.errors import InvalidError, NotFoundError, TooLargeError
+from engines.text.cleaning import storable
+
+CHUNK = 4 * limits.MB
+MANIFEST = "kith.json"
+CHATS = re.compile(r"conversations(?:[-_ ]?\(?\d+\)?)?\.json")
+LOOSE = (".md", ".markdown", ".txt", ".csv", ".tsv", "interest-graph.json", "curiosity.json")
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    modified: datetime | None = None
+
+    @classmethod
+    def at(cls, path: Path, name: str = "") -> Self:
+        status = path.stat()
+        modified = datetime.fromtimestamp(status.st_mtime, UTC)
+        return cls(storable(name or path.name), status.st_size, lambda: path.open("rb"), modified)
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
+        try:
+            with self.open() as stream:
+                yield from iter(partial(stream.read, size), b"")
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            raise InvalidError(f"{self.name} is damaged inside its zip, so download the zip again.") from None
+        except RuntimeError:  # zipfile's word for a password, or for a packing method that it lacks.
+            raise InvalidError("The zip is encrypted or packed in a rare way, so unpack it first.") from None
+
+    def head(self) -> bytes:
+        return next(self.chunks(4096), b"")
+
+    def whole(self, limit: int) -> bytes:
+        if self.size > limit:
+            raise TooLargeError(f"{self.name} is larger than {limit // limits.MB} MB, so split it.")
+        return b"".join(self.chunks())
+
+
+@dataclass(frozen=True)
+class Bundle:
+    name: str
+    files: list[File]
+    left_out: list[str] = field(default_factory=list)
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for file in self.files:
+            for chunk in file.chunks():
+                digest.update(chunk)
+        return digest.hexdigest()
+
+
+def from_path(path: Path, stack: ExitStack) -> Bundle:
+    if path.is_dir():
+        return _choose(storable(path.resolve().name), _walk(path), stack, depth=0)
+    if not path.is_file():
+        raise NotFoundError(f"There is no file or folder {storable(str(path))}, so check the path.")
+    return from_file(File.at(path), stack)
+
+
+def from_file(file: File, stack: ExitStack) -> Bundle:
+    if not _is_zip(file):
+        return Bundle(file.name, _check_size([file]))
+    return _choose(file.name, _members(file, stack.enter_context(file.open())), stack, depth=1)
+
+
+def spool(chunks: Iterator[bytes], stack: ExitStack, name: str) -> File:
+    """A temporary copy, for what must be read more than once or out of order."""
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kith-"))) / "file"
+    with path.open("wb") as copy:
+        copy.writelines(chunks)
+    return File(name, path.stat().st_size, lambda: path.open("rb"))
+
+
+def _choose(name: str, files: list[File], stack: ExitStack, depth: int) -> Bundle:
+    files = sorted((each for each in files if not re.search(r"(^|/)(\.\w|__MACOSX)", each.path)), key=lambda f: f.path)
+    if manifests := [each for each in files if each.name == MANIFEST]:
+        if len(manifests) > 1:
+            raise InvalidError(f"{name} holds several Kith archives, so import one at a time.")
+        data = manifests[0].path.removesuffix(MANIFEST) + "data/"
+        return Bundle(name, _check_size(manifests + [each for each in files if each.path.startswith(data)]))
+    if any(each.name == "[Content_Types].xml" for each in files):
+        raise InvalidError(f"{name} is an Office file, so save it as CSV or text, or add it to a project.")
+    chosen = [each for each in files if CHATS.fullmatch(each.name.lower())]
+    inner = [each for each in files if each.name.lower().endswith(".zip")]
+    if not chosen and inner:
+        if depth >= limits.ZIPS_DEEP:
+            raise TooLargeError(f"{name} nests more than {limits.ZIPS_DEEP} zips, so unpack it first.")
+        # The others hold media.
+        inner = [each for each in inner if "conversation" in each.name.lower()] or inner
+        for each in _check_size(inner):
+            members = _members(each, stack.enter_context(spool(each.chunks(), stack, each.name).open()))
+            chosen += _find_chats(name, members, stack, depth + 1)
+    chosen = chosen or [each for each in files if each.name.lower().endswith(LOOSE)] or files[: len(files) == 1]
+    chosen = chosen or [each for each in files if each.name.lower().startswith("manifest")][:1]
+    if not chosen:
+        raise InvalidError(
+            f"{name} holds no conversations.json, Kith archive or notes, so check that it is the export."
+        )
+    used = {each.path for each in chosen + inner}
+    return Bundle(name, _check_size(chosen), [each.path for each in files if each.path not in used])
+
+
+def _find_chats(name: str, members: list[File], stack: ExitStack, depth: int) -> list[File]:
+    wanted = any(
+        each.name.lower().endswith((".zip", MANIFEST)) or CHATS.fullmatch(each.name.lower()) for each in members
+    )
+    return _choose(name, members, stack, depth).files if wanted else []
+
+
+def _is_zip(file: File) -> bool:
+    return file.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def _members(file: File, stream: IO[bytes]) -> list[File]:
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InvalidError(f"{file.name} is cut off or damaged, so download it again.") from None
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    _check_count(len(members))
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > max(limits.RATIO_FROM, limits.PACKING_RATIO * file.size):
+        raise TooLargeError(f"{file.name} unpacks to over {limits.PACKING_RATIO} times its size, which no export does.")
+    return [
+        File(
+            storable(member.filename).replace("\\", "/"), member.file_size, partial(archive.open, member), _date(member)
+        )
+        for member in members
+    ]
+
+
+def _date(member: zipfile.ZipInfo) -> datetime | None:
+    with suppress(ValueError):
+        if member.date_time[0] > 1980:  # The year that stands for "unknown".
+            return datetime(*member.date_time, tzinfo=UTC)
+    return None
+
+
+def _walk(root: Path) -> list[File]:
+    files: list[File] = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (Path(folder, name) for name in names)
+        files += [File.at(path, path.relative_to(root).as_posix()) for path in paths if path.is_file()]
+        _check_count(len(files))
+    return files
+
+
+def _check_count(count: int) -> None:
+    if count > limits.MEMBERS:
+        raise TooLargeError(f"That is over {limits.MEMBERS:,} files, so import only the conversations or notes.")
+
+
+def _check_size(files: list[File]) -> list[File]:
+    if sum(file.size for file in files) > limits.UNPACKED:
+        raise TooLargeError(f"That is over {limits.UNPACKED // limits.MB:,} MB to read, so import it in parts.")
+    return files

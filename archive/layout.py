@@ -1,0 +1,26 @@
+"""What a Kith archive holds. Each app describes its own part."""
+
+from abm import portable as abm
+from core import portable as core
+from core.foreign import Foreign
+from core.tables import Table
+from curiosity import portable as curiosity
+from documents import portable as documents
+from interests import portable as interests
+from ucm import portable as ucm
+
+FORMAT, VERSION = "kith-archive", 1
+PARTS = [core.PART, documents.PART, ucm.PART, interests.PART, abm.PART, curiosity.PART, core.POINTERS]
+TABLES = [table for part in PARTS for table in part.tables]
+BY_NAME = {table.name: table for table in TABLES}
+BY_MODEL = {table.model: table for table in TABLES}
+
+
+class Manifest(Foreign):
+    format: str = ""
+    version: int = 0
+    rows: dict[str, int] = {}
+
+
+def path_of(table: Table) -> str:
+    return f"data/{table.name}.json"

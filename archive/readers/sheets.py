@@ -1,0 +1,91 @@
+"""A CSV of facts, as spreadsheets save it."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import partial
+
+from archive.readers import dates
+from archive.readers.threads import Skip
+from core.errors import InvalidError
+from core.foreign import plain
+from core.ledger import Step
+from engines.text.cleaning import fold
+from ucm.portable import Listed, add_listed
+
+COLUMNS = {
+    "text": ("fact", "facts", "text", "facttext", "statement", "memory", "fato", "facto", "texto"),
+    "project": ("project", "projectname", "projeto", "projecto"),
+    "at": ("date", "at", "when", "saidat", "created", "createdat", "timestamp", "data"),
+}
+NAMES = {name: column for column, names in COLUMNS.items() for name in names}
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 30
+
+
+@dataclass(frozen=True)
+class Header:
+    """`line` counts from 1, and is 0 for a plain list with no header."""
+
+    line: int = 0
+    delimiter: str = ","
+    columns: tuple[str, ...] = ("text",)
+    width: int = 1
+
+
+def find_header(text: str) -> Header | None:
+    """The line that names most columns, under whatever title stands above it."""
+    found = []
+    for number, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], 1):
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([line[:2000]], delimiter=delimiter, skipinitialspace=True), [])
+            columns = tuple(NAMES.get(plain(fold(cell)), "") for cell in cells)
+            is_markdown = line.lstrip().startswith(("|", "- ", "* ")) or (line.startswith("#") and len(cells) == 1)
+            if "text" in columns and not is_markdown:
+                found.append(Header(number, delimiter, columns, sum(bool(cell.strip()) for cell in cells)))
+    return max(
+        found, key=lambda each: (len(set(each.columns) - {""}), each.width, len(each.columns), each.line), default=None
+    )
+
+
+def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
+    if twice := next((column for column in COLUMNS if header.columns.count(column) > 1), None):
+        raise InvalidError(f"Line {header.line} has two columns that could hold the {twice}, so rename one of them.")
+    rows: dict[int, dict[str, str]] = {}
+    for line, cells in _rows(text, header):
+        if tuple(NAMES.get(plain(fold(cell)), "") for cell in cells) == header.columns:
+            continue  # Tables that were pasted together repeat it.
+        if len(header.columns) == 1:  # Typed by hand, so its commas are not in quotes.
+            cells = [header.delimiter.join(cells).rstrip(f"{DELIMITERS} ")]
+        if any(cell.strip() for cell in cells[len(header.columns) :]):
+            yield Skip(f"line {line}", "It has more cells than the header, so put its text in quotes.")
+        else:
+            rows[line] = {column: cell.strip() for column, cell in zip(header.columns, cells, strict=False)}
+    if not rows:
+        raise InvalidError("The table has no usable rows under its header, so check that it is the right file.")
+    moments = dates.read_column(
+        {line: row["at"] for line, row in rows.items() if row.get("at") and row.get("text")}, zone
+    )
+    for line, row in rows.items():
+        listed = Listed(f"line {line}", row.get("text", ""), row.get("project", ""), moments.get(line))
+        yield partial(add_listed, row=listed)
+
+
+def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    body = "\n".join(line.rstrip(" ") for line in text.split("\n")[header.line :])
+    options = {"delimiter": header.delimiter, "skipinitialspace": len(header.columns) > 1}
+    # The parser lets an open quote run to the end, so an empty last row shows that none did.
+    reader = csv.reader(io.StringIO(f"{body}\n\n"), **options)  # type: ignore[arg-type]
+    line, cells = header.line + 1, list[str]()
+    start = line
+    try:
+        for cells in reader:
+            start, line = line, header.line + reader.line_num + 1
+            if any(cell.strip() for cell in cells) and not cells[0].startswith("# "):
+                yield start, cells
+    except csv.Error:
+        start, cells = line, ["too long"]
+    if cells:
+        raise InvalidError(f"A quote on line {start} is never closed, so the table is cut off or needs that quote.")

@@ -1,0 +1,47 @@
+from collections import Counter
+from datetime import datetime
+from typing import Self
+
+from archive import learning
+from archive.models import Format, Import
+from core.ledger import Report
+from core.models import Job
+
+
+class ImportOut(Report):
+    success: bool
+    id: int
+    name: str
+    format: Format
+    status: str
+    error: str
+    started_at: datetime
+    steps: int | None
+    steps_done: int
+    # Whether a worker has it in hand. One that is being read without is a command's, perhaps an interrupted one.
+    queued: bool
+    learning: learning.Progress
+
+    @classmethod
+    def of(cls, batch: Import) -> Self:
+        job = Job.objects.filter(kind__in=["import", "undo-import"], object_id=batch.pk).last()
+        own = {
+            "success": batch.status != Import.Status.FAILED,
+            "error": batch.error or (job.error if job else ""),
+            "queued": bool(job and not job.parked),
+            "learning": learning.progress(batch),
+        }
+        return cls.model_validate(vars(batch) | batch.counts | own)
+
+    @property
+    def totals(self) -> list[tuple[str, str]]:
+        groups = {"Added": self.added, "Changed": self.changed, "Already there": self.already_there}
+        return [(name, _listed(counts) or "nothing") for name, counts in groups.items() if counts or name == "Added"]
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in (Import.Status.READING, Import.Status.UNDOING) or bool(self.learning.queued)
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())

@@ -1,0 +1,155 @@
+"""Settings, projects and conversations: in an archive, and as they arrive from other assistants."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.apps import apps
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import OuterRef, Q, Subquery
+from django.utils.text import slugify
+
+from core.conversations import TITLE_LENGTH
+from core.ledger import Ledger
+from core.models import Conversation, Derived, Message, Profile, Project, Recollection, Source, User
+from core.search.indexing import index
+from core.tables import Part, Table, always
+from engines.text.cleaning import clip
+from engines.text.secrets import redact
+
+
+@dataclass(frozen=True)
+class Line:
+    external_id: str
+    role: str
+    text: str
+    at: datetime
+    speaker: str = ""
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A conversation held elsewhere."""
+
+    session_id: str
+    title: str
+    lines: Sequence[Line]
+    may_learn: bool = True
+    is_continued: bool = False
+
+
+def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
+    """Store and index what is new, and return the person's own words that may be learned from."""
+    user, conversations = ledger.user, _conversations(ledger, threads)
+    ids = [line.external_id for thread in threads for line in thread.lines]
+    # The exclusion lets PostgreSQL use the partial index.
+    stored = Message.objects.filter(user=user, external_id__in=ids).exclude(external_id="").order_by()
+    known = set(stored.values_list("external_id", flat=True))
+    messages, own_words = [], []
+    for thread in threads:
+        for line in thread.lines:
+            if line.external_id not in known:
+                known.add(line.external_id)
+                # Learning is switched on when it starts, and never for another assistant's words.
+                message = Message(user=user, conversation=conversations[thread.session_id], learn=False, **vars(line))
+                message.project_id = message.conversation.project_id
+                messages.append(message)
+                if thread.may_learn and line.role == Message.Role.USER:
+                    own_words.append(message)
+    ledger.added(Message.objects.bulk_create(messages))
+    ledger.found(Message, len(ids) - len(messages))
+    # Forgetting a fact also withholds the replies to its message, so they must point at it.
+    asked = Message.objects.by_person().filter(conversation=OuterRef("conversation"), pk__lt=OuterRef("pk"))
+    replies = Message.objects.filter(pk__in=[each.pk for each in messages if each.role == Message.Role.ASSISTANT])
+    replies.update(reply_to=Subquery(asked.order_by("-pk").values("pk")[:1]))
+    index(user, messages)
+    return own_words
+
+
+def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conversation]:
+    rows = Conversation.objects.filter(user=ledger.user, session_id__in=[thread.session_id for thread in threads])
+    found, new = {row.session_id: row for row in rows}, dict[str, Conversation]()
+    for thread in threads:
+        latest = max(line.at for line in thread.lines)
+        if row := found.get(thread.session_id):
+            ledger.change(row, counted=False, updated_at=max(row.updated_at, latest))
+        else:
+            title = clip(thread.title, 200) or clip(redact(thread.lines[0].text[:500]), TITLE_LENGTH)
+            row = Conversation(user=ledger.user, session_id=thread.session_id, title=title, updated_at=latest)
+            new.setdefault(thread.session_id, row)
+    ledger.added(Conversation.objects.bulk_create(new.values()))
+    ledger.found(Conversation, sum(each.session_id in found and not each.is_continued for each in threads))
+    return found | new
+
+
+def page_name(folder: str, number: int, title: str) -> str:
+    return f"{folder}/{number:04}-{slugify(title, allow_unicode=True)[:50]}".rstrip("-") + ".md"
+
+
+def _pages(user: User) -> Iterator[tuple[str, str]]:
+    for number, conversation in enumerate(Conversation.objects.filter(user=user).order_by("pk").iterator(), 1):
+        blocks = [f"# {conversation}"]
+        for message in conversation.messages.all():
+            who = message.speaker or (user.username if message.role == Message.Role.USER else "Companion")
+            blocks += [f"**{who}**, {message.at.astimezone(user.profile.zone):%Y-%m-%d %H:%M}", message.text]
+        yield page_name("conversations", number, conversation.title), "\n\n".join(blocks)
+
+
+def _keep_trust(profile: Profile) -> None:
+    """Only the installation's owner decides how far agents may go."""
+    if not profile.user.is_superuser:
+        current = Profile.objects.get(user=profile.user_id)
+        profile.trust_level, profile.autonomy_mode = current.trust_level, current.autonomy_mode
+
+
+def _settle(message: Message) -> None:
+    if message.status == Message.Status.WRITING:
+        message.status = Message.Status.STOPPED
+
+
+def _sources_of(user: User) -> Q:
+    found = Q(pk__in=[])
+    for model in apps.get_models():
+        if issubclass(model, Derived):
+            own = model._base_manager.filter(user=user).values("pk")
+            found |= Q(content_type=ContentType.objects.get_for_model(model), object_id__in=own)
+    return found
+
+
+PART = Part(
+    [
+        # Agreeing to a model's host holds for one installation only.
+        Table("profile", Profile, omit=["welcomed", "agreed_host"], gives_way=always, adjust=_keep_trust),
+        Table("projects", Project, lambda row: row.name.lower()),
+        Table("conversations", Conversation, lambda row: row.session_id, omit=["history_from"]),
+        Table(
+            "messages",
+            Message,
+            lambda row: row.external_id or (row.conversation_id, row.role, row.at.timestamp()),
+            omit=["request_id"],
+            adjust=_settle,
+        ),
+    ],
+    _pages,
+)
+# These point into every app, so they come last.
+POINTERS = Part(
+    [
+        Table(
+            "sources",
+            Source,
+            lambda row: (row.content_type_id, row.object_id, row.message_id, row.origin_type_id, row.origin_id),
+            owned_by=_sources_of,
+            part_of="item",
+        ),
+        Table(
+            "recollections",
+            Recollection,
+            lambda row: (row.reply_id, row.content_type_id, row.object_id),
+            omit=["passage"],
+            owned_by=lambda user: Q(reply__user=user),
+            part_of="reply",
+        ),
+    ],
+    lambda user: iter(()),
+)
