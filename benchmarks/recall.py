@@ -85,20 +85,26 @@ def kith(user: "User") -> Search:
     return lambda text: [each.external_id or "" for each in Results.of(Query(user, text).search(k=10)).results]
 
 
-def pgvector(user: "User") -> Search:
-    """The nearest ten by cosine distance, among the same vectors."""
-    from pgvector import HalfVector
-    from pgvector.django import CosineDistance
+def pgvector(turns: list[Turn]) -> Search:
+    """The nearest ten by cosine distance, with the same embedder."""
+    from django.db import connection
 
     from core import runtime
-    from core.models import Message, Passage
 
-    turn_ids = dict(Message.objects.filter(user=user).values_list("pk", "external_id"))
+    embedder = runtime.embedder()
+    vectors = [str(vector.tolist()) for vector in embedder.passages([f"{t.speaker}: {t.text}" for t in turns])]
+    with connection.cursor() as cursor:
+        cursor.execute("DROP TABLE IF EXISTS plain")
+        cursor.execute(
+            "CREATE TABLE plain AS SELECT * FROM unnest(%s::text[], %s::vector[]) AS turn (id, embedding)",
+            [[turn.id for turn in turns], vectors],
+        )
 
     def search(text: str) -> list[str]:
-        distance = CosineDistance("embedding", HalfVector(runtime.embedder().query(text)))
-        nearest = Passage.objects.filter(user=user).order_by(distance).values_list("object_id", flat=True)
-        return [turn_ids[pk] for pk in nearest[:10]]
+        with connection.cursor() as cursor:
+            vector = str(embedder.query(text).tolist())
+            cursor.execute("SELECT id FROM plain ORDER BY embedding <=> %s::vector LIMIT 10", [vector])
+            return [row[0] for row in cursor.fetchall()]
 
     return search
 
@@ -115,7 +121,7 @@ def locomo(path: Path) -> None:
             "Kith": kith(user),
             "Kith, one `sessionId` for all": kith(store(f"one{number}", turns, lambda turn: "all")),
             "Kith, a new conversation for each turn": kith(store(f"none{number}", turns, lambda turn: turn.id)),
-            "Plain pgvector": pgvector(user),
+            "Plain pgvector": pgvector(turns),
         }
         for name, search in searches.items():
             results.setdefault(name, []).extend((question, search(question.text)) for question in questions)

@@ -31,8 +31,8 @@ COPY = """
     SELECT user_id, content_type_id, object_id, kind, thread + 1000 * copy, speaker, at - copy * interval '1 year',
            title, text, terms, embedding, embedding_model, revision
     FROM (SELECT * FROM core_passage ORDER BY id LIMIT %(small)s) AS first,
-         generate_series(%(held)s / %(small)s + 1, %(size)s) AS copy
-    WHERE copy <= %(size)s / %(small)s + 2 ORDER BY copy, id LIMIT %(size)s - %(held)s
+         generate_series(%(held)s / %(small)s + 1, %(size)s / %(small)s + 2) AS copy
+    ORDER BY copy, id LIMIT %(size)s - %(held)s
 """
 
 
@@ -110,14 +110,13 @@ def main() -> None:
         show("Kith", SMALL, timed(kith(user), questions), questions)
         if options.mem0:
             show("mem0", SMALL, mem0(options.mem0, home, turns, questions), questions)
-        show("Plain pgvector", SMALL, timed(pgvector(user), questions), questions)
+        show("Plain pgvector", SMALL, timed(pgvector(turns), questions), questions)
         for size in LARGE:
             grow(user, size)
             answers = timed(kith(user), questions)
             print(f"| Kith, a process's first search | {size:,} | {1000 * answers[0][0]:.0f} | | |")
             show("Kith", size, answers)
             show("Kith, after each new message", size, while_talking(user, questions[:70]))
-            show("Plain pgvector", size, timed(pgvector(user), questions[:30]))
 
 
 if __name__ == "__main__":

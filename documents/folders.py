@@ -1,7 +1,9 @@
 """The files of a folder that belong in a project."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -13,6 +15,8 @@ NEVER = re.compile(
     r"|\.env(?:\..*)?|.*\.(?:env|pem|key|p12)|id_(?:rsa|ecdsa|ed25519)",
     re.IGNORECASE,
 )
+# Made by tools: long, and nothing to ask about.
+CLUTTER = re.compile(r".*\.(?:lock|min\.js|min\.css|js\.map|css\.map)|package-lock\.json|pnpm-lock\.yaml|~\$.*|\._.*")
 
 Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
@@ -21,23 +25,38 @@ def is_private(name: str) -> bool:
     return bool(NEVER.fullmatch(name))
 
 
-def files_in(folder: Path, rules: Rules = ()) -> Iterator[Path]:
-    """Without links, secrets and whatever a .gitignore on the way names. A closed folder is yielded itself."""
+def files_in(folder: Path) -> Iterator[Path]:
+    """Without links, secrets and whatever a .gitignore names. A closed folder is yielded itself."""
+    rules: Rules = ()
+    repository = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
+    with suppress(PermissionError):
+        for parent in reversed(folder.parents):
+            if parent.is_relative_to(repository):
+                rules = _with_rules_of(parent, rules)
+    # Whoever names an ignored folder wants it all the same.
+    return _walk(folder, () if _is_ignored(folder, rules) else rules)
+
+
+def _walk(folder: Path, rules: Rules) -> Iterator[Path]:
     try:
-        paths = sorted(folder.iterdir())
-        if (folder / ".gitignore").is_file():
-            patterns = (decode((folder / ".gitignore").read_bytes()) or "").splitlines()
-            rules = ((folder, GitIgnoreSpec.from_lines(filter(_is_valid, patterns))), *rules)
+        paths, rules = sorted(folder.iterdir()), _with_rules_of(folder, rules)
     except PermissionError:
         yield folder
         return
     for path in paths:
-        if path.is_symlink() or is_private(path.name) or _is_ignored(path, rules):
+        if path.is_symlink() or is_private(path.name) or CLUTTER.fullmatch(path.name) or _is_ignored(path, rules):
             continue
         if path.is_dir():
-            yield from files_in(path, rules)
+            yield from _walk(path, rules)
         elif path.is_file():
             yield path
+
+
+def _with_rules_of(folder: Path, outer: Rules) -> Rules:
+    if not (folder / ".gitignore").is_file():
+        return outer
+    patterns = (decode((folder / ".gitignore").read_bytes()) or "").splitlines()
+    return (folder, GitIgnoreSpec.from_lines(filter(_is_valid, patterns))), *outer
 
 
 def _is_ignored(path: Path, rules: Rules) -> bool:

@@ -14,7 +14,7 @@ from core.schemas import Shape
 from core.search.indexing import index
 from documents import folders, readers
 from documents.models import MAX_PATH, Document, Section
-from documents.readers import NotTextError, UnreadableError
+from documents.readers import NoTextError, UnreadableError
 from engines import progress
 from engines.text.cleaning import storable
 
@@ -44,26 +44,30 @@ def add_path(project: Project, path: Path, report: Report) -> None:
     if path.is_dir():
         _add_folder(project, path, report)
     elif path.is_file():
-        _add_from_disk(project, path, "", path.name, report)
+        _add_from_disk(project, path, path.parent, report)
     else:
         raise NotFoundError(f"There is no file or folder {path}, so check the path.")
 
 
-def add_file(project: Project, name: str, data: bytes, report: Report, folder: str = "") -> None:
-    """An unreadable file is reported, and any earlier version of it stays."""
-    name, digest = storable(name)[-MAX_PATH:], hashlib.sha256(data).hexdigest()
-    if project.documents.filter(folder=folder, path=name, digest=digest).exists():
+def add_file(project: Project, name: str, data: bytes, report: Report, folder: str = "", *, named: bool = True) -> None:
+    """An unreadable file is reported, and any earlier version of it stays. `named` if it was chosen by itself."""
+    name, digest = _stored(name), hashlib.sha256(data).hexdigest()
+    earlier = project.documents.filter(folder=folder, path=name)
+    if earlier.filter(digest=digest).exists():
         report.unchanged.append(name)
         return
     try:
         if folders.is_private(Path(name).name):
             raise UnreadableError("files of that name hold secrets or tool data")
         parts = readers.read(name, data)
-    except UnreadableError as reason:
-        if not (folder and (isinstance(reason, NotTextError) or not data)):  # Folders are full of those.
+    except NoTextError as reason:
+        if named:  # Folders are full of such files.
             report.skip(name, reason)
-        return
-    (report.added if store(project, folder, name, digest, parts) else report.updated).append(name)
+        _remove(project, list(earlier), report)
+    except UnreadableError as reason:
+        report.skip(name, reason)
+    else:
+        (report.added if store(project, folder, name, digest, parts) else report.updated).append(name)
 
 
 @transaction.atomic
@@ -85,24 +89,33 @@ def store(project: Project, folder: str, path: str, digest: str, parts: list[rea
 
 
 def _add_folder(project: Project, root: Path, report: Report) -> None:
-    folder = storable(str(root))[-MAX_PATH:]
-    paths = {storable(str(path.relative_to(root)))[-MAX_PATH:]: path for path in folders.files_in(root)}
+    paths = {_stored(path.relative_to(root)): path for path in folders.files_in(root)}
     with progress.step(f"Reading {len(paths):,} files", len(paths)) as advance:
-        for done, (name, path) in enumerate(paths.items(), 1):
-            _add_from_disk(project, path, folder, name, report)
+        for done, path in enumerate(paths.values(), 1):
+            _add_from_disk(project, path, root, report, named=False)
             advance(done)
     closed = tuple("" if name == "." else f"{name}/" for name, path in paths.items() if path.is_dir())
-    known = project.documents.filter(folder=folder)
+    known = project.documents.filter(folder=_stored(root))
     gone = [each for each in known if each.path not in paths and not each.path.startswith(closed)]
-    report.removed += [document.path for document in gone]
-    forget(project.user, gone)
+    _remove(project, gone, report)
 
 
-def _add_from_disk(project: Project, path: Path, folder: str, name: str, report: Report) -> None:
+def _remove(project: Project, documents: list[Document], report: Report) -> None:
+    if documents:
+        report.removed += [document.path for document in documents]
+        forget(project.user, documents)
+
+
+def _stored(path: Path | str) -> str:
+    return storable(str(path))[-MAX_PATH:]
+
+
+def _add_from_disk(project: Project, path: Path, root: Path, report: Report, *, named: bool = True) -> None:
+    name = str(path.relative_to(root))
     try:
         with path.open("rb") as file:
             data = file.read(readers.MAX_BYTES + 1)
     except OSError:
         report.skip(name, "it could not be opened; check its permissions")
     else:
-        add_file(project, name, data, report, folder)
+        add_file(project, name, data, report, _stored(root), named=named)

@@ -11,7 +11,7 @@ class Document(Searchable):
     """The text of a project's file. The file itself is not kept."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
-    folder = models.CharField(max_length=MAX_PATH, blank=True, help_text="Empty for a file that was given alone.")
+    folder = models.CharField(max_length=MAX_PATH, blank=True, help_text="Empty for a file that was uploaded.")
     path = models.CharField(max_length=MAX_PATH)
     digest = models.CharField(max_length=64)
     updated_at = models.DateTimeField(default=timezone.now)

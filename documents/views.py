@@ -5,8 +5,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from core.http import Request, owned
-from core.models import Project
+from core.models import Kind, Project
 from core.projects import create_project
+from core.search.indexing import unembedded
 from documents import library, readers
 from documents.models import Document
 
@@ -25,7 +26,9 @@ def project(request: Request, pk: int) -> HttpResponse:
         for file in request.FILES.getlist("files"):
             library.add_file(found, file.name or "file", file.read(readers.MAX_BYTES + 1), report)
     page = Paginator(found.documents.all(), 100).get_page(request.GET.get("page"))
-    return render(request, "documents/project.html", {"project": found, "report": report, "page": page})
+    waiting = unembedded().filter(user=request.user, project=found, kind=Kind.DOCUMENT).count()
+    context = {"project": found, "report": report, "page": page, "waiting": waiting}
+    return render(request, "documents/project.html", context)
 
 
 @require_safe

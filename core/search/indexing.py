@@ -3,7 +3,7 @@ from typing import cast
 
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from semantic_text_splitter import TextSplitter
 
@@ -100,9 +100,6 @@ def _next_revision(user_id: int) -> int:
     # Writers commit in the order of their revisions, so a reader that has seen one has seen all before it.
     lock_until_commit(f"memory:{user_id}")
     state, _ = IndexState.objects.get_or_create(user_id=user_id)
-    # From a sequence, so that a number which a shelf saw before a rollback is never given out again.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT nextval(pg_get_serial_sequence('core_passage', 'id'))")
-        state.revision = max(state.revision + 1, cursor.fetchone()[0])
+    state.revision += 1
     state.save(update_fields=["revision"])
     return state.revision

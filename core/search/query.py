@@ -87,7 +87,7 @@ class Query:
             asked = wanted.among_messages(self.text, shelf.names, self.user.profile.zone)
         else:
             asked = wanted.about(self.text)
-        match = Match(shelf, asked, self._subject(asked.topic), visible)
+        match = Match(shelf, asked, None if asked.anything else self._subject(asked.topic), visible)
         scores = RANKINGS.get(kind, Match.as_texts)(match) * visible
         best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
         return [

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -30,24 +30,27 @@ class Row(NamedTuple):
     vector: bytes | None  # As pgvector sends it: four bytes of header, then big-endian halves.
 
 
-def _empty(dtype: Any) -> Any:
-    return field(default_factory=lambda: np.zeros(0, dtype))
+def _none(dtype: Any) -> Any:
+    return np.zeros(0, dtype)
+
+
+_integers, _mask, _codes = (partial(_none, dtype) for dtype in (np.int64, np.bool_, CODE))
 
 
 @dataclass(frozen=True)
 class Shelf:
     subjects: Subjects | None  # None until the embedding model is ready.
     revision: int = -1
-    ids: Integers = _empty(np.int64)
-    projects: Integers = _empty(np.int64)  # 0 is general.
-    threads: Integers = _empty(np.int64)
-    times: Integers = _empty(np.int64)
-    speakers: Integers = _empty(np.int64)
-    lengths: Integers = _empty(np.int64)
-    marks: Integers = _empty(np.int64)
-    embedded: Mask = _empty(np.bool_)
-    alive: Mask = _empty(np.bool_)
-    terms: NDArray[np.uint32] = _empty(CODE)  # Every passage's, end to end.
+    ids: Integers = field(default_factory=_integers)
+    projects: Integers = field(default_factory=_integers)  # 0 is general.
+    threads: Integers = field(default_factory=_integers)
+    times: Integers = field(default_factory=_integers)
+    speakers: Integers = field(default_factory=_integers)
+    lengths: Integers = field(default_factory=_integers)
+    marks: Integers = field(default_factory=_integers)
+    embedded: Mask = field(default_factory=_mask)
+    alive: Mask = field(default_factory=_mask)
+    terms: NDArray[np.uint32] = field(default_factory=_codes)  # Every passage's, end to end.
     blocks: tuple[Floats, ...] = ()
     names: frozenset[str] = frozenset()
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import psycopg
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 
 from core.search.shelf import Row, Shelf
 from core.search.subjects import Subjects
@@ -46,8 +46,7 @@ def swept(user_id: int, kind: str, shelf: Shelf) -> Shelf:
     """Without the passages that have been deleted."""
     rows = _fetch("SELECT id FROM core_passage WHERE user_id = %s AND kind = %s", user_id, kind)
     shelf = shelf.keeping(np.isin(shelf.ids, [row[0] for row in rows]))
-    if not connection.in_atomic_block:  # There, the deletion may yet be rolled back.
-        _keep((user_id, kind), shelf)
+    _keep((user_id, kind), shelf)
     return shelf
 
 
@@ -62,6 +61,11 @@ def _is_mostly_dead(shelf: Shelf) -> bool:
 
 
 def _keep(key: tuple[int, str], shelf: Shelf) -> None:
+    # What was read inside a transaction may yet be rolled back.
+    transaction.on_commit(lambda: _share(key, shelf))
+
+
+def _share(key: tuple[int, str], shelf: Shelf) -> None:
     with _lock:
         changed = _shelves.get(key) is not shelf
         _shelves[key] = shelf

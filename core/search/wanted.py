@@ -17,8 +17,8 @@ from engines.text.terms import query_terms
 
 MAX_TERMS = 32
 SPEAKING = (
-    r"(?:sa(?:y|id)|t(?:ell|old)|(?:mention|talk|chatt?|discuss)(?:ed|ing)?|remember"
-    r"|disse(?:ste)?|fal(?:ei|ou|amos|aste)|cont(?:ei|ou)|convers[aá]mos|lembras?)"
+    r"(?:sa(?:y|id)|t(?:ell|old)|(?:mention|talk|chatt?|discuss|happen)(?:ed|ing)?|remember"
+    r"|disse(?:ste)?|fal(?:ei|ou|amos|aste)|cont(?:ei|ou)|convers[aá]mos|lembras?|aconteceu)"
 )
 # The first that matches says whose words are wanted.
 ROLES = {

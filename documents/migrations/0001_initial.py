@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "folder",
-                    models.CharField(blank=True, help_text="Empty for a file that was given alone.", max_length=500),
+                    models.CharField(blank=True, help_text="Empty for a file that was uploaded.", max_length=500),
                 ),
                 ("path", models.CharField(max_length=500)),
                 ("digest", models.CharField(max_length=64)),

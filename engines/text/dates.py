@@ -74,7 +74,7 @@ class Period:
 def find_period(text: str, today: date) -> Period | None:
     """The most exact period that the text names. A month or weekday alone is taken as the latest one."""
     for pattern, read in _READERS:
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(text.translate(_SMALL_ACCENTS)):
             with suppress(ValueError, OverflowError):  # 31 February, or ten thousand years ago.
                 parts = {name: value.casefold() for name, value in match.groupdict().items() if value}
                 relative = bool({"name", "count", "shift"} & set(parts))
@@ -171,6 +171,7 @@ _RULES: list[tuple[str, Callable[[dict[str, str], date], Days]]] = [
 ]
 # ASCII case folding, so that no other script's letter can pass for one of the names above.
 _READERS = [(re.compile(rf"(?<!\w)(?ai:{rule})(?!\w)"), read) for rule, read in _RULES]
+_SMALL_ACCENTS = str.maketrans("ÁÃÇÊÓ", "áãçêó")
 
 TIME_WORDS = re.compile(
     rf"\b(?:{'|'.join([*NAMED_DAYS, *WEEKDAYS, *(name for name in MONTHS if name != 'may')])}|ago|recently|since"

@@ -1,4 +1,6 @@
 import codecs
+import re
+from contextlib import suppress
 
 import charset_normalizer
 
@@ -13,15 +15,18 @@ MARKS = {
 SAMPLE = 4096
 
 
-def decode(data: bytes) -> str | None:
-    """The text of a file in whichever encoding it was saved, with Unix line ends. None if it is binary."""
-    encoding = _encoding(data)
+def decode(data: bytes, declared: str | None = None) -> str | None:
+    """The text of a file in whichever encoding it was saved, with Unix line ends. None if it is binary.
+
+    What the file has `declared` counts only if it is not Unicode, since editors convert a file and leave that.
+    """
+    encoding = _encoding(data, declared)
     if encoding is None:
         return None
     return storable(data.decode(encoding, errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding(data: bytes) -> str | None:
+def _encoding(data: bytes, declared: str | None) -> str | None:
     for encoding, marks in MARKS.items():
         if data.startswith(marks):
             return encoding
@@ -34,6 +39,14 @@ def _encoding(data: bytes) -> str | None:
     try:
         data.decode()
     except UnicodeDecodeError:
+        with suppress(LookupError, UnicodeError):
+            # Those who declare Latin-1 mean Windows-1252, and a file that declares Unicode here is wrong.
+            if declared and not re.fullmatch("utf.*|iso8859-1", codecs.lookup(declared).name):
+                data.decode(declared)
+                return declared
+        text = data.decode(errors="replace")
+        if 4 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+            return "utf-8"  # Cut short, or with a stray byte.
         # Detectors mistake short Western text for its neighbours, so they get only what is clearly not.
         if sum(byte > 127 for byte in sample) < 0.3 * len(sample):
             return "cp1252"

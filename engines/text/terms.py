@@ -12,7 +12,8 @@ from engines.text.language import COMMON, Language, language_of
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
 CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
-# The Portuguese stemmer knows these endings only with their accents, which people often leave out.
+# The Portuguese stemmer knows these endings only with their accents, which people often leave out, and
+# misses some plurals.
 ENDINGS = {
     "coes": "ções",
     "cao": "ção",
@@ -21,6 +22,8 @@ ENDINGS = {
     "ao": "ão",
     "encia": "ência",
     "avel": "ável",
+    "ais": "al",
+    "ns": "m",
 }
 # Stemming cannot join these forms to their verb or singular.
 IRREGULAR = dict(
