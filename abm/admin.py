@@ -2,7 +2,7 @@ import difflib
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -68,6 +68,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         return ["text", "type", "importance", "stability", "pinned", *self.get_readonly_fields(request, obj)]
 
     def save_model(self, request: HttpRequest, obj: ABMItem, form: Any, change: bool) -> None:
+        others = list(self.get_queryset(request).filter(status=ABMItem.Status.ACTIVE).exclude(pk=obj.pk))
         if not change:
             obj.pk = claims.add(obj.user, obj.type, obj.text, obj.importance, obj.stability).pk
             ABMItem.objects.filter(pk=obj.pk, pinned=False).update(pinned=obj.pinned)
@@ -76,6 +77,8 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         else:
             obj.save()
         canon.rebuild(obj.user)
+        for ended in ABMItem.objects.filter(pk__in=[other.pk for other in others], status=ABMItem.Status.REVISED):
+            messages.warning(request, f"It takes the place of “{ended}”")
 
     @admin.display(description="importance", ordering="importance")
     def weight(self, claim: ABMItem) -> str:

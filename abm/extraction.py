@@ -28,13 +28,20 @@ PATTERNS = {
     r"|i (?:can't|cannot)|i (?:have no|don't have|do not have)|my (?:role|name|purpose|job) is",
     Type.TOOLS: r"i can|i(?:'m| am) able to|posso (?:criar|ler|enviar|marcar|pesquisar)",
 }
+# These are claims whatever the judge makes of them.
+FIRM = re.compile(
+    r"\b(?:vou sempre|nunca vou|sempre confirmo|nao dou conselhos?|evito|meu papel e|nao tenho acesso"
+    r"|vou[ -]te (?:ligar|telefonar|lembrar)|i(?: will|'ll) (?:always|never|(?:phone|text|email) you)"
+    r"|i always (?:confirm|ask|check)|i never give|i avoid)\b"
+)
 SELF = re.compile(r"\b(?:i|my|me|eu|meus?|minhas?|sou|tenho|posso|consigo|vou|gosto|adoro|prefiro|nunca|nao \w+o)\b")
 ONE_OFF = re.compile(
     r"\b(?:i (?:can|can't|cannot) (?:only |totally |really |definitely )?(?:see (?:why|how|that|what|where)|imagine|tell\b(?! you)|"
     r"understand|believe|wait|relate|hear (?:that|how)|say|think)|i(?:'m| am) an? (?:bit|little|tad)|i (?:think|hope|guess|"
     r"suggest|recommend|see that|remember|recall)|i(?:'m| am) (?:so |really )?(?:glad|sorry|happy|not sure)|"
     r"i (?:don't|do not) (?:know|have (?:any |enough |that |the )?(?:info|details|record|memor|recollection))|"
-    r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|to correct myself|corrigindo)"
+    r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|to correct myself|corrigindo|"
+    r"i can (?:suggest|recommend)|^posso ajudar|(?:that|this|these|those|d?isso|d?isto)\W*$)"
 )
 HAS_A_LIFE = re.compile(
     r"\bmy (?:\w+ )?(?:dog|cat|pet|sister|brother|mother|father|mom|mum|dad|wife|husband|partner|kids?|son|daughter|"
@@ -52,6 +59,9 @@ NAMES_ITSELF = re.compile(r"\b(?:my name is|call me|meu nome e|chamo-me|me chamo
 IS_SOMEONE = re.compile(
     r"\b(?:i(?:'m| am) an?|sou uma?) (?!.*\b(?:ai|ia|artificial|assist\w+|compan\w+|\w*bot|program\w?|model\w?|virtual|"
     r"software|listener|fan|fa)\b)"
+)
+DENIES_BEING_AI = re.compile(
+    r"\b(?:i(?:'m| am) not an?|nao sou uma?) (?:ai|ia|artificial|\w*bot|robo|machine|maquina)\b"
 )
 DENIES = re.compile(r"\b(?:no|not|never|cannot|nao|nunca)\b|n't\b")
 DICTATES = re.compile(
@@ -90,8 +100,8 @@ def _classify(sentence: str) -> tuple[str, float] | None:
     odds = runtime.judge().claim_type(sentence)
     confidence = 1 - odds.pop("none")
     # A set phrase needs only that the judge does not rule it out.
-    if by_pattern and confidence >= 1 - thresholds.IS_CLAIM:
-        return by_pattern, confidence
+    if by_pattern and (confidence >= 1 - thresholds.IS_CLAIM or FIRM.search(folded)):
+        return by_pattern, max(confidence, 1 - thresholds.IS_CLAIM)
     return (max(odds, key=odds.__getitem__), confidence) if confidence >= thresholds.IS_CLAIM else None
 
 
@@ -106,4 +116,5 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
     asserted = " ".join(DENIES.split(clause)[0] for clause in split_clauses(folded))
     if ACTS_OUTSIDE.search(asserted) or (kind == Type.TOOLS and not DENIES.search(folded)):
         return "Kith has no tool for this."
-    return "An AI has no such life." if HAS_A_LIFE.search(asserted) or IS_SOMEONE.search(asserted) else ""
+    is_human = HAS_A_LIFE.search(asserted) or IS_SOMEONE.search(asserted) or DENIES_BEING_AI.search(folded)
+    return "An AI has no such life." if is_human else ""

@@ -1,11 +1,19 @@
+from django import forms
 from django.contrib import admin
 
 from core.admin.base import OwnedAdmin
 from core.models import Conversation, Message, Project
 
 
+class ProjectForm(forms.ModelForm[Project]):
+    def clean_name(self) -> str:
+        """Spaced as the API and the commands will look it up."""
+        return " ".join(self.cleaned_data["name"].split())
+
+
 @admin.register(Project)
 class ProjectAdmin(OwnedAdmin[Project]):
+    form = ProjectForm
     list_display = ["name", "created_at"]
     search_fields = ["name"]
 

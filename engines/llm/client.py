@@ -22,6 +22,7 @@ TOOL_ROUNDS = 2
 CONNECT_SECONDS = 10
 
 _dialects: defaultdict[Endpoint, Dialect] = defaultdict(Dialect)
+_certificates = cache(httpx2.create_ssl_context)  # Slow to read.
 
 
 @dataclass
@@ -146,12 +147,13 @@ def first_model(endpoint: Endpoint) -> str:
 
 @cache
 def _connect(endpoint: Endpoint) -> openai.OpenAI:
+    # Text for this machine must not leave it through a proxy named in the environment.
+    is_remote = bool(endpoint.remote_host)
     return openai.OpenAI(
         base_url=endpoint.base_url,
         api_key=endpoint.api_key or "none",  # The library refuses an empty key.
         max_retries=0,
-        # Text for this machine must not leave it through a proxy named in the environment.
-        http_client=openai.DefaultHttpxClient(trust_env=bool(endpoint.remote_host)),
+        http_client=openai.DefaultHttpxClient(trust_env=is_remote, verify=_certificates()),
     )
 
 

@@ -117,6 +117,12 @@ def test_a_secret_is_neither_sent_for_extraction_nor_kept(ana, model, secret):
     assert "4111" not in model.prompt("Found")
 
 
+def test_a_fact_in_one_sentence_with_a_secret_is_still_learned(ana, model):
+    teach(ana, model, "I'm a dentist and my password is hunter22.", "I'm a dentist.")
+
+    assert facts(ana) == ["I'm a dentist."]
+
+
 def test_pasted_text_teaches_nothing(ana, model):
     teach(ana, model, "Proofread this: I am a pilot and I live in Perth.", "I am a pilot.", "I live in Perth.")
 
