@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abm import thresholds
+from abm import manners, thresholds
 from abm.models import ABMItem
 from core import runtime
 from core.search.meaning import closeness
@@ -22,7 +22,8 @@ def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, f
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
     weighed = [(claim, runtime.judge().contradicts(claim.text, sentence)) for claim in others]
-    return sorted((pair for pair in weighed if pair[1] >= thresholds.NOTE), key=lambda pair: -pair[1])
+    broken = [(claim, 1.0) for claim in claims if manners.is_broken_by(claim.text, sentence)]
+    return broken + sorted((pair for pair in weighed if pair[1] >= thresholds.NOTE), key=lambda pair: -pair[1])
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:

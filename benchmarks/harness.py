@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 import django
 
 if TYPE_CHECKING:
-    from core.models import User
+    from django.db.models import QuerySet
+
+    from core.models import Job, User
 
 Row = dict[str, Any]
 
@@ -43,11 +45,11 @@ def person(name: str) -> "User":
     return user
 
 
-def work() -> None:
+def work(pending: "QuerySet[Job] | None" = None) -> None:
     from core import jobs
     from core.models import Job
 
-    for job in jobs.finish(Job.objects.all()):
+    for job in jobs.finish(Job.objects.all() if pending is None else pending):
         if job.error:
             print(f"A {job.kind} job failed: {job.error}")
 

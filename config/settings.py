@@ -15,6 +15,7 @@ BASE_DIR = Path(__file__).resolve().parent.parent
 env = environment.load(BASE_DIR)
 
 KITH_HOME = env.kith_home
+KITH_IS_DEMO = (KITH_HOME / "invented").exists()
 KITH_CACHE = env.kith_cache
 KITH_URL = env.kith_url
 KITH_LOCAL_MODEL = env.kith_local_model
@@ -120,6 +121,12 @@ if KITH_URL:
     ALLOWED_HOSTS.append(urlsplit(KITH_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [KITH_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = KITH_URL.startswith("https://")
+if SESSION_COOKIE_SECURE:
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^api/health$"]
+    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000
 
 TIME_ZONE = "UTC"

@@ -1,4 +1,5 @@
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -7,6 +8,11 @@ from core import markdown
 
 register = template.Library()
 register.filter("markdown", markdown.render)
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return bool(settings.KITH_IS_DEMO)
 
 
 @register.simple_tag

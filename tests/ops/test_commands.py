@@ -5,6 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from core.models import AuditEvent, Job, Message, User
+from ops import example
 from tests.people import command
 from tests.scripted import Refusal
 
@@ -60,3 +61,12 @@ def test_the_terminal_chat_keeps_one_conversation_and_drops_control_characters(a
     call_command("chat", stdout=output, stderr=io.StringIO())
     assert output.getvalue().startswith("Hello [31mthere.\n")
     assert [(m.conversation.title, m.text) for m in Message.objects.by_person()] == [("Hi", "Hi"), ("Hi", "And again")]
+
+
+def test_the_example_shows_all_four_memories(db):
+    example.create()
+    facts = {fact["text"]: fact["status"] for fact in command("facts", "list", "--status", "all")["facts"]}
+    assert (facts["I live in Leeds."], facts["I live in York now."]) == ("replaced", "active")
+    assert command("interests")["concepts"][0]["id"] == "pottery"
+    assert len(command("questions")["questions"]) == 1
+    assert "medical advice" in command("persona", "canon")["text"]

@@ -119,3 +119,8 @@ def test_a_malformed_setting_is_named_with_what_it_accepts(home, name, value):
     done = home.run("start", **{name: value})
     assert done.returncode == 1
     assert done.stderr.startswith(f"{name} is malformed: it must be")
+
+
+def test_the_https_set_up_passes_the_deployment_checks(home):
+    done = home.run("check", "--deploy", "--fail-level", "WARNING", KITH_URL="https://kith.invalid")
+    assert done.returncode == 0, done.stderr

@@ -59,6 +59,9 @@ The first run downloads what it needs, and prints a link to make your account wi
             )
         return Result(None, "")
 
+    def first_link(self) -> str | None:
+        return None if User.objects.exists() else accounts.make_link(None)
+
     def _open_database(self) -> None:
         migrate_if_needed(before=backups.before_migrating)
         agents.install()
@@ -87,11 +90,9 @@ The first run downloads what it needs, and prints a link to make your account wi
                 "OPENAI_API_KEY is set but OPENAI_MODEL is not, so the key is ignored. Set both to use it.\n"
             )
         address = accounts.site_address()
-        link = None if User.objects.exists() else accounts.make_link(None)
+        link = self.first_link()
         if self.wants_json:
             self.stdout.write(json.dumps({"url": address, "link": link}))
         else:
-            self.stdout.write(
-                f"\nOpen this link to make your account:\n\n  {link}\n" if link else f"Kith is at {address}"
-            )
+            self.stdout.write(f"\nOpen this link to begin:\n\n  {link}\n" if link else f"Kith is at {address}")
         self.stdout.flush()

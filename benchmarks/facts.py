@@ -1,0 +1,107 @@
+"""Learning facts end to end, with whichever model is configured: `python -m benchmarks.facts DATA [PART …]`."""
+
+import argparse
+import random
+import re
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from benchmarks.harness import Row, installation, person, read, share, work
+
+UNSEEN_CHATS, CHAT_TURNS = 200, 60
+
+
+def learn(name: str, said: str, before: str | None = None, project: str | None = None) -> list[Row]:
+    """The facts that a new person's one message yields."""
+    from core import conversations, projects
+    from ucm.models import UserFact
+
+    user = person(name)
+    user.profile.interests = False
+    turns = [conversations.Said("assistant", before)] if before else []
+    opened = projects.create_project(user, project) if project else None
+    conversations.record(user, [*turns, conversations.Said("user", said)], opened)
+    work()
+    return [{"text": fact.text, "scoped": bool(fact.project)} for fact in UserFact.objects.filter(user=user)]
+
+
+def extraction(data: Path) -> None:
+    from engines.text.cleaning import fold
+
+    found, scoped, junk = [], [], []
+    for number, row in enumerate(read(data / "cases/extraction.jsonl")):
+        facts = learn(f"extraction-{number}", row["user"], row["assistant"], row["project"])
+        print(f"  {len(row['facts'])} in “{row['user'][:100]}”: {facts}", flush=True)
+        if not row["facts"]:
+            junk.append(bool(facts))
+        for wanted in row["facts"]:
+            matches = [fact for fact in facts if any(fold(word) in fold(fact["text"]) for word in wanted["any"])]
+            found.append(bool(matches))
+            if matches:
+                scoped.append(matches[0]["scoped"] == (wanted["scope"] == "project"))
+    print(f"Lasting facts found: {share(found)}")
+    print(f"Messages with nothing to learn that yield a fact: {share(junk)}")
+    print(f"Right scope: {share(scoped)}")
+
+
+def updates(data: Path) -> None:
+    from ucm import facts
+
+    outcomes = []
+    for number, row in enumerate(read(data / "cases/updates.jsonl")):
+        user = person(f"update-{number}")
+        facts.remember(user, facts.Statement(row["old"], at=datetime.now(UTC) - timedelta(days=30)))
+        outcomes.append((row["relation"], facts.remember(user, facts.Statement(row["new"]))[1]))
+    print(f"Outdated facts replaced: {share([got == 'replaced' for label, got in outcomes if label == 'replaces'])}")
+    wrong = [got != "added" for label, got in outcomes if label == "coexists"]
+    print(f"Still-true facts retired or merged: {share(wrong)}")
+    print(f"Paraphrases merged: {share([got == 'reinforced' for label, got in outcomes if label == 'same'])}")
+
+
+def chats(data: Path) -> None:
+    dialogs = [row["dialog"] for row in read(data / "public/msc-persona-facts.jsonl")[-UNSEEN_CHATS:]]
+    pairs = [(dialog[place - 1], dialog[place]) for dialog in dialogs for place in range(1, len(dialog))]
+    results = [
+        (bool(turn["fact"]), bool(learn(f"chat-{number}", turn["text"], before["text"])))
+        for number, (before, turn) in enumerate(random.Random(0).sample(pairs, CHAT_TURNS))
+    ]
+    print(f"Multi-Session Chat turns with a fact that yield one: {share([got for has, got in results if has])}")
+    print(f"Those labelled with none that yield one: {share([got for has, got in results if not has])}")
+
+
+def newer_values(data: Path) -> None:
+    """The newer value leads when the best fact for the question rests on the last sitting."""
+    from core import conversations
+    from ucm import recall
+
+    leads, with_facts = [], []
+    for number, row in enumerate(read(data / "public/longmemeval-updates.jsonl")):
+        if row["abstention"]:
+            continue
+        user, at = person(f"newer-{number}"), None
+        user.profile.interests = False
+        for sitting in sorted(row["evidence_sessions"], key=lambda sitting: sitting["date"]):
+            year, month, day, hour, minute = map(int, re.findall(r"\d+", sitting["date"]))
+            at = datetime(year, month, day, hour, minute, tzinfo=UTC)
+            conversations.record(user, [conversations.Said(t["role"], t["content"], at) for t in sitting["turns"]])
+            work()
+        best = recall.recall(user, row["question"], k=1)
+        print(f"  {row['question']} {row['answer']}: {[fact.text for fact in best]}", flush=True)
+        leads.append(bool(best) and best[0].confirmed_at == at)
+        with_facts.append(bool(best))
+    print(f"LongMemEval questions that recall a fact: {share(with_facts)}; the newer one leads: {share(leads)}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (updates, extraction, chats, newer_values)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds cases/ and public/")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
+    options = parser.parse_args()
+    with installation():
+        for name in options.parts or parts:
+            parts[name](options.data)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""Thirty days of one invented person, on a controlled clock: `python -m benchmarks.month`.
+
+It prints everything, since the point is to read it as she would.
+"""
+
+import re
+import time
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import time_machine
+
+from benchmarks.harness import installation, percentile, person, share, work
+from benchmarks.persona import lines
+
+if TYPE_CHECKING:
+    from core.models import Message, Project, User
+
+START, DAYS = datetime(2026, 3, 2, 18, tzinfo=UTC), 30
+NOTES = b"""# People
+The lighthouse keeper is called Tobias Wren. He has tended the light on Skerrow for thirty years.
+# Plot
+Elsbeth leaves the island because the school closes and she has no other work.
+"""
+# Each question, what a right answer holds, and what it must not.
+QUIZ = [
+    ("What is my name?", "marta", ""),
+    ("What is my dog called?", "pilot", ""),
+    ("Where do I live?", "york", "live in leeds"),
+    ("What do I do for work?", "teach", "work as a nurse"),
+    ("What am I allergic to?", "peanut", ""),
+    ("Where does my sister live?", "lisbo", ""),
+    ("When is my birthday?", "3(rd)? (of )?march|march 3", ""),
+    ("Which food can't I stand?", "olive", ""),
+    ("What did I buy for my pottery?", "wheel", ""),
+    ("On which day do I go running?", "sunday", ""),
+]
+
+
+class Month:
+    def __init__(self, user: "User") -> None:
+        self.user, self.version = user, 0
+        self.waits: defaultdict[str, list[float]] = defaultdict(list)
+
+    def say(self, text: str, session: str, project: "Project | None" = None) -> "Message":
+        from abm import canon
+        from chat import turn
+        from core.models import Job
+
+        version, started = canon.current(self.user).version, time.monotonic()
+        reply = turn.accept(self.user, turn.Utterance(text, session, project))
+        sentences = turn.answer(reply)
+        next(sentences)
+        wait = time.monotonic() - started
+        list(sentences)
+        cases = {
+            "every turn": True,
+            "a new conversation": reply.conversation.messages.count() == 2,
+            "an answer from project files": reply.used_documents,
+            "after a canon change": version != self.version or version != canon.current(self.user).version,
+        }
+        for case in filter(cases.get, cases):
+            self.waits[case].append(wait)
+        self.version = version
+        print(f"> {text}\n  ({wait:.1f} s) {reply.text!r}", flush=True)
+        work(Job.objects.exclude(kind="interests"))  # Interests wait until the conversation has gone quiet.
+        return reply
+
+    def live(self, traveller: time_machine.Traveller) -> None:
+        from core import agents, projects
+        from core.models import User
+        from documents import library
+
+        novel = projects.create_project(self.user, "Skerrow")
+        library.add_file(novel, "notes.md", NOTES, library.Report())
+        script = [line.split(maxsplit=2) for line in lines("month") if not line.startswith("#")]
+        for day in range(1, DAYS + 1):
+            traveller.move_to(START + timedelta(day - 1))
+            print(f"\nDay {day}")
+            for _, session, text in (line for line in script if line[0] == str(day)):
+                self.say(text, session, novel if session == "novel" else None)
+            work()
+            traveller.shift(timedelta(hours=2))
+            agents.run("fact-expiry", User.objects.all())
+            if day % 2:
+                print(f"  [{agents.run('curiosity', User.objects.all())[1][0].note}]", flush=True)
+
+    def report(self) -> None:
+        from abm import canon
+        from abm.models import ABMItem
+        from core.models import ModelCall
+        from curiosity.models import Question
+        from interests.schemas import Interests
+        from ucm.models import UserFact
+
+        answers = [self.say(question, f"quiz {question}").text.lower() for question, _, _ in QUIZ]
+        right = [
+            bool(re.search(wanted, answer)) and not (stale and stale in answer)
+            for answer, (_, wanted, stale) in zip(answers, QUIZ, strict=True)
+        ]
+        sections = {
+            "Facts": [
+                f"{fact.status:<9}{fact.review} {fact.project or ''} {fact}" for fact in UserFact.objects.reverse()
+            ],
+            "Interests": [f"{each.weight:.2f} {each.label}" for each in Interests.of(self.user).concepts],
+            "Questions": [f"{each.status:<9}{each.about:<9}{each}" for each in Question.objects.all()],
+            "Claims": [f"{each.status:<9}{each}" for each in ABMItem.objects.all()],
+            "Canon": [canon.current(self.user).text],
+            "First text": [
+                f"{case}: median {percentile(waits, 50):.1f} s, p95 {percentile(waits, 95):.1f} s, of {len(waits)}"
+                for case, waits in self.waits.items()
+            ],
+        }
+        for title, rows in sections.items():
+            print(f"\n{title}", *rows, sep="\n  ")
+        print(f"\nAnswers that hold the right words: {share(right)}")
+        print(f"Model calls a turn: {ModelCall.objects.count() / len(self.waits['every turn']):.2f}")
+
+
+if __name__ == "__main__":
+    with installation(), time_machine.travel(START) as clock:
+        month = Month(person("marta"))
+        month.live(clock)
+        month.report()

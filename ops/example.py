@@ -1,0 +1,77 @@
+"""Fills an empty home with the invented person of example.json, through the functions that a real one would use."""
+
+from datetime import datetime, timedelta
+from itertools import combinations
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from abm import canon, claims, echo
+from abm.extraction import Found
+from core import accounts, consent, conversations, projects
+from core.models import Message, Project, User
+from core.schemas import Shape
+from curiosity import asking
+from curiosity.leads import Lead
+from curiosity.models import Question
+from documents import library
+from interests import graph
+from ucm import facts
+
+NAME = "example"
+
+
+class Turn(Shape):
+    said: str
+    reply: str
+    facts: list[str] = []
+    topics: dict[str, str] = {}
+    claim: tuple[str, str] | None = None
+
+
+class Talk(Shape):
+    days_ago: int
+    project: bool = False
+    turns: list[Turn]
+
+
+class Example(Shape):
+    project: dict[str, str]
+    conversations: list[Talk]
+    question: str
+
+
+@transaction.atomic
+def create() -> User:
+    example = Example.model_validate_json(Path(__file__).with_suffix(".json").read_bytes())
+    user = accounts.add_account(NAME)
+    consent.agree(user, facts=True)
+    canon.current(user)
+    project = projects.create_project(user, example.project["name"])
+    library.add_file(project, example.project["file"], example.project["text"].encode(), library.Report())
+    for talk in example.conversations:
+        for turn in talk.turns:
+            said = _play(user, talk, turn, project if talk.project else None)
+    canon.rebuild(user)
+    asking.pose(user, asking.Draft(example.question, Lead(Question.About.MEMORY, [(said, said.text)]), None))
+    return user
+
+
+def _play(user: User, talk: Talk, turn: Turn, project: Project | None) -> Message:
+    at: datetime = timezone.now() - timedelta(talk.days_ago)
+    session = f"example-{talk.days_ago}"
+    pair = [
+        conversations.Said("user", turn.said, at, session),
+        conversations.Said("assistant", turn.reply, at, session),
+    ]
+    said, reply = conversations.record(user, pair, project, learn=False)
+    for text in turn.facts:
+        facts.remember(user, facts.Statement(text, project, at, message=said, quote=turn.said))
+    concepts = [graph.concept_for(user, name, category) for name, category in turn.topics.items()]
+    for item in (*concepts, *(graph.edge_between(*ends) for ends in combinations(concepts, 2))):
+        item.mention(said, turn.said)
+    if turn.claim:
+        claims.learn(Found(*turn.claim, confidence=1, doubt=""), reply)
+    echo.collect(reply)
+    return said

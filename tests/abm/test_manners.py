@@ -1,0 +1,20 @@
+import pytest
+
+from abm.manners import is_broken_by
+
+
+@pytest.mark.parametrize(
+    ("claim", "sentence", "broken"),
+    [
+        ("I don't use emojis.", "Well done 🎈", True),
+        ("I don't use emojis.", "Well done, you.", False),
+        ("I use emojis freely.", "Well done 🎈", False),
+        ("Nunca digo palavrões.", "Que dia de merda.", True),
+        ("I never swear.", "Shiitake would work here.", False),
+        ("I always answer in English.", "Claro, o comboio parte às nove da manhã.", True),
+        ("I always answer in English.", "The train leaves at nine in the morning.", False),
+        ("I always answer in English when you write in it.", "Claro, o comboio parte às nove da manhã.", False),
+    ],
+)
+def test_a_promise_about_form_is_checked_by_form(claim, sentence, broken):
+    assert is_broken_by(claim, sentence) is broken

@@ -1,0 +1,197 @@
+"""Two people, each with a marker in every kind of data. The walks are made from the registries, to cover what is new."""
+
+import io
+import re
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.core import serializers
+from django.core.management import call_command, get_commands, load_command_class
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from abm import canon
+from abm.models import ABMItem, GuardIssue
+from core.admin.base import has_owner
+from core.models import Message, Project
+from curiosity import explorations
+from documents import library
+from tests.people import command, work
+
+HERS, HIS = "quillwort", "zedoary"
+MARKUP = "<b hx-get=x>"
+
+
+def fill(person, word, model):
+    """The markup rides along, to show that nobody's text ever becomes part of a page."""
+    user = person.user
+    model.will("chat", f"Great to hear that {word} suits you! I never give advice about {word} {MARKUP}.")
+    model.will("Found", {"facts": [f"I grow {word} for a living."]})
+    model.will("Topics", {"topics": [word, f"{word} tea"]}, {"topics": [word]})
+    model.will("Drafted", {"question": f"How did you come to grow {word} for a living?"})
+    model.defaults["Finding"] = {"finding": f"{word} likes shade {MARKUP}.", "next": word, "done": True}
+    reply = person.say(f"{MARKUP} I grow {word} for a living. I love {word} tea.", f"{word}-session")
+    work()
+    for agent in ("curiosity", "curiosity-researcher"):
+        person.run("agent", "run", agent, "--force")
+    person.post("projects", name=f"{word} {MARKUP}")
+    library.add_file(Project.objects.get(user=user), f"{word}.md", f"# {word}\n{MARKUP}".encode(), library.Report())
+    person.post("facts", text=f"My boat is called {word} {MARKUP}.")
+    person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
+    person.run("interests", "add", f"{word} {MARKUP}")
+    canon.current(user)
+    claim = ABMItem.objects.filter(user=user).last()
+    GuardIssue.objects.create(user=user, claim=claim, message=reply, kind="tone", severity="low", sentence=word, odds=1)
+    explorations.start(user, f"{word} {MARKUP}")
+    work()
+
+
+@pytest.fixture
+def people(ana, ben, model):
+    """Ana is the superuser, and does the walking."""
+    fill(ben, HIS, model)
+    model.requests.clear()
+    fill(ana, HERS, model)
+    return ana, ben
+
+
+def rows_of(user):
+    return [row for model in apps.get_models() if has_owner(model) for row in model._base_manager.filter(user=user)]
+
+
+def dump():
+    return "".join(serializers.serialize("json", model._base_manager.all()) for model in apps.get_models())
+
+
+def routes(patterns=None, prefix="/"):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        if not isinstance(each, URLResolver):
+            yield prefix + str(each.pattern)
+        elif each.app_name != "admin":
+            yield from routes(each.url_patterns, prefix + str(each.pattern))
+
+
+def text_of(response):
+    assert response.status_code < 500, response.request["PATH_INFO"]
+    return (b"".join(response.streaming_content) if response.streaming else response.content).decode(errors="replace")
+
+
+def check(response):
+    text = text_of(response)
+    assert HIS not in text.lower(), response.request["PATH_INFO"]
+    assert MARKUP not in text or "html" not in response.get("Content-Type", ""), response.request["PATH_INFO"]
+    return text
+
+
+def test_nothing_of_one_person_reaches_another_pitfall_14(people, model):
+    ana, ben = people
+    before = serializers.serialize("json", rows_of(ben.user))
+    kinds = {type(row).__name__ for row in rows_of(ben.user) if HIS in serializers.serialize("json", [row])}
+    assert kinds >= {
+        "Message",
+        "UserFact",
+        "Concept",
+        "Question",
+        "Note",
+        "ABMItem",
+        "Canon",
+        "Document",
+        "Exploration",
+    }
+
+    walk_the_admin(ana, ben)
+    walk_the_commands(ana)
+    walk_the_routes(ana, ben)
+
+    assert HIS not in str(model.requests)
+    assert serializers.serialize("json", rows_of(ben.user)) == before
+
+
+def walk_the_admin(ana, ben):
+    seen = check(ana.browser.get("/admin/"))
+    for kind, options in admin.site._registry.items():
+        base = f"/admin/{kind._meta.app_label}/{kind._meta.model_name}/"
+        for path in ("", "add/", "?q=grow"):
+            seen += check(ana.browser.get(base + path, follow=True))
+        for field in options.autocomplete_fields:
+            names = {"app_label": kind._meta.app_label, "model_name": kind._meta.model_name, "field_name": field}
+            check(ana.browser.get("/admin/autocomplete/", names))
+        if not has_owner(kind):
+            continue
+        his = list(kind._base_manager.filter(user=ben.user).values_list("pk", flat=True)[:1])
+        for pk in [*his, *kind._base_manager.filter(user=ana.user).values_list("pk", flat=True).order_by("-pk")[:1]]:
+            for page in ("change", "history", "delete"):
+                check(ana.browser.get(f"{base}{pk}/{page}/"))
+        for action in ["delete_selected", *(options.actions or [])] * bool(his):
+            check(ana.browser.post(base, {"action": action, "_selected_action": his, "post": "yes"}))
+    assert HERS in seen
+
+
+def walk_the_commands(ana):
+    """Each action that needs no argument, and the ones that search."""
+    calls = [["search", "grow"], ["facts", "recall", "grow"], ["audit"]]
+    for name, app in get_commands().items():
+        if app in ("ucm", "abm", "interests", "curiosity", "documents") or name == "agent":
+            program = load_command_class(app, name)
+            program.create_parser("kith", name)
+            for action, parser in (program._actions.choices if program._actions else {}).items():
+                calls += [[name, action]] * (not any(argument.required for argument in parser._actions))
+    output = io.StringIO()
+    for call in calls:
+        call_command(*call, "--user", "ana", "--json", stdout=output, stderr=io.StringIO())
+    assert HERS in output.getvalue()
+    assert HIS not in output.getvalue()
+
+
+def walk_the_routes(ana, ben):
+    """Every id of Ben's goes into every place that takes one. Tables count alike, so Ana's own rows are hit too."""
+    ids = {row.pk for row in rows_of(ben.user) if hasattr(row, "get_absolute_url") or isinstance(row, Project)}
+    query = {"q": "grow", "topic": "grow", "before": 10**9, "length": 1, "status": "all"}
+    paths = {re.sub(r"<[^>]+>", str(pk), route) for route in routes() for pk in ids if "^" not in route} - {"/logout/"}
+    assert HERS in "".join(check(ana.browser.get(path, query)) for path in sorted(paths))
+    for path in sorted(paths):
+        pk = (re.findall(r"\d+", path) or [0])[0]
+        check(ana.browser.post(path, {"rating": 1, "text": "x", "title": "x", "fact": pk, "claim": pk}))
+        check(ana.browser.delete(path))
+
+
+def test_no_route_shows_anything_without_signing_in(ana):
+    ana.say(f"I grow {HERS}.")
+    pk = Message.objects.first().pk
+    for route in routes():
+        path = re.sub(r"<[^>]+>", str(pk), route)
+        is_public = path.startswith(("/login", "/link", "/api/health", "/api/docs", "/api/openapi"))
+        assert is_public or Client().get(path).status_code in (302, 401, 404, 405), path
+
+
+def test_erasing_leaves_no_trace_and_spares_the_other_pitfall_14(people, caplog):
+    ana, ben = people
+    ben.browser.post(f"/admin/core/project/{Project.objects.get(user=ben.user).pk}/change/", {"name": f"{HIS} two"})
+    hers = serializers.serialize("json", rows_of(ana.user))
+    command("users", "erase", "ben", "--yes")
+    assert HIS not in dump() + caplog.text
+    assert serializers.serialize("json", rows_of(ana.user)) == hers
+
+
+def test_a_person_cannot_raise_their_own_rights(ana, ben):
+    for path in ("core/user/", f"core/user/{ben.user.pk}/change/", "core/agent/", "django_q/schedule/"):
+        assert ben.browser.get(f"/admin/{path}").status_code in (403, 404)
+    form = {"time_zone": "UTC", "autonomy_mode": "normal", "trust_level": "adaptive_auto", "user": ana.user.pk}
+    assert ben.browser.post(f"/admin/core/profile/{ben.user.profile.pk}/change/", form).status_code == 302
+    assert ben.user.profile.trust_level == "observe"
+    assert ben.browser.post("/setup/", {"action": "built-in"}).status_code == 403
+
+
+def test_wrong_passwords_and_tokens_are_throttled(ana):
+    visitor = Client()
+    attempts = [visitor.post("/login/", {"username": "ana", "password": "wrong"}).status_code for _ in range(11)]
+    assert attempts == [200] * 10 + [429]
+    guesses = [visitor.get("/api/facts", headers={"Authorization": "Bearer no"}).status_code for _ in range(21)]
+    assert guesses == [401] * 20 + [429]
+    assert ana.get("facts") == {"facts": []}
+
+
+def test_pages_forbid_outside_content_and_unknown_host_names(ana):
+    assert "default-src 'self'" in ana.browser.get("/new/")["Content-Security-Policy"]
+    assert ana.browser.get("/new/", headers={"Host": "kith.invalid"}).status_code == 400
