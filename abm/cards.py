@@ -57,6 +57,8 @@ def _own_voice(sentence: str, name: str) -> str:
     subject = rf"^{re.escape(name)}"
     if re.match(rf"{subject} {ADVERB}(?:{VERB}|(?:{UNCHANGED})\b)", text):
         text = re.sub(rf"((?:^I|\band|\bbut) {ADVERB})({VERB})", _conjugate, re.sub(subject, "I", text))
+        text = re.sub(rf"\b{re.escape(name)} ({VERB})", lambda match: f"I {_first_person(match[1])}", text)
+        text = re.sub(r"\bits\b", "my", text)
     text = re.sub(rf"{subject}'s\b", "My", text)
     text = re.sub(rf"{PERSON}'s\b", "your", text, flags=re.IGNORECASE)
     # "You is" would be wrong, so as the subject of such a verb they stay in the third person.
@@ -66,4 +68,8 @@ def _own_voice(sentence: str, name: str) -> str:
 
 
 def _conjugate(match: re.Match[str]) -> str:
-    return match[1] + IRREGULAR.get(match[2], match[2].removesuffix("s"))
+    return match[1] + _first_person(match[2])
+
+
+def _first_person(verb: str) -> str:
+    return IRREGULAR.get(verb, verb.removesuffix("s"))

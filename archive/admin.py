@@ -12,7 +12,7 @@ class ImportAdmin(OwnedAdmin[Import]):
     can_add = can_change = False
     delete_label = "Undo, with all that it added"
     list_display = ["name", "format", "status", "started_at"]
-    fields = [*list_display, "counts", "error"]
+    fields = ["name", "format", "status", "started_at", "counts", "error"]
     list_filter = ["format", "status"]
     search_fields = ["name"]
     actions = ["learn", "pause"]

@@ -1,8 +1,9 @@
 """Tells from a file's content what it is, and how to import it."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
 from itertools import islice
@@ -30,6 +31,7 @@ TELLING_KEYS = {
     Format.CURIOSITY: set(map(plain, Settings.model_fields)),
 }
 LOOKED_AT = 100
+FENCED = re.compile(r"```(?:json|csv|tsv|markdown|md|text)?\n((?:(?!\n```).)*)\n```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,9 @@ def _plan(file: File, zone: tzinfo, read_as: str) -> Plan:
         raise InvalidError(f"{file.name} is not text, JSON, a zip or a PNG card, so check that it is the right file.")
     if not text.strip():
         raise InvalidError(f"{file.name} is empty, so check that it was saved or downloaded in full.")
+    if not read_as and (fenced := FENCED.fullmatch(text.strip())):  # As it was copied from a chat.
+        inside = fenced[1].encode()
+        return _plan(replace(file, size=len(inside), open=lambda: io.BytesIO(inside)), zone, read_as)
     return _text(file, text.lstrip("\ufeff"), zone, read_as)
 
 
@@ -135,13 +140,13 @@ def _guess(file: File, text: str, header: sheets.Header | None) -> Format:
     """The name counts only where the content leaves a doubt."""
     name, start = file.name.lower(), text.lstrip()[:20].lower()
     is_sheet = name.endswith((".csv", ".tsv"))
-    if is_listing(text) or name == "user-interests.md":
+    if is_listing(text, is_named_so="interests" in name) or name == "user-interests.md":
         return Format.INTERESTS
-    if header and (is_sheet or len(set(header.columns) - {""}) > 1):
+    if header and (is_sheet or header.known > 1 or sheets.starts_as_list(text)):
         return Format.FACTS
-    if header and not "".join(text.split("\n")[: header.line - 1]).strip():
-        if header.width > 1 or start.lstrip('"').startswith(("fact\n", 'fact"', "text\n", 'text"')):
-            return Format.FACTS
+    if header and header.width > 1 and sheets.is_regular(text, header):
+        return Format.FACTS
+    if header and header.width == 1 and start.startswith("fact"):
         raise InvalidError(f"{file.name} could be notes or a list of facts, so say which (--as notes or --as facts).")
     if is_sheet:
         raise InvalidError(f"{file.name} has no column headed “fact”, so add that heading above the facts.")

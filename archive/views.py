@@ -70,7 +70,7 @@ def download(request: Request, kind: str) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=exporting.FILE_NAMES[Format(kind)])
 
 
-def _on_disk(upload: UploadedFile, stack: ExitStack) -> bundles.File:
+def _on_disk(upload: "UploadedFile[bytes]", stack: ExitStack) -> bundles.File:
     name = storable(upload.name or "Upload")
     if isinstance(upload, TemporaryUploadedFile):
         return bundles.File(name, upload.size or 0, lambda: Path(upload.temporary_file_path()).open("rb"))

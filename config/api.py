@@ -56,7 +56,7 @@ def urls() -> Any:
     """The API authenticates for itself, and answers 401 where pages redirect."""
     patterns = api.urls
     for pattern in patterns[0]:
-        login_not_required(pattern.callback)  # type: ignore[arg-type]
+        login_not_required(pattern.callback)  # type: ignore[type-var]
     return patterns
 
 

@@ -39,12 +39,16 @@ class Listing:
     unread: list[int] = field(default_factory=list)
 
 
-def is_listing(text: str) -> bool:
-    lines = text.split("\n")
-    names_keywords = any((match := LABELLED.match(line)) and match[1][0] in "kK" for line in lines)
-    front = FRONT_MATTER.match(text)
-    announces = bool(front and SESSIONS.search(front[1])) or bool(TITLE.match(FRONT_MATTER.sub("", text)))
-    return any(map(HEADING.match, lines)) and (announces or (names_keywords and not (front and "keyw" in front[1])))
+def is_listing(text: str, *, is_named_so: bool = False) -> bool:
+    """Notes can have headings, bullets and a line of keywords too, but then they are mostly prose."""
+    if (front := FRONT_MATTER.match(text)) and SESSIONS.search(front[1]):
+        return True
+    body = FRONT_MATTER.sub("", text)
+    names_keywords = any((match := LABELLED.match(line)) and match[1][0] in "kK" for line in body.split("\n"))
+    if not (is_named_so or names_keywords or TITLE.match(body)):
+        return False
+    listing = read_listing(text)
+    return len(listing.unread) < sum(bool(each.keywords) for each in listing.categories) + bool(TITLE.match(body))
 
 
 def read_listing(text: str) -> Listing:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -34,6 +35,10 @@ class Header:
     columns: tuple[str, ...] = ("text",)
     width: int = 1
 
+    @property
+    def known(self) -> int:
+        return len(set(self.columns) - {""})
+
 
 def find_header(text: str) -> Header | None:
     """The line that names most columns, under whatever title stands above it."""
@@ -45,9 +50,20 @@ def find_header(text: str) -> Header | None:
             is_markdown = line.lstrip().startswith(("|", "- ", "* ")) or (line.startswith("#") and len(cells) == 1)
             if "text" in columns and not is_markdown:
                 found.append(Header(number, delimiter, columns, sum(bool(cell.strip()) for cell in cells)))
-    return max(
-        found, key=lambda each: (len(set(each.columns) - {""}), each.width, len(each.columns), each.line), default=None
-    )
+    if starts_as_list(text):
+        return found[0]
+    return max(found, key=lambda each: (each.known, each.width, len(each.columns)), default=None)
+
+
+def starts_as_list(text: str) -> bool:
+    """One column, under a heading that no note would have for its title."""
+    return bool(re.match(r'\n{0,9} *"?(?:fact|text)"? *\n', text, re.IGNORECASE))
+
+
+def is_regular(text: str, header: Header) -> bool:
+    """Whether the next rows have as many cells as the header, as prose with commas would not."""
+    sample = [line[:2000] for line in text.split("\n", header.line + 10)[header.line :][:10] if line.strip()]
+    return {len(cells) for cells in csv.reader(sample, delimiter=header.delimiter)} == {len(header.columns)}
 
 
 def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
@@ -61,15 +77,15 @@ def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
             cells = [header.delimiter.join(cells).rstrip(f"{DELIMITERS} ")]
         if any(cell.strip() for cell in cells[len(header.columns) :]):
             yield Skip(f"line {line}", "It has more cells than the header, so put its text in quotes.")
+        elif (row := {name: cell.strip() for name, cell in zip(header.columns, cells, strict=False)}).get("text"):
+            rows[line] = row
         else:
-            rows[line] = {column: cell.strip() for column, cell in zip(header.columns, cells, strict=False)}
+            yield Skip(f"line {line}", "Its cell for the fact is empty.")
     if not rows:
         raise InvalidError("The table has no usable rows under its header, so check that it is the right file.")
-    moments = dates.read_column(
-        {line: row["at"] for line, row in rows.items() if row.get("at") and row.get("text")}, zone
-    )
+    moments = dates.read_column({line: row["at"] for line, row in rows.items() if row.get("at")}, zone)
     for line, row in rows.items():
-        listed = Listed(f"line {line}", row.get("text", ""), row.get("project", ""), moments.get(line))
+        listed = Listed(f"line {line}", row["text"], row.get("project", ""), moments.get(line))
         yield partial(add_listed, row=listed)
 
 

@@ -87,6 +87,22 @@ def test_notes_become_the_persons_dated_words_and_can_grow(bring):
     assert bring(longer, name="renamed.txt")["added"] == {"messages": 1}
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Memory, love and loss\n\nI read it twice.",
+        "## A paper\nKeywords: bees, wax\nIt was dull.\nI gave up.",
+        "[[Figs]] took.",
+    ],
+)
+def test_notes_that_resemble_another_format_stay_notes(bring, note):
+    assert bring(note)["format"] == "notes"
+
+
+def test_a_header_that_is_repeated_loses_no_rows(bring):
+    assert bring("```csv\nfact;id\nI keep bees.;1\nfact;id\nI use tabs.;2\n```")["added"] == {"facts": 2}
+
+
 def test_a_folder_of_notes_reports_what_it_leaves_out(ana, bring, tmp_path):
     files = {"a.md": b"Figs.", "b.txt": b"Plums.", "empty.md": b"", "scan.pdf": b"%PDF-"}
     for name, data in files.items():
