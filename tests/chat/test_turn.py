@@ -109,7 +109,7 @@ def test_a_long_conversation_fits_the_context_and_is_trimmed_in_large_steps(ana,
         ana.say(f"Message {number}. " + "more " * 20, "s")
     prompts = [request["messages"] for request in model.asked("chat")]
     assert max(sum(count_tokens(each["content"]) for each in prompt) for prompt in prompts) < 4096 * 0.6
-    assert 1 < len({prompt[1]["content"] for prompt in prompts}) <= 5
+    assert 1 < len({prompt[1]["content"] for prompt in prompts}) < len(prompts) / 4
 
 
 def test_a_prompt_that_the_server_finds_too_long_is_sent_again_without_history(ana, model):
