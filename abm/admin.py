@@ -64,7 +64,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
     def get_readonly_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
         return ["status", "reason", "revises", "confidence", "reinforced_at", "why"] if obj else []
 
-    def get_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[Any]:
         return ["text", "type", "importance", "stability", "pinned", *self.get_readonly_fields(request, obj)]
 
     def save_model(self, request: HttpRequest, obj: ABMItem, form: Any, change: bool) -> None:
@@ -130,9 +130,8 @@ class EchoAdmin(DerivedAdmin[Echo]):
 class GuardIssueAdmin(OwnedAdmin[GuardIssue]):
     can_add = False
     actions = ["mark_false_alarm"]
-    fields = ["sentence", "claim", "kind", "severity", "at", "false_alarm"]
-    readonly_fields = fields[:-1]
-    list_display = fields
+    readonly_fields = ("sentence", "claim", "kind", "severity", "at")
+    fields = list_display = (*readonly_fields, "false_alarm")
     list_filter = ["severity", "kind", "false_alarm"]
     list_select_related = ["claim"]
 

@@ -22,8 +22,8 @@ from curiosity.models import Note
 from engines.llm.errors import ModelError, TooLongError
 from engines.llm.request import Request, turn
 from engines.text.terms import overlap
+from ucm import curation, requests
 from ucm import recall as fact_recall
-from ucm import requests
 
 TEMPERATURE = {True: 0.3, False: 0.7}  # For the built-in model, which wanders, and for any other.
 # Learning waits for the reply, but no longer than this should the reply never come.
@@ -98,6 +98,7 @@ def answer(reply: Message) -> Generator[str]:
 
 def _act_on(message: Message) -> list[str]:
     """Carry out what the message asks of Kith itself, and return what the model should be told besides memories."""
+    curation.expire_lapsed(message.user)  # Or their messages would pass as true until the agent next runs.
     style.follow_request(message)
     notes = [requests.carry_out(message)]
     if message.reply_to and (note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()):

@@ -109,7 +109,7 @@ class ModelForm(forms.Form):
 
     def clean_base_url(self) -> str:
         try:
-            return self.cleaned_data["base_url"] and checked_url(self.cleaned_data["base_url"])  # type: ignore[no-any-return]
+            return self.cleaned_data["base_url"] and checked_url(self.cleaned_data["base_url"])
         except ValueError:
             raise forms.ValidationError("Give an address that starts with http:// or https://.") from None
 

@@ -64,7 +64,7 @@ class Cluster(SharedServer):
         self._close_socket_folder()
         self._clear_crash()
         options = [f"--{name}={value}" for name, value in OPTIONS.items()]
-        command = [*self._unprivileged(self.data), postgres, "-D", self.data, "-k", self.sockets]
+        command: list[str | Path] = [*self._unprivileged(self.data), postgres, "-D", self.data, "-k", self.sockets]
         self.spawn([*command, "-p", "5432", *options], self._accepts_connections)
 
     def _create(self, data: Path) -> None:
@@ -72,7 +72,7 @@ class Cluster(SharedServer):
         data.mkdir(mode=0o700)
         if os.geteuid() == 0 and not _works(IN_NAMESPACE):
             shutil.chown(data, "nobody")
-        command = [*self._unprivileged(data), self.programs() / "initdb", "-D", data, "-U", USER]
+        command: list[str | Path] = [*self._unprivileged(data), self.programs() / "initdb", "-D", data, "-U", USER]
         options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
         self.log.parent.mkdir(exist_ok=True)
         with progress.step("Creating the database"), self.log.open("wb") as log:

@@ -55,7 +55,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
     def get_readonly_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
         return ["state", "why", "timeline", "sureness", "said_at", "confirmed_at"] if obj else []
 
-    def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[Any]:
         return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
 
     def save_model(self, request: HttpRequest, obj: UserFact, form: FactForm, change: bool) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from core import audit
 from core.errors import InvalidError
 from core.forgetting import forget, hold_memory
-from core.models import Message, Project
+from core.models import Message, Project, User
 from core.search.indexing import index
 from ucm import facts, history
 from ucm.models import UserFact
@@ -74,6 +74,14 @@ def rescope(fact: UserFact, project: Project | None) -> None:
 def expire(fact: UserFact) -> None:
     if fact.status == UserFact.Status.ACTIVE:
         history.retire(fact, min(fact.expires_at or timezone.now(), timezone.now()))
+
+
+def expire_lapsed(user: User) -> int:
+    """Turn temporary facts whose date has passed into history, and return how many."""
+    lapsed = list(UserFact.objects.filter(user=user).lapsed())
+    for fact in lapsed:
+        expire(fact)
+    return len(lapsed)
 
 
 @transaction.atomic

@@ -73,7 +73,4 @@ def expire_temporary_facts(people: QuerySet[User], force: bool) -> Iterator[agen
 
 
 def _expire(user: User) -> str:
-    lapsed = list(UserFact.objects.filter(user=user).lapsed())
-    for fact in lapsed:
-        curation.expire(fact)
-    return f"Expired: {len(lapsed)}."
+    return f"Expired: {curation.expire_lapsed(user)}."

@@ -33,11 +33,7 @@ def holding(fact: UserFact) -> QuerySet[Message]:
     later = Q(at__gte=fact.said_at) if fact.standing or fact.pinned else Q(pk__in=[])
     for row in own.filter(pk__in=direct).order_by().values("conversation").annotate(first=Min("pk")):
         later |= Q(conversation=row["conversation"], pk__gt=row["first"])
-    alluding = [
-        pk
-        for pk, text in replies.filter(later).values_list("pk", "text").iterator()
-        if names_from(fact, text) or overlap(fact.text, text) >= REPEATS_IN_CONTEXT
-    ]
+    alluding = [pk for pk, text in replies.filter(later).values_list("pk", "text").iterator() if _alludes(fact, text)]
     repeating = [pk for pk, text in _similar(fact) if overlap(fact.text, text) >= REPEATS]
     return own.filter(Q(pk__in=[*direct, *alluding]) | Q(pk__in=repeating) & ~Q(role=Message.Role.USER))
 
@@ -55,6 +51,10 @@ def retellings(fact: UserFact) -> QuerySet[Message]:
 def names_from(fact: UserFact, text: str) -> bool:
     """Whether `text` holds one of the fact's proper names."""
     return any(name in text and re.search(rf"\b{name}\b", text) for name in NAME.findall(fact.text))
+
+
+def _alludes(fact: UserFact, text: str) -> bool:
+    return names_from(fact, text) if NAME.search(fact.text) else overlap(fact.text, text) >= REPEATS_IN_CONTEXT
 
 
 def _similar(fact: UserFact) -> set[tuple[int, str]]:

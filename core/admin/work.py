@@ -51,20 +51,12 @@ class AgentRunAdmin(InstallationAdmin[AgentRun]):
 @admin.register(AuditEvent)
 class AuditEventAdmin(OwnedAdmin[AuditEvent]):
     can_add = can_change = can_delete = False
-    fields = list_display = ["at", "event", "actor", "metadata"]
+    fields = list_display = ("at", "event", "actor", "metadata")
     list_filter = ["event"]
 
 
 @admin.register(ModelCall)
 class ModelCallAdmin(OwnedAdmin[ModelCall]):
     can_add = can_change = can_delete = False
-    fields = list_display = [
-        "at",
-        "purpose",
-        "model",
-        "prompt_tokens",
-        "completion_tokens",
-        "seconds",
-        "outcome",
-    ]
+    fields = list_display = ("at", "purpose", "model", "prompt_tokens", "completion_tokens", "seconds", "outcome")
     list_filter = ["purpose", "outcome", "background"]

@@ -34,7 +34,7 @@ def to_onnx(source: Path, target: Path, cache: Path, adapter: Path | None = None
         )
         try:
             with progress.step(f"Converting {source.name}"), log.open("w") as output:
-                command = [programs / "python", "-I", Path(__file__).with_name(script), *paths]
+                command: list[str | Path] = [programs / "python", "-I", Path(__file__).with_name(script), *paths]
                 subprocess.run(command, stdout=output, stderr=output, check=True)
         except (subprocess.CalledProcessError, OSError) as error:
             target.unlink(missing_ok=True)

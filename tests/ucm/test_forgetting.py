@@ -57,12 +57,14 @@ def test_answering_a_request_again_does_not_bring_back_a_forgotten_fact_pitfall_
 
 def test_a_forgotten_name_leaves_replies_that_had_it_from_the_top_of_the_prompt(ana, model):
     give(ana, "My name is Zuleika.")
-    model.will("chat", "Good evening, Zuleika.")
+    model.will("chat", "Good evening, Zuleika.", "That river has no name at all on any map of the region.")
     ana.say("hello", "one")
+    ana.say("Which river is that?", "one")
     forget_fact(ana, "My name is Zuleika.")
     ana.say("Who am I?", "one")
 
     assert "Zuleika" not in model.prompt()
+    assert "That river has no name" in model.prompt()
 
 
 def test_a_promise_that_names_a_forgotten_fact_leaves_the_canon(ana, model):

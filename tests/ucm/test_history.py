@@ -119,6 +119,15 @@ def test_a_temporary_fact_expires_and_its_message_is_then_outdated(ana, model):
     assert (UserFact.objects.get().status, said.outdated) == ("expired", True)
 
 
+def test_the_next_turn_does_not_wait_for_the_agent_to_expire_a_fact(ana, model):
+    ana.say("Remember that I'm on crutches for the next two weeks.")
+
+    with time_machine.travel(timezone.now() + timedelta(16)):
+        ana.say("Am I on crutches?")
+    assert all("OUTDATED" in line for line in model.prompt().splitlines() if "two weeks" in line)
+    assert UserFact.objects.get().status == "expired"
+
+
 def test_saying_a_temporary_fact_again_prolongs_it(ana):
     give(ana, "I'm off alcohol for now.", at=(timezone.now() - timedelta(80)).isoformat())
     give(ana, "I'm off alcohol for now.")
