@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 Prior = tuple[float, float]
 EVEN: Prior = (1.0, 1.0)
 # Each result weakens the evidence against it, so that a change of taste is followed within a few rounds.
-KEPT = 0.75
+KEPT = 0.85
 
 
 class Arm(models.Model):

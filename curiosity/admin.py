@@ -80,7 +80,7 @@ class NoteAdmin(DerivedAdmin[Note]):
 class ExplorationAdmin(OwnedAdmin[Exploration]):
     can_add = can_change = False
     actions = ["cancel"]
-    fields = list_display = [
+    fields = list_display = (
         "topic",
         "status",
         "template",
@@ -89,7 +89,7 @@ class ExplorationAdmin(OwnedAdmin[Exploration]):
         "iterations_vs_budget",
         "output_density",
         "rating",
-    ]
+    )
     list_filter = ["status", "completion_type"]
     list_select_related = ["template"]
 

@@ -1,8 +1,11 @@
 """What the researcher and the explorations read: memories, project files and, where allowed, the web."""
 
 from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
 
 from django.conf import settings
+from django.utils import timezone
 
 from core import markdown
 from core.models import Kind, Message, Owned, Project, TrustLevel, User
@@ -44,7 +47,9 @@ def gather(user: User, topic: str, project: Project | None = None, *, limit: int
     if web and Preferences.of(user).research_mode == Preferences.Research.WEB:
         evidence.web_problem = _reason_to_stay_local(user)
         try:
-            pages = [] if evidence.web_problem else web_search.search(settings.KITH_SEARXNG_URL, redact(topic))
+            pages = (
+                [] if evidence.web_problem else _search(settings.KITH_SEARXNG_URL, redact(topic), timezone.localdate())
+            )
         except web_search.SearchError as error:
             evidence.web_problem, evidence.rate_limited = (
                 str(error),
@@ -55,6 +60,12 @@ def gather(user: User, topic: str, project: Project | None = None, *, limit: int
     return evidence
 
 
+@lru_cache(maxsize=32)
+def _search(url: str, topic: str, day: date) -> list[web_search.Page]:
+    """Kept for the day, or a step that waits for the model would search again with each try."""
+    return web_search.search(url, topic)
+
+
 def _reason_to_stay_local(user: User) -> str:
     if not user.profile.is_trusted_to(TrustLevel.SUPERVISED_AUTO):
         return "Web research needs the trust level supervised_auto or higher."
@@ -63,11 +74,12 @@ def _reason_to_stay_local(user: User) -> str:
 
 def _remembered(user: User, topic: str, project: Project | None) -> list[Clue]:
     kinds = [Kind.FACT, Kind.DOCUMENT, *[Kind.MESSAGE] * user.profile.recall]
-    clues = []
+    clues: dict[str, Clue] = {}  # By their words, since a fact often repeats its message.
     for hit in Query(user, topic, project).search(kinds, 20):
         passage, item = hit.passage, hit.passage.item
         is_unfit = isinstance(item, Message) and (item.outdated or item.role != Message.Role.USER)
         if item and hit.relevance >= RELEVANT and not is_unfit:
             label = passage.title or f"You, {passage.at.astimezone(user.profile.zone):%-d %b %Y}"
-            clues.append(Clue(label, clip(redact(passage.text), 300), item.get_absolute_url(), item))
-    return clues
+            words = clip(redact(passage.text), 300)
+            clues.setdefault(words, Clue(label, words, item.get_absolute_url(), item))
+    return list(clues.values())

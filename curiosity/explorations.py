@@ -5,6 +5,7 @@ from statistics import fmean
 import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 from pydantic import BaseModel
 
 from core import audit, conversations, jobs, llm, markdown, prompts
@@ -19,9 +20,11 @@ from curiosity.models import Exploration, Note, Template
 from engines.llm.errors import ModelError, UnavailableError
 from engines.llm.request import Request
 from engines.text.cleaning import clip, storable
+from engines.text.terms import overlap
 
 Completion = Exploration.Completion
 
+MAX_TOPIC = 200
 FIRST_BUDGET, MIN_BUDGET, MAX_BUDGET = 4, 2, 12
 TUNED_ON, RAISE_ABOVE, LOWER_BELOW = 10, 0.95, 0.4
 SAME_TOPIC, SAME_FINDING = 0.8, 0.9
@@ -54,8 +57,8 @@ def earlier_like(user: User, topic: str, project: Project | None = None) -> Expl
 @transaction.atomic
 def start(user: User, topic: str, project: Project | None = None) -> Exploration:
     topic = " ".join(storable(topic).split())
-    if not 0 < len(topic) <= 200:
-        raise InvalidError("Give a topic of 1 to 200 characters to explore.")
+    if not 0 < len(topic) <= MAX_TOPIC:
+        raise InvalidError(f"Give a topic of 1 to {MAX_TOPIC} characters to explore.")
     run = Exploration.objects.create(
         user=user,
         topic=topic,
@@ -185,9 +188,15 @@ def _conclude(run: Exploration, steps: list[Step], completion: str) -> None:
     audit.record("exploration_completed", run.user, explorationId=run.pk, completionType=completion)
 
 
+def _direction(run: Exploration, direction: str) -> str:
+    topic = direction if overlap(run.topic, direction) else f"{run.topic}: {direction}"
+    query = {"topic": clip(topic, MAX_TOPIC)} | ({"project": run.project.name} if run.project else {})
+    return f"- [{markdown.escape(direction)}]({reverse('curiosity:explore', query=query)})"
+
+
 def _write_up(run: Exploration, steps: list[Step]) -> str:
     sources = dict.fromkeys(line for step in steps for line in step.sources)
-    directions = dict.fromkeys(f"- {markdown.escape(step.next)}" for step in steps[-3:] if step.next)
+    directions = dict.fromkeys(_direction(run, step.next) for step in steps[-3:] if step.next)
     parts = [
         "## Findings",
         *(markdown.escape(step.finding) for step in steps),

@@ -6,7 +6,8 @@ from datetime import timedelta
 
 import numpy as np
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import F, Model, QuerySet
+from django.db.models import Model, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from core import runtime
@@ -108,7 +109,7 @@ def _interest(concept: Concept) -> tuple[Concept, str] | None:
 def _events(user: User) -> Iterator[Lead]:
     today = timezone.localdate(timezone=user.profile.zone)
     passed = _facts(user, About.EVENT).filter(happened_on__range=(today - RECENT, today - timedelta(1)))
-    for fact in passed.filter(happened_on__gt=F("said_at__date"))[:2]:
+    for fact in passed.filter(happened_on__gt=TruncDate("said_at", tzinfo=user.profile.zone))[:2]:
         yield Lead(About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went.")
 
 
@@ -129,9 +130,9 @@ def _facts(user: User, about: str) -> QuerySet[UserFact]:
     return facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
 
 
-def _asked_ids(user: User, model: type[Model], about: str) -> list[int | None]:
+def _asked_ids(user: User, model: type[Model], about: str) -> list[int]:
     sources = _asked_about(user, about=about).filter(origin_type=ContentType.objects.get_for_model(model))
-    return list(sources.values_list("origin_id", flat=True))
+    return list(filter(None, sources.values_list("origin_id", flat=True)))
 
 
 def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:

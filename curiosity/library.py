@@ -50,7 +50,7 @@ def pick(user: User, purpose: str, rng: np.random.Generator) -> Template | None:
 @transaction.atomic
 def rescore(*ids: int | None) -> None:
     """Count their results afresh, so that a changed vote or a reopened question takes back what it gave."""
-    rows = Template.objects.filter(pk__in=ids).select_for_update(no_key=True)
+    rows = Template.objects.filter(pk__in=set(filter(None, ids))).select_for_update(no_key=True)
     templates = list(rows.prefetch_related("questions", "explorations"))
     tried_before = {template: template.trials for template in templates}
     for template in templates:

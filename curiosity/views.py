@@ -53,8 +53,8 @@ def note(request: Request, pk: int) -> HttpResponse:
 
 
 def explore(request: Request) -> HttpResponse:
-    topic, earlier = request.POST.get("topic") or request.GET.get("topic", ""), None
-    project = find_project(request.user, request.POST.get("project"))
+    given = request.POST or request.GET
+    topic, project, earlier = given.get("topic", ""), find_project(request.user, given.get("project")), None
     if request.method == "POST":
         earlier = None if "again" in request.POST else explorations.earlier_like(request.user, topic, project)
         if earlier is None:

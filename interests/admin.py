@@ -23,7 +23,8 @@ class GraphAdmin(SingleAdmin[Graph]):
 class FadingAdmin(DerivedAdmin[Any]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         chosen = Graph.objects.filter(user=OuterRef("user")).values("half_life")
-        return super().get_queryset(request).annotate(half_life=Subquery(chosen))
+        rows: QuerySet[Any] = super().get_queryset(request).annotate(half_life=Subquery(chosen))
+        return rows
 
     @admin.display(description="weight today")
     def today(self, item: Fading) -> str:
@@ -55,7 +56,7 @@ class ConceptAdmin(FadingAdmin):
     readonly_fields = ["today", "session_count", "last_seen", "why"]
     search_fields = ["label", "category"]
 
-    def get_fields(self, request: HttpRequest, obj: Concept | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: Concept | None = None) -> list[Any]:
         editable = ["label", "aliases", "category", "description", "broader", "related", "muted", "expired"]
         return [*editable, *self.readonly_fields] if obj else ["label", "category"]
 

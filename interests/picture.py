@@ -3,18 +3,19 @@
 import cmath
 import math
 from dataclasses import dataclass
-from itertools import count
 
 import networkx as nx
+import numpy as np
 
 from engines.text.cleaning import clip
 from interests.models import Concept
 from interests.structure import communities
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-WIDTH, HEIGHT, MARGIN = 900, 560, 60
-COLOURS, MAX_LINES, MAX_LABELS = 8, 300, 60
-LETTER_WIDTH, LINE_HEIGHT = 7.5, 16
+WIDTH, HEIGHT, MARGIN, LARGEST = 900, 600, 24, 32
+SMALLEST = 0.2  # As a share of the largest radius.
+COLOURS, MAX_LINES, MAX_LABELS, CROWD = 8, 300, 40, 300
+LETTER_WIDTH, LINE_HEIGHT = 8, 17
 
 
 @dataclass
@@ -26,6 +27,11 @@ class Dot:
     colour: int
     weight: float
     label: str = ""
+
+    @property
+    def label_x(self) -> int:
+        half = LETTER_WIDTH * len(self.label) // 2
+        return min(max(self.x, half), WIDTH - half)
 
     @property
     def label_y(self) -> int:
@@ -40,62 +46,83 @@ class Picture:
     height: int = HEIGHT
 
 
-def draw(graph: nx.Graph) -> Picture:
-    if not graph:
-        return Picture([], [])
-    groups, weights = communities(graph), dict(graph.nodes(data="weight"))
-    # Interests with no links are drawn together, or they would take all the room.
+def coloured_groups(graph: nx.Graph) -> list[tuple[int, list[Concept]]]:
+    """Interests with no links share one grey group, or they would take all the room."""
+    groups = communities(graph)
     loose = [group[0] for group in groups if len(group) == 1]
-    groups = [group for group in groups if len(group) > 1] + [loose] * bool(loose)
-    places = _places(groups)
-    low, high = (
-        complex(*(end(getattr(p, axis) for p in places.values()) for axis in ("real", "imag"))) for end in (min, max)
+    linked = [(number % COLOURS, group) for number, group in enumerate(each for each in groups if len(each) > 1)]
+    return linked + [(COLOURS, loose)] * bool(loose)
+
+
+def draw(graph: nx.Graph, groups: list[tuple[int, list[Concept]]]) -> Picture:
+    weights = {concept: graph.nodes[concept]["weight"] for _, group in groups for concept in group}
+    if not weights:
+        return Picture([], [])
+    heaviest = max(weights.values()) or 1
+    sizes = {concept: max(math.sqrt(weight / heaviest), SMALLEST) for concept, weight in weights.items()}
+    places = _places([group for _, group in groups], sizes)
+    xs, ys = (
+        [getattr(places[each], axis) + side * sizes[each] for each in places for side in (-1, 1)]
+        for axis in ("real", "imag")
     )
-    across = min((WIDTH - 2 * MARGIN) / max((high - low).real, 1e-9), 170)
-    down = min((HEIGHT - 2 * MARGIN) / max((high - low).imag, 1e-9), 110)
-    largest, heaviest = min(0.75 * min(across, down), 30), max(weights.values()) or 1
+    across = min((WIDTH - 4 * MARGIN) / (max(xs) - min(xs)), 3 * LARGEST)
+    down = min((HEIGHT - 2 * MARGIN) / (max(ys) - min(ys)), 1.5 * LARGEST)
     dots = {
         concept: Dot(
             concept,
-            x=round(WIDTH / 2 + across * (places[concept] - (low + high) / 2).real),
-            y=round(HEIGHT / 2 + down * (places[concept] - (low + high) / 2).imag),
-            radius=max(round(largest * (0.25 + 0.75 * math.sqrt(weights[concept] / heaviest))), 2),
-            colour=COLOURS if group is loose else number % COLOURS,
+            x=round(WIDTH / 2 + across * (places[concept].real - (min(xs) + max(xs)) / 2)),
+            y=round(HEIGHT / 2 + down * (places[concept].imag - (min(ys) + max(ys)) / 2)),
+            radius=max(round(min(across, down, LARGEST) * sizes[concept]), 1),
+            colour=colour,
             weight=weights[concept],
         )
-        for number, group in enumerate(groups)
+        for colour, group in groups
         for concept in group
     }
-    _label([dots[group[0]] for group in groups] + sorted(dots.values(), key=lambda dot: -dot.weight))
-    edges = sorted(graph.edges(data="weight"), key=lambda edge: -edge[2])[:MAX_LINES]
+    # In a crowd, a name is plainly its dot's only at the middle of a disc.
+    others = sorted(dots.values(), key=lambda dot: -dot.weight) if len(dots) < CROWD or len(groups) == 1 else []
+    _label([dots[group[0]] for _, group in groups] + others)
+    edges = sorted(graph.subgraph(dots).edges(data="weight"), key=lambda edge: -edge[2])[:MAX_LINES]
     return Picture(list(dots.values()), [(dots[one], dots[other]) for one, other, _ in edges])
 
 
-def _places(groups: list[list[Concept]]) -> dict[Concept, complex]:
-    discs: list[tuple[complex, float]] = []
-    places = {}
-    for group in sorted(groups, key=len, reverse=True):
-        radius = math.sqrt(len(group)) + 0.2
-        spots = (complex(1.6 * spot.real, spot.imag) for spot in map(_sunflower, count()))
-        centre = next(spot for spot in spots if all(abs(spot - at) >= radius + size for at, size in discs))
-        discs.append((centre, radius))
-        places |= {concept: centre + _sunflower(place) for place, concept in enumerate(group)}
-    return places
+def _places(groups: list[list[Concept]], sizes: dict[Concept, float]) -> dict[Concept, complex]:
+    gap = 2.5 / math.sqrt(len(sizes))  # With few dots there is room for every name.
+    discs = [{concept: sizes[concept] + gap for concept in group} for group in sorted(groups, key=len, reverse=True)]
+    spots = [dict(zip(disc, _pack(list(disc.values()), 1), strict=True)) for disc in discs]
+    radii = [max(abs(spot[each]) + disc[each] for each in disc) for disc, spot in zip(discs, spots, strict=True)]
+    centres = _pack(radii, math.sqrt(WIDTH / HEIGHT))
+    return {concept: centre + at for centre, spot in zip(centres, spots, strict=True) for concept, at in spot.items()}
 
 
-def _sunflower(place: int) -> complex:
-    return cmath.rect(math.sqrt(place), place * GOLDEN_ANGLE)
+def _pack(radii: list[float], stretch: float) -> list[complex]:
+    """Centres for circles, each pushed out along its ray of a sunflower until it is clear of those before it."""
+    centres, sizes = np.zeros(len(radii), complex), np.array(radii)
+    for place in range(1, len(radii)):
+        ray = cmath.rect(1, math.pi + place * GOLDEN_ANGLE)
+        ray = complex(ray.real * stretch, ray.imag / stretch)
+        distance = math.sqrt(np.square(sizes[:place]).sum())
+        while (abs(centres[:place] - ray * distance) < sizes[:place] + sizes[place]).any():
+            distance += sizes[place] / 2
+        centres[place] = ray * distance
+    return [complex(centre) for centre in centres]
 
 
 def _label(dots: list[Dot]) -> None:
-    """In order of importance, wherever a name fits without covering another."""
+    """In order of importance, wherever a name and its dot leave the named ones clear."""
     named: list[Dot] = []
     for dot in dots:
-        label = clip(dot.concept.label, 24)
-        if len(named) < MAX_LABELS and all(
-            abs(dot.label_y - other.label_y) > LINE_HEIGHT
-            or abs(dot.x - other.x) > LETTER_WIDTH * (len(label) + len(other.label) + 2) / 2
-            for other in named
-        ):
-            dot.label = label
-            named.append(dot)
+        if len(named) < MAX_LABELS and not dot.label:
+            dot.label = clip(dot.concept.label, 24)
+            if any(_hides(dot, other) or _hides(other, dot) for other in named):
+                dot.label = ""
+            else:
+                named.append(dot)
+
+
+def _hides(dot: Dot, other: Dot) -> bool:
+    """Whether the first one's name would touch the other's name or dot."""
+    half, other_half = (LETTER_WIDTH * (len(each.label) + 1) / 2 for each in (dot, other))
+    on_name = abs(dot.label_x - other.label_x) < half + other_half and abs(dot.label_y - other.label_y) <= LINE_HEIGHT
+    on_dot = abs(dot.label_x - other.x) < half + other.radius and abs(dot.label_y - 5 - other.y) < other.radius + 7
+    return on_name or on_dot

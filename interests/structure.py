@@ -57,9 +57,10 @@ def neighbours(concept: Concept) -> list[Concept]:
 def communities(graph: nx.Graph) -> list[list[Concept]]:
     """The heaviest community first, and in each the heaviest concept first."""
     weights = dict(graph.nodes(data="weight"))
+    concepts, numbered = list(graph), nx.convert_node_labels_to_integers(graph)  # Models are slow to hash.
     groups = [
-        sorted(group, key=lambda concept: (-weights[concept], concept.pk))
-        for group in nx.community.louvain_communities(graph, seed=0)
+        sorted((concepts[number] for number in group), key=lambda concept: (-weights[concept], concept.pk))
+        for group in nx.community.louvain_communities(numbered, seed=0)
     ]
     return sorted(groups, key=lambda group: -sum(weights[concept] for concept in group))
 

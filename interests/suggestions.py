@@ -19,7 +19,7 @@ from interests.models import Concept, Edge, half_life
 Column = NDArray[np.float64]
 
 # Most topics are not wanted on a given day. An even prior would try each of them many times to learn that.
-PRIOR = (0.35, 2.5)
+PRIOR = (0.2, 1.5)
 SERENDIPITY = 0.3
 # A topic sits out half the draws once it is ignored this many times running, and soon nearly all of them.
 PATIENCE, LEAST_TURNS = 3, 0.03

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from core.http import Request, owned
+from core.http import Request, number, owned
 from interests import picture, structure, suggestions
 from interests.models import Concept, half_life
 
@@ -11,9 +11,14 @@ from interests.models import Concept, half_life
 @require_safe
 def overview(request: Request) -> HttpResponse:
     graph = structure.network(request.user)
-    drawn = picture.draw(graph)
+    groups = picture.coloured_groups(graph)
+    wanted = number(request.GET, "group", default=0)
+    chosen = [(colour, group) for colour, group in groups if wanted in [concept.pk for concept in group]]
+    drawn = picture.draw(graph, chosen or groups)
     context = {
         "picture": drawn,
+        "groups": groups[: picture.MAX_LABELS] if len(groups) > 1 and len(graph) > picture.MAX_LABELS else [],
+        "chosen": chosen[0][1][0] if chosen else None,
         "strongest": sorted(drawn.dots, key=lambda dot: -dot.weight)[:24],
         "bridges": structure.bridges(graph),
     }

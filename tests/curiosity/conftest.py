@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from curiosity import evidence
 from tests.curiosity.scenes import START
 from tests.curiosity.searxng import StandIn
 
@@ -10,6 +12,13 @@ def clock(time_machine):
     return time_machine
 
 
+@pytest.fixture(autouse=True)
+def same_draws(monkeypatch):
+    seeded = np.random.default_rng
+    shared = seeded(0)
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=None: shared if seed is None else seeded(seed))
+
+
 @pytest.fixture
 def searxng(settings):
     server = StandIn()
@@ -17,3 +26,4 @@ def searxng(settings):
     yield server
     server.shutdown()
     server.server_close()
+    evidence._search.cache_clear()

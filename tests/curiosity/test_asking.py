@@ -115,6 +115,8 @@ def test_preferred_topics_steer_and_avoided_ones_never_reach_the_model(ana, mode
 
 
 def test_an_event_is_asked_about_first_once_its_day_has_passed_and_only_once(ana, model, clock):
+    ana.set(time_zone="America/Los_Angeles")
+    clock.shift(timedelta(hours=15))  # Her evening, when it is tomorrow already in UTC.
     ana.post("facts", text="I have a job interview tomorrow.")
     assert lead_kinds(ana) == []
 

@@ -38,7 +38,7 @@ def test_an_exploration_shows_progress_and_ends_in_a_linked_searchable_note(ana,
 
     work()
     run, page = Exploration.objects.get(), ana.browser.get(url).text
-    assert all(part in page for part in (*FINDINGS[:3], "Model-written", f"#message-{memory.pk}", "<li>lead 2"))
+    assert all(part in page for part in (*FINDINGS[:3], "Model-written", f"#message-{memory.pk}", "starters%3A+lead+2"))
     assert (run.completion_type, run.iterations_vs_budget) == ("natural", 0.75)
     assert run.output_density == pytest.approx(len("".join(FINDINGS[:3])) / 3000)
     assert url in ana.browser.get(memory.conversation.get_absolute_url()).text
@@ -71,6 +71,21 @@ def test_only_the_persons_own_topic_goes_to_the_web(ana, model, searxng):
     note = ana.run("explore", "sourdough starters")["exploration"]["note"]
     assert searxng.requests == [("/search", {"q": "sourdough starters", "format": "json"})]
     assert f"{searxng.url}/rye" in note
+
+
+def test_a_step_that_waits_for_the_model_does_not_search_again_with_each_try(ana, model, searxng):
+    allow_web(ana)
+    model.will("Finding", Refusal(401), Refusal(401))
+    explorations.start(ana.user, "rye")
+    assert [bool(step().error) for _ in range(3)] == [True, True, False]
+    assert len(searxng.requests) == 1
+
+
+def test_a_next_direction_opens_the_form_in_the_same_project(ana, model):
+    create_project(ana.user, "Bakery"), will_find(model, 2)
+    note = ana.run("explore", "rye", "--project", "Bakery")["exploration"]["note"]
+    page = ana.browser.get(note.rpartition("](")[2].rstrip(")"))
+    assert (page.context["topic"], page.context["project"].name) == ("rye: lead 1", "Bakery")
 
 
 def test_an_exploration_that_never_finishes_ends_at_its_cap(ana, model):

@@ -18,6 +18,11 @@ def edit(person, concept, **values):
     return person.browser.post(f"{ADMIN}{concept.pk}/change/", {"label": concept.label, **values}, follow=True).text
 
 
+def drawing(user):
+    network = structure.network(user)
+    return picture.draw(network, picture.coloured_groups(network))
+
+
 def test_the_picture_links_each_of_the_persons_own_interests(ana, ben):
     jazz, _ = plant(ana, "jazz", "<b>opera</b>")
     page = ana.browser.get("/interests/").text
@@ -31,7 +36,7 @@ def test_size_follows_weight_and_colour_follows_community(ana):
     jazz, opera, rye, kefir = plant(ana, "jazz", "opera", "rye", "kefir")
     link(jazz, opera), link(rye, kefir)
     Concept.objects.filter(pk=jazz.pk).update(weight=5)
-    dots = {dot.concept: dot for dot in picture.draw(structure.network(ana.user)).dots}
+    dots = {dot.concept: dot for dot in drawing(ana.user).dots}
 
     assert dots[jazz].radius > dots[opera].radius
     assert dots[jazz].colour == dots[opera].colour != dots[rye].colour == dots[kefir].colour
@@ -46,12 +51,22 @@ def test_every_dot_is_in_the_frame_and_covers_no_other(ana, size):
     Edge.objects.bulk_create(
         Edge(user=user, source=concepts[int(n**0.5)], target=concepts[n], weight=1) for n in range(4, size * 9 // 10)
     )
-    drawn = picture.draw(structure.network(user))
+    drawn = drawing(user)
 
     assert len(drawn.dots) == size
     assert all(0 < dot.x < drawn.width and 0 < dot.y < drawn.height for dot in drawn.dots)
     assert all(abs(complex(a.x - b.x, a.y - b.y)) >= a.radius + b.radius - 1 for a, b in combinations(drawn.dots, 2))
-    assert sum(bool(dot.label) for dot in drawn.dots) >= min(size, 20)
+    assert sum(bool(dot.label) for dot in drawn.dots) >= min(size, 15)
+
+
+def test_a_large_graph_offers_a_closer_look_at_each_community(ana, monkeypatch):
+    monkeypatch.setattr(picture, "MAX_LABELS", 3)
+    jazz, opera, rye, kefir = plant(ana, "jazz", "opera", "rye", "kefir")
+    link(jazz, opera), link(rye, kefir)
+    assert f"?group={rye.pk}" in ana.browser.get("/interests/").text
+
+    page = ana.browser.get(f"/interests/?group={rye.pk}").text
+    assert [concept.get_absolute_url() in page for concept in (jazz, opera, rye, kefir)] == [False, False, True, True]
 
 
 def test_an_interests_page_shows_its_sources_and_neighbours_to_its_owner_alone(ana, ben, model):
