@@ -16,6 +16,7 @@ Row = dict[str, Any]
 
 CASES = Path(__file__).with_name("cases")
 HELD_OUT_ONE_IN = 16
+PLAIN_REPEATS = 2
 TRAINING_CHATS = 800  # The rest of Multi-Session Chat is left for the benchmark.
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 CLAUSE_END = re.compile(r"(?<=[.!?])\s+|[,;:]\s+(?:(?:and|but|so|e|mas)\s+)?|\s+(?:but|because|mas|porque)\s+")
@@ -42,6 +43,8 @@ def own(rng: random.Random, *, held_out: bool = False) -> list[Example]:
     def cases(kind: str, key: str) -> list[Row]:
         # Split by text, so that cases about one claim or one old fact stay on one side.
         rows = [row for path in sorted(CASES.glob(f"{kind}-*.jsonl")) for row in _read(path)]
+        if not held_out:  # The plainest cases are the commonest in use, and cheap to read.
+            rows += [row for path in CASES.glob(f"{kind}-plain.jsonl") for row in _read(path)] * PLAIN_REPEATS
         return [row for row in rows if (zlib.crc32(row[key].encode()) % HELD_OUT_ONE_IN == 0) == held_out]
 
     claims = cases("claims", "sentence")
