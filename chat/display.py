@@ -31,7 +31,7 @@ class Shown:
         """Changes whenever the message would look different."""
         message, question = self.message, getattr(self.message, "question", None)
         state = [message.status, message.rating, message.reply_to_id, message.withheld, self.is_last_turn]
-        items = [(each.pk, each.text, each.status) for each in (*self.facts, *self.claims, *self.to_forget)]
+        items = [(each.pk, str(each), vars(each)["status"]) for each in (*self.facts, *self.claims, *self.to_forget)]
         asked = question and (question.status, question.vote, question.text, hasattr(question, "note"))
         return fingerprint(repr((state, items, asked)))
 

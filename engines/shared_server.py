@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import subprocess
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -39,6 +40,9 @@ class SharedServer(ABC):
     def join(self) -> None:
         """Use the server until `leave` or exit, starting it if it is not running."""
         with locked(self.folder / "control.lock"):
+            # A background thread must not start it again behind a process that has already left.
+            if not threading.main_thread().is_alive() and threading.current_thread().daemon:
+                raise SystemExit
             if self._share is None:
                 self._share = (self.folder / "clients.lock").open("a")
                 fcntl.flock(self._share, fcntl.LOCK_SH)

@@ -109,9 +109,9 @@ def set_broader(concept: Concept, parents: Sequence[Concept]) -> None:
 @transaction.atomic
 def merge(group: Sequence[Concept]) -> Concept:
     """Fold the others into the first, with their weights, links, sources and names."""
-    kept, *others = dict.fromkeys(group)
-    if not others:
+    if len(set(group)) < 2:
         raise InvalidError("To merge, choose two or more interests.")
+    kept, *others = dict.fromkeys(group)
     hold_memory(kept.user_id)
     for other in others:
         for edge in Edge.objects.filter(Q(source=other) | Q(target=other)):

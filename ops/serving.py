@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+from typing import Any
 
 import waitress
 from django.conf import settings
@@ -28,7 +29,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    behind_proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    behind_proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     waitress.serve(
         get_wsgi_application(),
         sockets=[listener],

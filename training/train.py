@@ -94,7 +94,7 @@ def train(network: Network, options: argparse.Namespace, rng: random.Random) -> 
             print(f"An epoch of {len(epoch):,} examples", flush=True)
         batch = queue.pop()
         optimizer.param_groups[0]["lr"] = options.rate * min(elapsed / WARM_UP, 1, 2 * (1 - elapsed))
-        (sum(loss for _, loss, _ in scored(network, batch)) / BATCH_SIZE).backward()
+        (torch.stack([loss for _, loss, _ in scored(network, batch)]).sum() / BATCH_SIZE).backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()

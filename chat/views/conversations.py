@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
@@ -152,7 +153,7 @@ def search(request: Request) -> HttpResponse:
     return render(request, "chat/search.html", context)
 
 
-def _page(request: Request, context: dict[str, object]) -> HttpResponse:
+def _page(request: Request, context: dict[str, Any]) -> HttpResponse:
     user, now = request.user, timezone.now()
     if consent.must_be_asked(user.profile):
         return redirect("welcome")

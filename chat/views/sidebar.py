@@ -43,7 +43,7 @@ def curiosity(request: Request) -> HttpResponse:
     job = Job.objects.filter(kind="ask", object_id=user.pk).first()
     outcome = AgentOutcome.objects.filter(user=user, agent__name="curiosity").first()
     pending = Question.objects.filter(user=user).pending().select_related("message")
-    context = {"count": pending.count(), "job": job}
+    context: dict[str, object] = {"count": pending.count(), "job": job}
     if "asked" in request.GET and not job:
         context |= {"outcome": outcome, "latest": pending.last()}
     return render(request, "chat/curiosity.html", context)

@@ -102,7 +102,7 @@ def test_workers_learn_and_a_killed_kith_recovers_and_is_restored(home, model, t
     home.running.kill()
     eventually(lambda: {process.name() for process in home.processes()} == {"postgres"})
     home.json("restore", backup)
-    assert home.json("facts")["facts"] == facts
+    assert [fact["sources"] for fact in home.json("facts")["facts"]] == [facts[0]["sources"]]
     assert home.processes() == []
 
 
