@@ -3,11 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Self
 
-from django.db.models import prefetch_related_objects
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from core.models import Message, Source
+from core.models import Kind, Message, Source
 from core.search.query import Hit
 from engines.text.cleaning import storable
 
@@ -86,19 +85,24 @@ class Results(Shape):
 
     @classmethod
     def of(cls, hits: list[Hit]) -> Self:
-        prefetch_related_objects([hit.passage for hit in hits], "item")
-        return cls(results=[cls._result(hit) for hit in hits])
+        ids = [hit.passage.object_id for hit in hits if hit.passage.kind == Kind.MESSAGE]
+        rows = Message.objects.filter(pk__in=ids).order_by().values_list("pk", "external_id", "outdated")
+        details = {(Kind.MESSAGE.value, pk): (external_id, outdated) for pk, external_id, outdated in rows}
+        keys = [(hit.passage.kind, hit.passage.object_id) for hit in hits]
+        return cls(
+            results=[cls._result(hit, *details.get(key, ("", False))) for hit, key in zip(hits, keys, strict=True)]
+        )
 
     @staticmethod
-    def _result(hit: Hit) -> ResultOut:
-        passage, item = hit.passage, hit.passage.item
+    def _result(hit: Hit, external_id: str, outdated: bool) -> ResultOut:
+        passage = hit.passage
         return ResultOut(
             id=passage.object_id,
             kind=passage.kind,
             text=passage.text,
             at=passage.at,
             score=round(hit.score, 4),
-            external_id=(item.external_id or None) if isinstance(item, Message) else None,
+            external_id=external_id or None,
             title=passage.title,
-            outdated=isinstance(item, Message) and item.outdated,
+            outdated=outdated,
         )

@@ -7,6 +7,6 @@ from documents.models import Document
 @admin.register(Document)
 class DocumentAdmin(OwnedAdmin[Document]):
     can_add = can_change = False
-    fields = list_display = ["path", "project", "folder", "updated_at"]
+    fields = list_display = ("path", "project", "folder", "updated_at")
     list_filter = ["project"]
     search_fields = ["path"]

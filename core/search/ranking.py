@@ -32,8 +32,8 @@ TURN_SCALE = 0.45
 
 # The relevance of whatever was said on a day, to a query that names nothing but the day.
 ASKED_FOR = 0.5
-# One "good morning" can be searched for, but is no reason to bring up another.
-SMALL_TALK = 0.2
+# Enough to be found by a search, but no reason to bring it up: the same greeting, or only the right date.
+SLIGHT = 0.2
 
 # People speak of a day for some days after it.
 PERIOD_FADE = 5 * 86400
@@ -53,12 +53,14 @@ class Match:
         return (self._meaning + KEYWORDS * self._keywords) * np.float32(0.75)
 
     def as_facts(self) -> Floats:
-        area = 0 if self.subject is None else self.shelf.shared_area(self.subject)
-        return self._meaning + FACT_KEYWORDS * self._keywords + FACT_AREA * area
+        rank: Floats = self._meaning + FACT_KEYWORDS * self._keywords
+        if self.subject is not None:
+            rank += FACT_AREA * self.shelf.shared_area(self.subject)
+        return rank
 
     def as_turns(self) -> Floats:
         shelf, wanted = self.shelf, self.wanted
-        rank = self._in_context() + LENGTH * np.log1p(shelf.lengths.clip(max=40), dtype=np.float32)
+        rank: Floats = self._in_context() + LENGTH * np.log1p(shelf.lengths.clip(max=40), dtype=np.float32)
         rank += FIRST_PERSON * shelf.marked(Mark.FIRST_PERSON) + ENDS_ASKING * shelf.marked(Mark.ENDS_ASKING)
         if wanted.speaker:
             rank += SPEAKER * self._by_speaker
@@ -73,7 +75,9 @@ class Match:
         own = max(float(self._meaning[row]), self._keyword_trust * min(float(self._keywords[row]), 1))
         if self.wanted.anything and (self._timely[row] == 1 if self.wanted.span else self._by_speaker[row]):
             return max(own, ASKED_FOR)
-        return min(own, SMALL_TALK) if self.wanted.is_small_talk else own
+        if self.wanted.span and self._timely[row] > 0.5:
+            own = max(own, SLIGHT)
+        return min(own, SLIGHT) if self.wanted.is_small_talk else own
 
     def _in_context(self) -> Floats:
         """An answer often shares no word with the question; the turns around it do."""
@@ -95,7 +99,8 @@ class Match:
     def _meaning(self) -> Floats:
         if self.subject is None:
             return np.zeros(len(self.visible), np.float32)
-        return self.shelf.similarity(self.subject).clip(min=0) * self.visible
+        meaning: Floats = self.shelf.similarity(self.subject).clip(min=0) * self.visible
+        return meaning
 
     @cached_property
     def _keywords(self) -> Floats:

@@ -13,6 +13,8 @@ __all__ = ["MAX_BYTES", "NoTextError", "Part", "UnreadableError", "read"]
 MAX_BYTES, MAX_CHARACTERS = 20_000_000, 5_000_000
 OLE = b"\xd0\xcf\x11\xe0"  # Old Office files, and new ones that are encrypted.
 SAMPLE = 4096
+# What would split or hide a word: soft hyphens, zero-width spaces, byte order marks and terminal colours.
+INVISIBLE = re.compile("[\xad\u200b\ufeff]|\x1b\\[[0-9;]*[A-Za-z]")
 NOT_TEXT = "it is not text, Markdown, code, HTML, PDF or DOCX"
 
 
@@ -51,6 +53,8 @@ def _parts(suffix: str, data: bytes) -> list[Part]:
 
 def _text(data: bytes) -> str | None:
     text = decode(data, _declared_encoding(data))
+    if text is None and data.count(0) <= 2 + len(data) // 100:  # As a crash leaves in a log.
+        text = decode(data.replace(b"\0", b""))
     # Not every binary file has a zero near its start, but all have more control characters than a coloured log.
     sample = (text or "")[:SAMPLE].replace("\x1b", "")
     return text if len(sample) - len(printable(sample)) <= 2 + len(sample) // 50 else None
@@ -63,5 +67,4 @@ def _declared_encoding(data: bytes) -> str | None:
 
 
 def _clean(text: str) -> str:
-    """Without what would split or hide a word: soft hyphens, zero-width spaces and the marks of joined files."""
-    return printable(re.sub("[\xad\u200b\ufeff]", "", storable(text).replace("\f", "\n"))).strip()
+    return printable(INVISIBLE.sub("", storable(text).replace("\f", "\n"))).strip()

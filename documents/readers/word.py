@@ -54,4 +54,4 @@ def _text(element: Any) -> str:
     if element.tag == f"{W}t":
         return element.text or ""
     inside = "".join(_text(child) for child in element if child.tag not in UNREAD)
-    return CHARACTERS.get(element.tag, inside) + "\n" * (element.tag == f"{W}p")
+    return f"{inside}\n" if element.tag == f"{W}p" else CHARACTERS.get(element.tag, inside)

@@ -108,6 +108,11 @@ def test_a_day_is_the_persons_own_and_needs_no_topic(ana):
     assert LIFE[1] in [each.passage.text for each in ana.say("What did we talk about yesterday?").recalled.all()]
 
 
+def test_a_date_is_enough_for_a_search_with_a_vague_topic(ana):
+    tell(ana, {"text": LIFE[3], "at": "2025-03-09T12:00:00Z", "externalId": "m1"})
+    assert [each["externalId"] for each in ana.get("search", q="Any milestones last March?")["results"]] == ["m1"]
+
+
 def test_a_passing_mention_of_today_does_not_bury_an_old_memory(ana):
     chatter = [{"text": f"Build {n} failed again.", "at": NOW.isoformat(), "sessionId": "work"} for n in range(20)]
     tell(ana, *LIFE, *chatter)

@@ -37,7 +37,7 @@ def test_one_stray_byte_does_not_garble_the_rest():
 
 
 def test_invisible_characters_do_not_split_words():
-    assert read("a.txt", "light\xadhouse kee\u200bper\x1a".encode()) == [("", "lighthouse keeper")]
+    assert read("a.txt", "\x1b[32mlight\xadhouse\0 kee\u200bper\x1b[0m\x1a".encode()) == [("", "lighthouse keeper")]
 
 
 def test_markdown_is_cited_by_heading_and_code_or_front_matter_is_none():
