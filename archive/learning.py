@@ -14,6 +14,7 @@ from core.schemas import Shape
 
 # Behind embedding too, which takes minutes where this can take days.
 PRIORITY = Job.Priority.BULK + 10
+CHUNK = 2000
 
 
 class Progress(Shape):
@@ -51,15 +52,12 @@ def start(batch: Import) -> None:
     held = _wanted(batch).filter(held=True)
     if not Import.objects.filter(pk=batch.pk, status=Import.Status.DONE).exists() or not held.exists():
         return
-    Message.objects.filter(pk__in=batch.lessons.filter(kind="facts").values("object_id"), learn=False).update(
-        learn=True
-    )
-    # Jobs of one priority run in the order of their ids.
-    due, user = timezone.now(), batch.user
-    rows = held.order_by("-at", "pk").values_list("kind", "object_id").iterator(2000)
-    while chunk := [
-        Job(user=user, kind=kind, object_id=pk, priority=PRIORITY, run_at=due) for kind, pk in islice(rows, 2000)
-    ]:
+    for ids in _ids(batch.lessons.filter(kind="facts", held=True)):
+        Message.objects.filter(pk__in=ids, learn=False).update(learn=True)
+    # Jobs that are equally urgent run in the order of their ids.
+    rows = held.order_by("-at", "pk").values_list("kind", "object_id").iterator(CHUNK)
+    shared = {"user": batch.user, "priority": PRIORITY, "run_at": timezone.now()}
+    while chunk := [Job(kind=kind, object_id=pk, **shared) for kind, pk in islice(rows, CHUNK)]:
         Job.objects.bulk_create(chunk, ignore_conflicts=True)
     held.update(held=False)
     jobs.wake_workers()
@@ -69,13 +67,18 @@ def start(batch: Import) -> None:
 def pause(batch: Import) -> None:
     lock_until_commit(f"learning:{batch.pk}")
     for kind in ("facts", "interests"):
-        lessons = batch.lessons.filter(kind=kind)
-        # A job that the chat has since asked for is no longer the import's.
-        queued = Job.objects.filter(
-            kind=kind, object_id__in=lessons.values("object_id"), priority__gte=Job.Priority.BULK
-        )
-        lessons.filter(object_id__in=queued.values("object_id")).update(held=True)
-        queued.delete()
+        for ids in _ids(batch.lessons.filter(kind=kind, held=False)):
+            # A job that the chat has since asked for is no longer the import's.
+            queued = Job.objects.filter(kind=kind, object_id__in=ids, priority__gte=Job.Priority.BULK)
+            unlearned = list(queued.values_list("object_id", flat=True))
+            batch.lessons.filter(kind=kind, object_id__in=unlearned).update(held=True)
+            queued.delete()
+
+
+def _ids(lessons: QuerySet[Lesson]) -> list[list[int]]:
+    """Lists, not subqueries: tables that were just filled have no statistics, and PostgreSQL joins them row by row."""
+    ids = list(lessons.values_list("object_id", flat=True))
+    return [ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK)]
 
 
 def _wanted(batch: Import) -> QuerySet[Lesson]:
