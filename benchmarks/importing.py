@@ -16,7 +16,8 @@ from typing import Any
 
 from benchmarks import harness
 
-TURNS = 20
+# Much of a real export is what tools returned, which is read but not kept.
+ROLES, TOOL_WORDS = ["user", "tool", "assistant"] * 10, 1500
 # In words. The assistant says far more than the person.
 LENGTHS = {"user": (5, 60), "assistant": (40, 400)}
 NEEDLE = "quincewood"
@@ -26,12 +27,16 @@ def write_export(path: Path, megabytes: int) -> None:
     rng = random.Random(0)
     words = ["".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 8))) for _ in range(20_000)]
     zipf = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    page = " ".join(words[:TOOL_WORDS])
 
     def conversation(number: int, last_word: str = "") -> bytes:
         mapping: dict[str, Any] = {}
-        for turn in range(TURNS):
-            role = "assistant" if turn % 2 else "user"
-            text = " ".join(rng.choices(words, cum_weights=zipf, k=rng.randint(*LENGTHS[role])))
+        for turn, role in enumerate(ROLES):
+            text = (
+                page
+                if role == "tool"
+                else " ".join(rng.choices(words, cum_weights=zipf, k=rng.randint(*LENGTHS[role])))
+            )
             message = {
                 "id": f"{number:018}-{turn:017}",
                 "author": {"role": role, "name": None, "metadata": {}},
