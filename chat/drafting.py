@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from abm.guard import Finding, Guard
-from engines.llm.request import Request, turn
+from chat import wording
+from engines.llm.request import Request
 from engines.text.sentences import stream_sentences
 
 if TYPE_CHECKING:
@@ -31,11 +32,10 @@ def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
 
 
 def _rewritten(client: "Client", request: Request, guard: Guard, conflict: Finding, shown: list[str]) -> Iterator[str]:
-    note = f'[Stay true to what you have said about yourself: "{conflict.claim.text}"'
+    note = f'Stay true to what you have said about yourself: "{conflict.claim.text}"'
     if shown:
         note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'
-    *earlier, last = request.messages
-    again = replace(request, messages=[*earlier, turn("user", f"{last['content']}\n{note}]")])
+    again = replace(request, messages=wording.with_note(request.messages, note))
     said, wrote = {"", *(sentence.strip() for sentence in shown)}, False
     with closing(client.stream(again)) as draft:
         for sentence in stream_sentences(draft):

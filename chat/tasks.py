@@ -10,6 +10,5 @@ def warm_prompt(user_id: int) -> None:
     user = User.objects.get(pk=user_id)
     if llm.is_built_in():
         conversation = Conversation.objects.filter(user=user).first()
-        past = prompt.history(conversation).turns if conversation else []
-        system = prompt.system(user, conversation.project if conversation else None)
-        llm.warm(user, Request(prompt.alternating([system, *past, turn("user", ".")]), max_tokens=1))
+        project, past = (conversation.project, prompt.history(conversation)) if conversation else (None, [])
+        llm.warm(user, Request(prompt.build(user, project, past, [turn("user", ".")]), max_tokens=1))

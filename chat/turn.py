@@ -9,7 +9,7 @@ from django.db import transaction
 
 from abm import echo, style
 from abm import guard as guards
-from chat import prompt, recall, replies
+from chat import prompt, recall, replies, wording
 from chat.drafting import guarded
 from core import consent, conversations, jobs, llm, throttle
 from core.errors import InvalidError
@@ -28,6 +28,7 @@ from ucm import recall as fact_recall
 TEMPERATURE = {True: 0.3, False: 0.7}  # For the built-in model, which wanders, and for any other.
 # Learning waits for the reply, but no longer than this should the reply never come.
 LEARN_ANYWAY = timedelta(minutes=15)
+ADMIT_IGNORANCE = " (If I haven't told you, say that you don't know.)"
 
 
 @dataclass(frozen=True)
@@ -115,17 +116,12 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
     if not consent.may_share(user.profile):
         return request, [], looked_up
     past = prompt.history(message.conversation, before=message)
-    standing = Passage.objects.filter(
-        user=user,
-        kind=Kind.FACT,
-        object_id__in=[fact.pk for fact in fact_recall.standing(user, message.project)],
-    )
-    recalled = (
-        [] if requests.asks_to_forget(message) else recall.recall(message, past.messages, [*past.passages, *standing])
-    )
-    turns = [prompt.system(user, message.project), *past.turns, prompt.said(message, recalled, notes)]
+    recalled = [] if requests.asks_to_forget(message) else recall.recall(message, past)
+    last = wording.said(message, recalled, notes)
+    if not recalled and recall.is_beyond_memory(message, past):
+        last[-1]["content"] += ADMIT_IGNORANCE
     tools = [] if llm.is_built_in() else [fact_recall.tool(user, message.project, looked_up)]
-    return replace(request, messages=prompt.alternating(turns), tools=tools), recalled, looked_up
+    return replace(request, messages=prompt.build(user, message.project, past, last), tools=tools), recalled, looked_up
 
 
 def _sentences(user: User, request: Request, guard: guards.Guard, writer: replies.Writer) -> Iterator[str]:

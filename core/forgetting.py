@@ -66,6 +66,12 @@ def withhold(messages: QuerySet[Message]) -> None:
     _delete_all([item for item in _resting_on(Q(message__in=ids)) if item.needs_every_source])
 
 
+def drop_notes_on(memory: Derived, messages: QuerySet[Message]) -> None:
+    """Generated text that search could bring back, and that quotes what is no longer true."""
+    resting = _resting_on(Q(message__in=messages) | Q(pk__in=memory.dependants()))
+    _delete_all([item for item in resting if item.needs_every_source and isinstance(item, Searchable)])
+
+
 def _delete_all(pending: list[Owned], on_request: bool = False) -> None:
     while pending:
         pending, on_request = _delete(pending, on_request), False

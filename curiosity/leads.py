@@ -58,7 +58,12 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
     ordinary.sort(key=lambda lead: not touches(lead.words, wishes.preferred))
-    return (lead for lead in [*_events(user), *_conflicts(user), *ordinary] if not touches(lead.words, wishes.avoided))
+    muted = list(Concept.objects.filter(user=user, muted=True).values_list("label", flat=True))
+    return (
+        lead
+        for lead in [*_events(user), *_conflicts(user), *ordinary]
+        if not touches(lead.words, wishes.avoided) and not any(overlap(label, lead.words) == 1 for label in muted)
+    )
 
 
 def touches(text: str, topics: Sequence[str]) -> bool:

@@ -35,9 +35,10 @@ def restore(fact: UserFact) -> None:
 
 def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
     messages = holding(fact)
-    (messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message"))) if before else messages).update(
-        outdated=True
-    )
+    if before:
+        messages = messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message")))
+    messages.update(outdated=True)
+    forgetting.drop_notes_on(fact, messages)
 
 
 def erase_traces(fact: UserFact, *, on_request: bool) -> None:

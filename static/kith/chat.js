@@ -147,6 +147,9 @@ function notice(turn, isOld) {
   document.getElementById("announcer").textContent = text.slice(before?.length ?? 0);
 }
 
+// The box, the reply bar and notices all take room from the conversation.
+new ResizeObserver(() => following && toBottom()).observe(scroller);
+
 // A reply keeps being watched through a restart of Kith.
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   list?.addEventListener(failure, ({ target, detail }) => {
@@ -159,7 +162,7 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
 box.value ||= sessionStorage.getItem(draftKey) ?? "";
 fitBox();
 const target = document.getElementById(location.hash.slice(1));
+offer(target ?? turns().at(-1));
 if (target) target.scrollIntoView({ block: "center" });
 else toBottom();
-offer(target ?? turns().at(-1));
 whileVisible("refresh", 3000);

@@ -1,0 +1,40 @@
+"""The prompt as the built-in model gets it."""
+
+import pytest
+
+from core import llm
+from tests.people import work
+
+
+@pytest.fixture(autouse=True)
+def built_in(monkeypatch):
+    monkeypatch.setattr(llm, "is_built_in", lambda: True)
+
+
+def turns(model):
+    return [(each["role"], each["content"]) for each in model.asked("chat")[-1]["messages"][1:]]
+
+
+def test_a_memory_is_shown_as_an_earlier_exchange(ana, model):
+    ana.post("facts", text="My dog is called Miso.")
+    ana.say("What is my dog called?")
+    assert [role for role, _ in turns(model)] == ["user", "assistant", "user"]
+    assert (turns(model)[0][1], turns(model)[2][1]) == ("My dog is called Miso.", "What is my dog called?")
+
+
+def test_it_is_told_to_admit_ignorance_only_when_nothing_in_the_prompt_could_answer(ana, model):
+    ana.say("What is my cat called?")
+    assert "say that you don't know" in turns(model)[-1][1]
+    ana.set(recall=False, facts=False)
+    ana.say("My cat is called Fig.", "s")
+    ana.say("What is my cat called?", "s")
+    assert turns(model)[-1] == ("user", "What is my cat called?")
+
+
+def test_it_is_never_reminded_of_outdated_words(ana, model):
+    model.will("Found", {"facts": ["I work as a baker."]})
+    ana.say("I work as a baker.")
+    work()
+    ana.run("facts", "expire", ana.get("facts")["facts"][0]["id"])
+    ana.say("Do I work as a baker?")
+    assert turns(model) == [("user", "Do I work as a baker?")]
