@@ -4,14 +4,15 @@ import re
 from dataclasses import replace
 
 from django.conf import settings
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 
 from core import llm, prompts, runtime
 from core.models import Message
 from engines.judge import Remark
 from engines.llm.request import Request, Turn, shorten
-from engines.text.authorship import own_words, split_clauses
+from engines.text.authorship import own_words, self_statements, split_clauses
 from engines.text.cleaning import storable
+from engines.text.language import language_of
 from engines.text.secrets import has_secret, redact
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap, passage_terms
@@ -22,6 +23,16 @@ from ucm.models import MAX_LENGTH
 # The judge reads a few sentences at a time, and a very long message is mostly not about its writer.
 REMARK_WORDS, MAX_REMARKS = 50, 30
 MAX_FACTS = 12
+# Words count as said already when this share of them is.
+COVERED = 0.6
+ERRAND = re.compile(
+    r"(?!.*\b(?:always|never|every|whenever|all)\b)(?:help me|draft|explain|convert|find|suggest|here (?:is|are)) ",
+    re.IGNORECASE,
+)
+EVERYWHERE = re.compile(
+    r"\b(?:every (?:conversation|chat|project)|all (?:my )?(?:projects|conversations)|not just this|todos os projetos)\b",
+    re.IGNORECASE,
+)
 # The specification's prompts have the model mark a fact's scope in brackets.
 SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^\s*(?:[-*]|\d+[.)])\s+", re.IGNORECASE)
 FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|eu|meus?|minhas?|sou|tenho|\w{3,}o)\b", re.IGNORECASE)
@@ -33,14 +44,29 @@ class Found(BaseModel):
 
 def extract(message: Message) -> list[Statement]:
     bars = thresholds.BUILT_IN_MODEL if llm.is_built_in() else thresholds.CONFIGURED_MODEL
-    remarks = [remark for remark in _remarks(message) if runtime.judge().states_fact(remark) >= bars.worth_a_call]
+    remarks = [remark for remark in _remarks(message) if _may_state_fact(remark, bars)]
     if not remarks:
         return []
-    found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), Found)
+    found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), _shape(remarks))
     texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
     weighed = filter(None, (_weigh(message, remarks, text) for text in texts))
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
     return statements + _overlooked(message, remarks, statements) if llm.is_built_in() else statements
+
+
+def _may_state_fact(remark: Remark, bars: thresholds.Bars) -> bool:
+    """A few words about the writer are easily lost in a request, so they are also judged by themselves."""
+    odds = runtime.judge().states_fact
+    if odds(remark) >= bars.worth_a_call:
+        return True
+    return any(odds(Remark(words)) >= thresholds.BURIED for words in self_statements(remark.text))
+
+
+def _shape(remarks: list[Remark]) -> type[Found]:
+    """The small model stops after one fact unless its grammar makes it go on. The judge drops what it pads with."""
+    expected = min(sum(len(self_statements(remark.text)) for remark in remarks), 3) if llm.is_built_in() else 0
+    facts = Field(json_schema_extra={"minItems": expected})
+    return create_model("Found", __base__=Found, facts=(list[str], facts)) if expected > 1 else Found
 
 
 def _remarks(message: Message) -> list[Remark]:
@@ -80,7 +106,11 @@ def _prompt(message: Message, remarks: list[Remark]) -> list[Turn]:
     if project and reply and reply.used_documents:
         project += " (the talk is about its files, whose content is no fact about the person)"
     scene = {"Project": project, "Assistant": shorten(remarks[0].prompt, 80), "Person": words}
-    return prompts.dialogue("ucm", "extract", scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said))
+    return prompts.dialogue(
+        "ucm",
+        f"extract_{language_of(f'{remarks[0].prompt} {words}')}",
+        scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said),
+    )
 
 
 def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | None:
@@ -88,13 +118,13 @@ def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | No
     remark = max(remarks, key=lambda each: overlap(text, each.text))
     if not len(text.split()) + (not text.isascii()) > 1 or len(text) > MAX_LENGTH - 40 or text.endswith("?"):
         return None
-    if has_secret(text) or _invents(text, f"{remark.project} {remark.prompt} {remark.text}"):
+    if ERRAND.match(text) or has_secret(text) or _invents(text, f"{remark.project} {remark.prompt} {remark.text}"):
         return None
     verdict = runtime.judge().weigh_fact(remark, text)
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
     return Statement(
         text=text,
-        project=message.project if verdict.project >= thresholds.PROJECT else None,
+        project=message.project if verdict.project >= thresholds.PROJECT and not EVERYWHERE.search(sentence) else None,
         at=message.at,
         confidence=verdict.keep,
         message=message,
@@ -109,14 +139,25 @@ def _invents(text: str, said: str) -> bool:
 
 
 def _overlooked(message: Message, remarks: list[Remark], found: list[Statement]) -> list[Statement]:
-    """The small model skips facts and garbles others. A clause that is a fact as it stands is kept as said."""
-    covered = " ".join(statement.text for statement in found)
-    statements = []
+    """The small model skips facts and garbles others. Words that are a fact as they stand are kept as said."""
+    statements: list[Statement] = []
     for remark in remarks:
-        for clause in (each for sentence in split_sentences(remark.text) for each in split_clauses(sentence)):
-            if len(passage_terms(clause)) < 1 or overlap(clause, covered) >= 0.4 or not FIRST_PERSON.search(clause):
+        for words in [*self_statements(remark.text), *_clauses(remark)]:
+            covered = " ".join(statement.text for statement in (*found, *statements))
+            if not passage_terms(words) or overlap(words, covered) >= COVERED or _is_wordier(words, found + statements):
                 continue
-            statement = _weigh(message, [remark], clause)
+            statement = _weigh(message, [remark], words)
             if statement and statement.confidence >= thresholds.OWN_WORDS:
-                statements.append(replace(statement, text=f"{clause[0].upper()}{clause[1:].rstrip('.!')}."))
+                text = re.sub(r"\bi\b", "I", f"{words[0].upper()}{words[1:].rstrip('.!')}.")
+                statements.append(replace(statement, text=text))
     return statements
+
+
+def _clauses(remark: Remark) -> list[str]:
+    clauses = [clause for sentence in split_sentences(remark.text) for clause in split_clauses(sentence)]
+    return list(filter(FIRST_PERSON.search, clauses))
+
+
+def _is_wordier(words: str, known: list[Statement]) -> bool:
+    """It holds a fact that has been found, amid chatter. A list that goes on past that fact is no chatter."""
+    return any(overlap(each.text, words) >= COVERED for each in known) and not re.search(r"\balso\b", words)

@@ -9,12 +9,13 @@ class Bars:
     keep: float
 
 
-BUILT_IN_MODEL = Bars(worth_a_call=0.5, keep=0.5)
+BUILT_IN_MODEL = Bars(worth_a_call=0.2, keep=0.55)
 # A stronger model is overruled only when the judge is sure.
 CONFIGURED_MODEL = Bars(worth_a_call=0.1, keep=0.15)
 
 SURE = 0.7
-OWN_WORDS = 0.8
+OWN_WORDS = 0.7
+BURIED = 0.9
 PROJECT = 0.5
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.

@@ -49,3 +49,17 @@ def split_clauses(sentence: str) -> list[str]:
 
 def _unless_title(quoted: re.Match[str]) -> str:
     return quoted[0] if len(quoted[0]) < LONG_QUOTE and not quoted[0].lstrip().startswith(">") else "“…”"
+
+
+SELF_STATEMENT = re.compile(
+    r"(?:(?:^|(?<=[.!?] ))as an? |\b(?:i(?:['’]?m|['’]ve)?|my|we|(?:eu )?(?:não )?(?:sou|tenho|moro|vivo|trabalho|gosto|adoro|"
+    r"detesto|odeio)|(?:[oa] )?(?:meu|minha)) )"
+    r"(?:(?! (?:and|but|so|because|bc|since|though|e|mas|porque) |\. )[^,;:?!\n(])+",
+    re.IGNORECASE,
+)
+
+
+def self_statements(text: str) -> list[str]:
+    """The shortest stretches in which the writer speaks of themselves, such as “I'm vegan” amid a request."""
+    found = [re.sub(r"^as\b", "I'm", match[0], flags=re.IGNORECASE) for match in SELF_STATEMENT.finditer(text)]
+    return [words.strip(" .") for words in found]
