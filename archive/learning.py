@@ -12,8 +12,6 @@ from core.db.locks import lock_until_commit
 from core.models import Job, Message
 from core.schemas import Shape
 
-# Behind embedding too, which takes minutes where this can take days.
-PRIORITY = Job.Priority.BULK + 10
 CHUNK = 2000
 
 
@@ -56,7 +54,7 @@ def start(batch: Import) -> None:
         Message.objects.filter(pk__in=ids, learn=False).update(learn=True)
     # Jobs that are equally urgent run in the order of their ids.
     rows = held.order_by("-at", "pk").values_list("kind", "object_id").iterator(CHUNK)
-    shared = {"user": batch.user, "priority": PRIORITY, "run_at": timezone.now()}
+    shared = {"user": batch.user, "priority": Job.Priority.IMPORT, "run_at": timezone.now()}
     while chunk := [Job(kind=kind, object_id=pk, **shared) for kind, pk in islice(rows, CHUNK)]:
         Job.objects.bulk_create(chunk, ignore_conflicts=True)
     held.update(held=False)

@@ -8,7 +8,9 @@ from django.apps import apps
 from django.contrib import admin
 from django.core import serializers
 from django.core.management import call_command, get_commands, load_command_class
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from abm import canon
@@ -36,7 +38,7 @@ def fill(person, word, model):
     for agent in ("curiosity", "curiosity-researcher"):
         person.run("agent", "run", agent, "--force")
     person.post("projects", name=f"{word} {MARKUP}")
-    library.add_file(Project.objects.get(user=user), f"{word}.md", f"# {word}\n{MARKUP}".encode(), library.Report())
+    library.add_file(Project.objects.get(user=user, name__startswith=word), f"{word}.md", f"# {word}\n{MARKUP}".encode(), library.Report())
     person.post("facts", text=f"My boat is called {word} {MARKUP}.")
     person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
     person.run("interests", "add", f"{word} {MARKUP}")
@@ -195,3 +197,22 @@ def test_wrong_passwords_and_tokens_are_throttled(ana):
 def test_pages_forbid_outside_content_and_unknown_host_names(ana):
     assert "default-src 'self'" in ana.browser.get("/new/")["Content-Security-Policy"]
     assert ana.browser.get("/new/", headers={"Host": "kith.invalid"}).status_code == 400
+
+
+def test_no_list_makes_more_queries_as_its_rows_grow(ana, model):
+    paths = ["/admin/", "/curiosity/", "/curiosity/explorations/", "/interests/", "/projects/", "/sidebar/conversations/"]
+    paths += [f"/admin/{kind._meta.app_label}/{kind._meta.model_name}/" for kind in admin.site._registry]
+    paths += [f"/api/{route}" for route in ("facts", "interests", "curiosity/questions", "persona/claims")]
+
+    def queries(path):
+        ana.browser.get(path)
+        with CaptureQueriesContext(connection) as captured:
+            ana.browser.get(path)
+        return len(captured)
+
+    fill(ana, HERS, model)
+    few = {path: queries(path) for path in paths}
+    for word in ("marigold", "samphire"):
+        fill(ana, word, model)
+        command("users", "add", word)
+    assert [path for path in paths if queries(path) > few[path]] == []

@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
 from django.contrib.admin.options import get_content_type_for_model
 from django.core.exceptions import ImproperlyConfigured
+from django.db import models
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -31,6 +32,14 @@ def has_owner(model: type[Model]) -> bool:
 
 class GuardedAdmin(admin.ModelAdmin[M]):
     can_add = can_change = can_delete = True
+    # The browser's own pickers, which screen readers can name and Django's pair of boxes they cannot.
+    formfield_overrides = {
+        models.DateTimeField: {
+            "form_class": forms.DateTimeField,
+            "widget": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+        },
+        models.TimeField: {"widget": forms.TimeInput({"type": "time"}, "%H:%M")},
+    }
 
     @classmethod
     def check_model(cls, model: type[Model]) -> None:

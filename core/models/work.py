@@ -15,7 +15,7 @@ class Job(Owned):
         JUST_SAID = 0
         NORMAL = 10
         BULK = 20
-        IMPORT = 30
+        IMPORT = 30  # Behind embedding too, which takes minutes where this can take days.
 
     kind = models.CharField(max_length=40)
     object_id = models.PositiveBigIntegerField()

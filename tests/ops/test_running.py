@@ -79,6 +79,8 @@ def test_a_real_turn_through_the_local_runtime_and_a_clean_stop(home):
     answer = home.http.post("/api/persona_chat", json={"message": "Say hello."}, headers=headers).json()
     assert re.search(r"\w", answer["response"])
     assert home.json("doctor")["success"]
+    sockets = [each for process in home.processes() for each in process.net_connections()]
+    assert {address.ip for each in sockets for address in (each.laddr, each.raddr) if address} == {"127.0.0.1"}
 
     home.running.send_signal(signal.SIGTERM)
     assert home.running.wait(60) == 0

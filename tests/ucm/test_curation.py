@@ -92,7 +92,7 @@ def test_a_correction_is_found_by_its_new_meaning_and_keeps_quote_and_history(an
 
 def test_an_end_date_in_the_past_expires_a_fact_at_once(ana, model):
     said = teach(ana, model, "I'm a dentist.")
-    submit(ana, UserFact.objects.get(), expires_at_0="2020-01-01", expires_at_1="12:00")
+    submit(ana, UserFact.objects.get(), expires_at="2020-01-01T12:00")
 
     said.refresh_from_db()
     assert (facts(ana, "expired"), said.outdated) == (["I'm a dentist."], True)
