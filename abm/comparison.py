@@ -21,9 +21,23 @@ def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    weighed = [(claim, runtime.judge().contradicts(claim.text, sentence)) for claim in others]
+    weighed = [(claim, _odds(claim.text, sentence, len(others))) for claim in others]
     broken = [(claim, 1.0) for claim in claims if manners.is_broken_by(claim.text, sentence)]
     return broken + sorted((pair for pair in weighed if pair[1] >= thresholds.NOTE), key=lambda pair: -pair[1])
+
+
+def _odds(claim: str, sentence: str, compared: int) -> float:
+    """A true contradiction reads as one in both orders, and the judge's false alarms seldom do.
+
+    Each further claim that is compared is one more chance of a false alarm, so it lowers the odds of all.
+    """
+    forward = runtime.judge().contradicts(claim, sentence)
+    if forward < thresholds.WORTH_A_SECOND_LOOK:
+        return forward
+    backward = runtime.judge().contradicts(sentence, claim)
+    ratio = (forward / (1 - forward)) ** (1 - thresholds.BACKWARD) * (backward / (1 - backward)) ** thresholds.BACKWARD
+    ratio /= min(compared, 3) ** thresholds.CAUTION
+    return float(ratio / (1 + ratio))
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
@@ -32,7 +46,7 @@ def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
             return claim
     judge = runtime.judge()
     same = (claim for claim in nearest(sentence, claims) if judge.relate(claim.text, sentence).same >= thresholds.SAME)
-    return next((claim for claim in same if judge.contradicts(claim.text, sentence) < thresholds.NOTE), None)
+    return next((claim for claim in same if judge.contradicts(claim.text, sentence) < 0.5), None)
 
 
 def same_words(one: str, other: str) -> bool:

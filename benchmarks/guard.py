@@ -22,7 +22,7 @@ def odds(claims: list[Row], draft: str) -> float:
 def report(name: str, results: list[tuple[float, bool]]) -> None:
     from abm.thresholds import HOLD_BACK, NOTE
 
-    for bar in sorted({NOTE, HOLD_BACK, 0.4, 0.5, 0.6, 0.7, 0.8}):
+    for bar in sorted({NOTE, HOLD_BACK, 0.35, 0.4, 0.5, 0.6}):
         caught, flagged = ([score >= bar for score, label in results if label is side] for side in (True, False))
         mark = "*" if bar == HOLD_BACK else " "
         print(f"{mark} {name} at {bar}: caught {share(caught)}, consistent flagged {share(flagged)}", flush=True)

@@ -14,7 +14,7 @@ from ucm import recall
 
 MAX_WORDS = 99
 # `benchmarks/questions.py --pairs` chose this.
-REPEAT = 0.72
+REPEAT = 0.7
 GROUNDED = 0.25
 ANSWERED_BY_FACT = 0.8
 

@@ -38,7 +38,12 @@ def fill(person, word, model):
     for agent in ("curiosity", "curiosity-researcher"):
         person.run("agent", "run", agent, "--force")
     person.post("projects", name=f"{word} {MARKUP}")
-    library.add_file(Project.objects.get(user=user, name__startswith=word), f"{word}.md", f"# {word}\n{MARKUP}".encode(), library.Report())
+    library.add_file(
+        Project.objects.get(user=user, name__startswith=word),
+        f"{word}.md",
+        f"# {word}\n{MARKUP}".encode(),
+        library.Report(),
+    )
     person.post("facts", text=f"My boat is called {word} {MARKUP}.")
     person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
     person.run("interests", "add", f"{word} {MARKUP}")
@@ -200,7 +205,14 @@ def test_pages_forbid_outside_content_and_unknown_host_names(ana):
 
 
 def test_no_list_makes_more_queries_as_its_rows_grow(ana, model):
-    paths = ["/admin/", "/curiosity/", "/curiosity/explorations/", "/interests/", "/projects/", "/sidebar/conversations/"]
+    paths = [
+        "/admin/",
+        "/curiosity/",
+        "/curiosity/explorations/",
+        "/interests/",
+        "/projects/",
+        "/sidebar/conversations/",
+    ]
     paths += [f"/admin/{kind._meta.app_label}/{kind._meta.model_name}/" for kind in admin.site._registry]
     paths += [f"/api/{route}" for route in ("facts", "interests", "curiosity/questions", "persona/claims")]
 

@@ -27,7 +27,7 @@ def page(chromium, live_server, transactional_db):
     context = chromium.new_context(base_url=live_server.url, timezone_id="Europe/Lisbon")
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append((page.url, line.location)))
     yield page
     context.close()
     assert errors == []
