@@ -32,7 +32,7 @@ def _odds(claim: str, sentence: str, compared: int) -> float:
     Each further claim that is compared is one more chance of a false alarm, so it lowers the odds of all.
     """
     forward = runtime.judge().contradicts(claim, sentence)
-    if forward < thresholds.WORTH_A_SECOND_LOOK:
+    if not thresholds.WORTH_A_SECOND_LOOK <= forward < 1:
         return forward
     backward = runtime.judge().contradicts(sentence, claim)
     ratio = (forward / (1 - forward)) ** (1 - thresholds.BACKWARD) * (backward / (1 - backward)) ** thresholds.BACKWARD

@@ -28,6 +28,7 @@ RELEVANT: dict[str, float] = {Kind.FACT: 0.25, Kind.MESSAGE: 0.35, Kind.DOCUMENT
 ABOUT_ME = re.compile(
     r"\b(?:know|remember|learned|sabes?|lembras?)\b.{0,20}\b(?:about me|(?:de|sobre) mim)\b|\bwho am i\b", re.IGNORECASE
 )
+ABOUT_COMPANION = re.compile(r"(?!.*\b(?:i|me|my)\b).*\byour\b.*", re.IGNORECASE)
 TESTS_MEMORY = re.compile(
     r"(?:(?:what|where|who|when|how old)(?:['’]s| is| are| was| does) my|where do i (?:live|work)|what did i (?:say|tell))"
     r"(?: [\w'’]+){0,4}\?",
@@ -41,6 +42,8 @@ ADDRESSES_COMPANION = re.compile(
 def recall(message: Message, past: Sequence[Replayed]) -> list[Passage]:
     """What the prompt does not hold already."""
     user, small = message.user, llm.is_built_in()
+    if small and not message.project and ABOUT_COMPANION.fullmatch(message.text):
+        return []  # Asked about its dog, it would take the person's for its own.
     replied_to = message.reply_to.text[:300] if message.reply_to and not message.reply_to.withheld else ""
     query = Query(user, f"{replied_to} {message.text}".strip(), message.project)
     facts = _facts(message, query)

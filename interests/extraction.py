@@ -1,6 +1,7 @@
 """Finds the topics in a person's own words. The model names them, and each must be there in the text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,12 @@ DISLIKES = re.compile(
     r"(?:sick|tired) of|bored (?:of|by|with)|bor(?:es|ing)|allergic|not (?:a |an )?(?:\w+ )?(?:fan|into|interested|keen|for me|my thing)|"
     r"no interest|(?:don'?t|do not|never|no longer) (?:really |much )?(?:liked?|enjoy(?:ed)?|cared?)|gave up|quit|"
     r"odeio|nao (?:gosto|suporto|curto|me interess\w+)|fart[oa] d[eoa]|alergic[oa])\b"
+)
+ENGAGES = re.compile(
+    r"\b(?:into|lov(?:e|ed|ing)|likes?|enjoy\w*|hooked|obsess\w+|fan|interest\w*|fascinat\w+|hobb\w+|passion\w*|favou?rite|"
+    r"learn\w*|stud(?:y|ying)|teaching myself|tak(?:e|en|ing) up|took up|started|tried|trying|practi[cs]\w+|play\w*|read\w*|"
+    r"collect\w*|build\w*|mak(?:e|ing)|bak(?:e|ed|ing)|us(?:e|ing)|been \w+ing|working (?:on|with)|(?:talk|tell me) about|explain|"
+    r"ador\w+|gosto|aprend\w+|estud\w+|curto|jogo|toco|pratico|interess\w+|comecei)\b"
 )
 CONTRAST = re.compile(r",? \b(?:but|whereas|mas)\b ", re.IGNORECASE)
 NAMING = r"(?:called|named|name-is|call-me|chama-se|se-chama|chamad[oa]|my-(?:dog|cat|wife|husband|son|daughter|sister|brother|friend|boss|partner))"
@@ -101,6 +108,9 @@ def _known(user: User) -> Iterator[tuple[Topic, list[str]]]:
 
 
 def _named_by_model(user: User, clauses: list[Clause]) -> Iterator[tuple[Topic, list[str]]]:
+    if llm.is_built_in():  # It lists every noun it is given, so it is given only what shows interest.
+        repeated = Counter(term for clause in clauses for term in set(passage_terms(clause.text)))
+        clauses = [clause for clause in clauses if _shows_interest(clause, repeated)]
     words = " ".join(clause.text if clause.text[-1] in ".!?" else f"{clause.text}." for clause in clauses)
     if len(passage_terms(words)) < 2:
         return
@@ -108,8 +118,22 @@ def _named_by_model(user: User, clauses: list[Clause]) -> Iterator[tuple[Topic, 
     for topic in llm.ask(user, "interests", request, Topics).topics[:MAX_TOPICS]:
         name, slug = " ".join(storable(topic.name).split()), slug_of(topic.name)
         is_stray = slug.removesuffix("s") in STRAY or mentions_time(name) or not re.search(r"[^\W\d]", name)
+        is_stray |= bool(re.match(r"(?:my|minhas?|meus?|two|three|four|\d+)-", slug))
         if slug and not is_stray and len(name.split()) <= MAX_WORDS and len(name) <= 60 and slug != "hidden":
             yield Topic(name=name, category=clip(storable(topic.category).lower(), 40)), [slug]
+
+
+def _shows_interest(clause: Clause, repeated: Counter[str]) -> bool:
+    """It says so, asks about the world, or comes back to a subject."""
+    text = fold(clause.text)
+    if re.search(r"\byour\b", text):
+        return False
+    asks = (
+        text.endswith("?")
+        and not clause.message.project_id
+        and not re.search(r"\b(?:my|me)\b|\b(?:do|am|did) i\b(?! \w+ \w+ \w+)", text)
+    )
+    return bool(asks or ENGAGES.search(text) or any(repeated[term] > 2 for term in passage_terms(text)))
 
 
 def _is_topic_of(slug: str, clause: Clause) -> bool:

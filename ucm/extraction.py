@@ -29,6 +29,12 @@ ERRAND = re.compile(
     r"(?!.*\b(?:always|never|every|whenever|all)\b)(?:help me|draft|explain|convert|find|suggest|here (?:is|are)) ",
     re.IGNORECASE,
 )
+# A short fact that ends like this means nothing without its message.
+DANGLING = re.compile(r"\b(?:there|it|them|that)(?: now| too)?\W*$", re.IGNORECASE)
+NAMED = re.compile(
+    r"\b[Mm]y (?P<who>dog|cat|wife|husband|partner|son|daughter|brother|sister|friend|boss|cousin|aunt|uncle|niece|nephew)"
+    r",? (?P<name>[A-Z][a-z]+)\b"
+)
 EVERYWHERE = re.compile(
     r"\b(?:every (?:conversation|chat|project)|all (?:my )?(?:projects|conversations)|not just this|todos os projetos)\b",
     re.IGNORECASE,
@@ -118,6 +124,8 @@ def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | No
     remark = max(remarks, key=lambda each: overlap(text, each.text))
     if not len(text.split()) + (not text.isascii()) > 1 or len(text) > MAX_LENGTH - 40 or text.endswith("?"):
         return None
+    if DANGLING.search(text) and len(passage_terms(text)) <= 2:
+        return None
     if ERRAND.match(text) or has_secret(text) or _invents(text, f"{remark.project} {remark.prompt} {remark.text}"):
         return None
     verdict = runtime.judge().weigh_fact(remark, text)
@@ -142,6 +150,12 @@ def _overlooked(message: Message, remarks: list[Remark], found: list[Statement])
     """The small model skips facts and garbles others. Words that are a fact as they stand are kept as said."""
     statements: list[Statement] = []
     for remark in remarks:
+        # “I live in Leeds with my dog, Pilot”: as one fact, the dog would be lost with the next move.
+        for match in NAMED.finditer(remark.text):
+            named = _weigh(message, [remark], f"My {match['who']} is called {match['name']}.")
+            is_subject = any(each.text.startswith(f"My {match['who']}") for each in found)
+            if named and not is_subject and named.confidence >= thresholds.BUILT_IN_MODEL.keep:
+                statements.append(named)
         for words in [*self_statements(remark.text), *_clauses(remark)]:
             covered = " ".join(statement.text for statement in (*found, *statements))
             if not passage_terms(words) or overlap(words, covered) >= COVERED or _is_wordier(words, found + statements):

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from abm import thresholds
+from abm import comparison, thresholds
 from abm.guard import Guard
 from abm.models import ABMItem, GuardIssue
 from abm.persona import persona_of
@@ -149,7 +149,7 @@ def test_only_text_in_another_voice_is_let_through_on_request(strict_judge, prom
 
 
 def test_a_doubtful_sentence_is_shown_and_only_logged(ana, model, monkeypatch):
-    monkeypatch.setattr(Judge, "contradicts", lambda *_: thresholds.NOTE)
+    monkeypatch.setattr(comparison, "_odds", lambda *_: thresholds.NOTE)
     model.will("chat", SLIP)
 
     assert ana.say("hello").text == SLIP

@@ -38,3 +38,33 @@ def test_it_is_never_reminded_of_outdated_words(ana, model):
     ana.run("facts", "expire", ana.get("facts")["facts"][0]["id"])
     ana.say("Do I work as a baker?")
     assert turns(model) == [("user", "Do I work as a baker?")]
+
+
+def test_it_is_not_offered_the_persons_dog_when_asked_about_its_own(ana, model):
+    ana.post("facts", text="My dog is called Miso.")
+    ana.say("What is your dog called?")
+    assert "Miso" not in model.prompt()
+
+
+def test_it_is_asked_for_topics_only_in_words_that_show_interest(ana, model):
+    ana.say("The bus was late.")
+    work()
+    assert model.asked("Topics") == []
+    ana.say("The bus was late. I've taken up fencing.")
+    work()
+    assert model.asked("Topics")[0]["messages"][-1]["content"] == "I've taken up fencing."
+
+
+@pytest.mark.parametrize(
+    ("said", "worded", "kept"),
+    [
+        ("Any dinner ideas? Nothing fancy, and I'm vegan so bear that in mind", [], {"I'm vegan."}),
+        ("I moved to York, I live there now.", ["I moved to York.", "I live there now."], {"I moved to York."}),
+        ("I live in Leeds with my dog, Pilot.", ["I live in Leeds."], {"I live in Leeds.", "My dog is called Pilot."}),
+    ],
+)
+def test_what_it_overlooks_is_kept_and_what_dangles_is_not(ana, model, said, worded, kept):
+    model.will("Found", {"facts": worded})
+    ana.say(said)
+    work()
+    assert {fact["text"] for fact in ana.get("facts")["facts"]} == kept
