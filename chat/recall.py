@@ -67,7 +67,7 @@ def is_beyond_memory(message: Message, past: Sequence[Replayed]) -> bool:
 
 
 def _in_prompt(message: Message, past: Sequence[Replayed]) -> list[str]:
-    replayed = [each.text for earlier in past for each in (earlier.message, *earlier.passages)]
+    replayed = [each.message.text for each in past] + [passage.text for each in past for passage in each.passages]
     return replayed + [fact.text for fact in fact_recall.standing(message.user, message.project)]
 
 
