@@ -21,9 +21,12 @@ def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    weighed = [(claim, _odds(claim.text, sentence, len(others))) for claim in others]
-    broken = [(claim, 1.0) for claim in claims if manners.is_broken_by(claim.text, sentence)]
-    return broken + sorted((pair for pair in weighed if pair[1] >= thresholds.NOTE), key=lambda pair: -pair[1])
+    weighed = {claim.text: _odds(claim.text, sentence, len(others)) for claim in others}
+    for claim in claims:
+        if manners.is_broken_by(claim.text, sentence):  # That is certain, and the judge only ranks such claims.
+            weighed[claim.text] = 0.9 + 0.1 * weighed.get(claim.text, 0)
+    found = [(claim, weighed[claim.text]) for claim in claims if weighed.get(claim.text, 0) >= thresholds.NOTE]
+    return sorted(found, key=lambda pair: -pair[1])
 
 
 def _odds(claim: str, sentence: str, compared: int) -> float:

@@ -61,7 +61,7 @@ class Guard:
             return None
         self.checks += 1
         for claim, odds in comparison.conflicts(words, self.claims):
-            if not self._was_excused(claim, words):
+            if not self._was_excused(words):
                 finding = Finding(claim, sentence.strip(), odds, is_high=odds >= thresholds.HOLD_BACK)
                 self.findings.append(finding)
                 return finding if finding.is_high else None
@@ -83,8 +83,8 @@ class Guard:
         checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
         return "".join(self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked)
 
-    def _was_excused(self, claim: ABMItem, words: str) -> bool:
-        excused = [issue.sentence for issue in self._excused if issue.claim_id == claim.pk]
+    def _was_excused(self, words: str) -> bool:
+        excused = [issue.sentence for issue in self._excused]
         return meaning.closest(words, excused) >= thresholds.LIKE_FALSE_ALARM
 
 

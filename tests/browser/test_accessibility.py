@@ -8,6 +8,9 @@ from interests.models import Concept
 from ops import example
 from ucm.models import UserFact
 
+# Preloading makes axe itself add a style element, which the pages' policy refuses.
+OPTIONS = {"resultTypes": ["violations"], "preload": False}
+
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 def test_axe_finds_nothing_serious_and_no_page_is_too_wide(page, live_server, scheme, width):
@@ -28,7 +31,7 @@ def test_axe_finds_nothing_serious_and_no_page_is_too_wide(page, live_server, sc
         page.goto(path, wait_until="networkidle")
         found += [
             (path, violation["id"], violation["nodes"][0]["html"][:120])
-            for violation in Axe().run(page).response["violations"]
+            for violation in Axe().run(page, options=OPTIONS).response["violations"]
             if violation["impact"] in ("serious", "critical")
         ]
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
