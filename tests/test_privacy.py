@@ -227,4 +227,5 @@ def test_no_list_makes_more_queries_as_its_rows_grow(ana, model):
     for word in ("marigold", "samphire"):
         fill(ana, word, model)
         command("users", "add", word)
-    assert [path for path in paths if queries(path) > few[path]] == []
+    # One more is allowed for a prefetch that had nothing to fetch before. A query for each row would add two.
+    assert [path for path in paths if queries(path) > few[path] + 1] == []

@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 
 import pytest
 from django.conf import settings
@@ -30,6 +31,9 @@ def page(chromium, live_server, transactional_db):
     page.on("console", lambda line: "Content Security Policy" in line.text and errors.append((page.url, line.location)))
     yield page
     context.close()
+    for thread in threading.enumerate():  # One that is still reading would deadlock with the emptying of the tables.
+        if thread.name == "reply" or "process_request" in thread.name:
+            thread.join(60)
     assert errors == []
 
 
