@@ -38,7 +38,9 @@ def write_again(reply: Message) -> Message:
 @transaction.atomic
 def edit(message: Message, text: str) -> Message:
     """Put other words in the place of the last message, and return the reply that is to be written."""
-    said = turn.Utterance(checked_text(text), message.conversation.session_id, reply_to=message.reply_to)
+    said = turn.Utterance(
+        checked_text(text), message.conversation.session_id, message.project, reply_to=message.reply_to
+    )
     hold_memory(message.user_id)
     _require_last(message)
     is_first = not message.conversation.messages.filter(pk__lt=message.pk).exists()

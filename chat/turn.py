@@ -58,7 +58,7 @@ def accept(user: User, said: Utterance) -> Message:
     message = Message.objects.create(
         user=user,
         conversation=conversation,
-        project=conversation.project,
+        project=said.project,
         role=Message.Role.USER,
         text=text,
         reply_to=said.reply_to,

@@ -82,6 +82,16 @@ class KithCommand(BaseCommand):
             raise UsageError(f"Choose an action: {', '.join(self._methods)}.")
         return self._methods[name](**{argument.dest: options.get(argument.dest, argument.default) for argument in own})
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except SystemExit as ended:
+            if ended.code == 2 and "--json" in argv and not hasattr(self, "options"):  # The parser refused them.
+                self.stdout.write(
+                    json.dumps({"success": False, "error": "The arguments are wrong; --help explains them."})
+                )
+            raise
+
     def prepare(self) -> None:
         runtime.may_set_up = True
         migrate_if_needed()

@@ -94,7 +94,7 @@ def record(user: User, items: Sequence[Said], project: Project | None = None, *,
             known.add(item.external_id)
         if item.session_id not in conversations:
             conversations[item.session_id] = open_conversation(user, item.session_id, project)
-        messages.append(_message(item, conversations[item.session_id], learn))
+        messages.append(_message(item, conversations[item.session_id], project, learn))
     Message.objects.bulk_create(messages)
     for conversation in conversations.values():
         own = [message for message in messages if message.conversation == conversation]
@@ -136,12 +136,12 @@ def queue_learning(user: User, messages: Sequence[Message], priority: int, at: d
         )
 
 
-def _message(item: Said, conversation: Conversation, learn: bool) -> Message:
+def _message(item: Said, conversation: Conversation, project: Project | None, learn: bool) -> Message:
     at = item.at or timezone.now()
     return Message(
         user=conversation.user,
         conversation=conversation,
-        project=conversation.project,
+        project=project,
         role=item.role,
         text=checked_text(item.text),
         at=at if timezone.is_aware(at) else at.replace(tzinfo=conversation.user.profile.zone),

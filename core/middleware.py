@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
@@ -28,6 +28,9 @@ class PageMiddleware:
             # htmx would follow it, and put a whole page where a fragment belongs.
             signed_out = not request.user.is_authenticated
             return HttpResponseClientRedirect("/" if signed_out else response["Location"])
+        if response.status_code == 405 and request.path.startswith("/api/"):  # django-ninja answers in plain text.
+            failure = {"success": False, "error": f"This route takes {response['Allow']}."}
+            return JsonResponse(failure, status=405, headers={"Allow": response["Allow"]})
         if not settings.DEBUG and request.path != "/api/docs":  # Both rely on inline styles.
             response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")

@@ -66,6 +66,10 @@ class Query:
         }
         while True:
             candidates = [each for kind in searched for each in self._candidates(kind, searched[kind], k, exclude)]
+            # A turn may be wanted for its neighbours' sake. Anything else stands alone.
+            candidates = [
+                each for each in candidates if each.kind == Kind.MESSAGE or each.relevance >= floor or floor < RELATED
+            ]
             candidates = sorted(candidates, key=lambda each: (-each.score, -each.id))[:k]
             if not any(each.relevance >= floor for each in candidates):
                 return []

@@ -179,3 +179,17 @@ def test_say_continues_a_session_and_replies_to_a_message(ana, model):
     second = ana.run("say", "Why?", "--reply-to", first["messageId"])
     assert second["sessionId"] == "s"
     assert "They are replying to" in model.prompt()
+
+
+def test_a_turn_without_a_project_gets_nothing_of_the_one_that_its_session_had_pitfall_15(ana, model):
+    ana.post("projects", name="Boat")
+    ana.post("facts", text="The rudder must always be teak.", project="Boat")
+    ana.post("persona_chat", message="What is the rudder made of?", sessionId="s", project="Boat")
+    assert "teak" in model.prompt()
+    ana.post("persona_chat", message="What is the rudder made of?", sessionId="s")
+    assert "teak" not in model.prompt()
+
+
+def test_a_wrong_method_is_refused_in_the_usual_shape(ana):
+    response = ana.api("put", "facts", {})
+    assert (response.status_code, response.json()["success"]) == (405, False)

@@ -70,3 +70,9 @@ def test_the_example_shows_all_four_memories(db):
     assert command("interests")["concepts"][0]["id"] == "pottery"
     assert len(command("questions")["questions"]) == 1
     assert "medical advice" in command("persona", "canon")["text"]
+
+
+def test_export_does_not_overwrite_someones_notes(ana, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("# Mine")
+    assert "--force" in command("export", notes, status=1)["error"]
+    assert notes.read_text() == "# Mine"

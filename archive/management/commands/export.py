@@ -1,4 +1,5 @@
 import tempfile
+import zipfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class Command(KithCommand):
         parser.add_argument("path", type=Path, help="the file to write, or a folder to write it in")
         kinds = [kind.value for kind in FILE_NAMES]
         parser.add_argument("--format", choices=kinds, help="needed only if the file's name does not say")
+        parser.add_argument("--force", action="store_true", help="replace a file that is not a zip")
 
     def run(self, **options: Any) -> Result:
         user, path = self.person, options["path"].expanduser().resolve()
@@ -32,6 +34,12 @@ class Command(KithCommand):
             raise NotFoundError(f"There is no folder {path.parent}, so make it or choose another path.")
         if path.exists() and not path.is_file():
             raise InvalidError(f"{path} is not an ordinary file, so choose another path.")
+        if (
+            path.exists()
+            and path.stat().st_size
+            and not ((zipfile.is_zipfile(path) and kind == Format.KITH) or options["force"])
+        ):
+            raise InvalidError(f"{path} exists, so choose another path or add --force to replace it.")
         # It appears whole or not at all, and only its owner can read it.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".kith-") as folder:
             (draft := Path(folder) / "draft").touch(0o600)
