@@ -35,7 +35,7 @@ def current():
 def test_a_listing_comes_back_as_it_went_in(bring, take):
     assert bring(LISTING)["added"] == {"interests": 5, "links between interests": 4}
     assert take("interests.md").decode().startswith(f"{LISTING}\n## Suggested Next Directions\n1. ")
-    assert bring(take("interests.md"))["added"] == {}
+    assert bring(take("again.md"))["added"] == {}
 
 
 @pytest.mark.parametrize("saved", [LISTING.replace("\n", "\r\n").encode("utf-16"), BY_HAND], ids=["utf-16", "by hand"])
