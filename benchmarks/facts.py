@@ -9,6 +9,10 @@ from pathlib import Path
 from benchmarks.harness import Row, installation, person, read, share, work
 
 UNSEEN_CHATS, CHAT_TURNS = 200, 60
+WORKED_EXAMPLES = [
+    "I was thinking about the dialogue for this scene. Woody Allen's films, like Annie Hall which I loved, have such great witty banter.",
+    "For this romantic comedy, I don't ever want to use first-person narration.",
+]
 
 
 def learn(name: str, said: str, before: str | None = None, project: str | None = None) -> list[Row]:
@@ -42,6 +46,12 @@ def extraction(data: Path) -> None:
     print(f"Lasting facts found: {share(found)}")
     print(f"Messages with nothing to learn that yield a fact: {share(junk)}")
     print(f"Right scope: {share(scoped)}")
+
+
+def worked_examples(data: Path) -> None:
+    """A taste that is general though a project is open, and a preference that is the project's."""
+    for number, said in enumerate(WORKED_EXAMPLES):
+        print(f"{said}\n  {learn(f'example-{number}', said, project='Romantic Comedy Screenplay')}")
 
 
 def updates(data: Path) -> None:
@@ -93,7 +103,7 @@ def newer_values(data: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (updates, extraction, chats, newer_values)}
+    parts = {part.__name__: part for part in (worked_examples, updates, extraction, chats, newer_values)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cases/ and public/")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")

@@ -35,6 +35,7 @@ NAMED = re.compile(
     r"\b[Mm]y (?P<who>dog|cat|wife|husband|partner|son|daughter|brother|sister|friend|boss|cousin|aunt|uncle|niece|nephew)"
     r",? (?P<name>[A-Z][a-z]+)\b"
 )
+ASIDE = re.compile(r"(?P<name>[A-Z]\w+(?: [A-Z]\w+)*),? which I (?P<verb>(?:love|like|adore|hate)d?)(?=[,.!]|$)")
 EVERYWHERE = re.compile(
     r"\b(?:every (?:conversation|chat|project)|all (?:my )?(?:projects|conversations)|not just this|todos os projetos)\b",
     re.IGNORECASE,
@@ -57,7 +58,12 @@ def extract(message: Message) -> list[Statement]:
     texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
     weighed = filter(None, (_weigh(message, remarks, text) for text in texts))
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
-    return statements + _overlooked(message, remarks, statements) if llm.is_built_in() else statements
+    if not llm.is_built_in():
+        return statements
+    if asides := _asides(message, remarks):  # The model words these as if they were about the thing itself.
+        statements = [each for each in statements if FIRST_PERSON.search(each.text)]
+    statements += [aside for aside in asides if not _is_wordier(aside.text, statements)]
+    return statements + _overlooked(message, remarks, statements)
 
 
 def _may_state_fact(remark: Remark, bars: thresholds.Bars) -> bool:
@@ -144,6 +150,13 @@ def _weigh(message: Message, remarks: list[Remark], text: str) -> Statement | No
 def _invents(text: str, said: str) -> bool:
     """A name or number that nobody said, or nothing in common at all: a small model copying its examples."""
     return adds_details(text, said) or not overlap(text, said)
+
+
+def _asides(message: Message, remarks: list[Remark]) -> list[Statement]:
+    """“Vertigo, which I adored” says that they adored Vertigo."""
+    worded = [(each, f"I {match['verb']} {match['name']}.") for each in remarks for match in ASIDE.finditer(each.text)]
+    weighed = filter(None, (_weigh(message, [remark], text) for remark, text in worded))
+    return [statement for statement in weighed if statement.confidence >= thresholds.BUILT_IN_MODEL.keep]
 
 
 def _overlooked(message: Message, remarks: list[Remark], found: list[Statement]) -> list[Statement]:
