@@ -1,7 +1,6 @@
 """The judge alone, on cases that it never trained on: `python -m benchmarks.judge DATA_FOLDER`."""
 
 import argparse
-import json
 import os
 import random
 import re
@@ -9,13 +8,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean, quantiles
-from typing import Any
 
 import platformdirs
 
+from benchmarks.harness import Row, read
 from engines.judge import Judge, Remark, prepare
 
-Row = dict[str, Any]
 Scores = list[tuple[float, bool]]
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
@@ -79,10 +77,6 @@ def show(name: str, scores: Scores) -> None:
 
 def sentences(text: str) -> list[str]:
     return re.split(r"(?<=[.!?])\s+", text.strip())
-
-
-def read(path: Path) -> list[Row]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def main() -> None:

@@ -41,10 +41,10 @@ def curiosity(request: Request) -> HttpResponse:
     if request.method == "POST":
         jobs.enqueue("ask", user, [user.pk], Job.Priority.JUST_SAID)
     job = Job.objects.filter(kind="ask", object_id=user.pk).first()
-    outcome = AgentOutcome.objects.filter(user=user, agent__name="curiosity").first()
     pending = Question.objects.filter(user=user).pending().select_related("message")
     context: dict[str, object] = {"count": pending.count(), "job": job}
     if "asked" in request.GET and not job:
+        outcome = AgentOutcome.objects.filter(user=user, agent__name="curiosity").first()
         context |= {"outcome": outcome, "latest": pending.last()}
     return render(request, "chat/curiosity.html", context)
 
