@@ -10,7 +10,7 @@ from tests.people import command, work
 WATCHER = "curiosity-answer-watcher"
 
 
-def test_a_bare_yes_is_understood_with_its_question_from_any_conversation_pitfall_19(ana, model):
+def test_a_bare_yes_is_understood_with_its_question_from_any_conversation(ana, model):
     question = pose(ana)
     ana.post("persona_chat", message="yes", sessionId="elsewhere", replyToQuestionId=question.key)
 

@@ -17,7 +17,7 @@ ASKS = "Asked a question."
 HALF_HOUR = timedelta(minutes=30)
 
 
-def test_kith_is_silent_until_half_an_hour_after_the_last_turn_pitfall_18(ana, model, clock):
+def test_kith_is_silent_until_half_an_hour_after_the_last_turn(ana, model, clock):
     model.will("Drafted", {"question": ASKED})
     ana.say("I have been baking sourdough bread every weekend.")
 
@@ -28,7 +28,7 @@ def test_kith_is_silent_until_half_an_hour_after_the_last_turn_pitfall_18(ana, m
     assert cycle()["ana"] == ASKS
 
 
-def test_no_question_lands_on_someone_who_came_back_while_it_was_drafted_pitfall_18(ana, model, clock, monkeypatch):
+def test_no_question_lands_on_someone_who_came_back_while_it_was_drafted(ana, model, clock, monkeypatch):
     tell_pastimes(ana, model)
     clock.shift(HALF_HOUR)
     compose = asking.compose
@@ -50,13 +50,13 @@ def test_no_question_lands_on_someone_who_came_back_while_it_was_drafted_pitfall
         ("03-29 21:00", True),
     ],
 )
-def test_quiet_hours_follow_the_persons_own_clock_pitfall_18(ana, clock, utc, quiet):
+def test_quiet_hours_follow_the_persons_own_clock(ana, clock, utc, quiet):
     ana.set(time_zone="Europe/London")
     clock.move_to(datetime.fromisoformat(f"2026-{utc}Z"))
     assert cycle()["ana"] == ("Quiet hours, until 08:00." if quiet else "There is nothing new to ask about.")
 
 
-def test_a_week_away_in_two_zones_leaves_a_handful_of_daytime_questions_pitfall_18(ana, ben, model, clock):
+def test_a_week_away_in_two_zones_leaves_a_handful_of_daytime_questions(ana, ben, model, clock):
     ana.set(time_zone="Europe/London")  # Her clocks change on the fifth day.
     ben.set(time_zone="Asia/Tokyo")
     tell_pastimes(ana, model), tell_pastimes(ben, model)

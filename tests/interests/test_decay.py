@@ -33,7 +33,7 @@ def test_a_weight_is_the_sum_of_its_faded_mentions_in_whatever_order_they_are_re
     assert concept.last_seen == START - min(ages)
 
 
-def test_the_number_of_decay_passes_makes_no_difference_pitfall_20(ana, model, clock):
+def test_the_number_of_decay_passes_makes_no_difference(ana, model, clock):
     talk(ana, model, "I love pottery and chess.", "pottery", "chess")
     for _ in range(30):
         clock.shift(timedelta(days=3))

@@ -60,7 +60,7 @@ def test_a_merge_keeps_the_weights_links_sources_and_names_of_both(ana, model):
     assert weights(ana) == {"pottery": 2, "chess": 1}
 
 
-def test_merging_two_names_from_one_conversation_counts_it_once_pitfall_20(ana, model):
+def test_merging_two_names_from_one_conversation_counts_it_once(ana, model):
     talk(ana, model, "I love pottery, or ceramics as some say.", "pottery", "ceramics")
     ana.run("interests", "merge", "pottery", "ceramics")
     assert (weights(ana), edges(ana)) == ({"pottery": 1}, {})

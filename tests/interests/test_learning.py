@@ -30,7 +30,7 @@ def test_stray_nouns_dislikes_names_and_inventions_are_not_interests(ana, model)
     assert list(weights(ana)) == ["pottery"]
 
 
-def test_the_companions_words_feed_no_interest_pitfall_20(ana, model):
+def test_the_companions_words_feed_no_interest(ana, model):
     plant(ana, "chess")
     model.will("chat", "Have you tried chess, or origami?")
     model.will("Topics", {"topics": ["chess", "origami"]})
@@ -41,7 +41,7 @@ def test_the_companions_words_feed_no_interest_pitfall_20(ana, model):
     assert "origami" not in model.prompt("Topics")
 
 
-def test_a_topic_counts_once_for_each_conversation_and_day_pitfall_20(ana, model, clock):
+def test_a_topic_counts_once_for_each_conversation_and_day(ana, model, clock):
     for _ in range(4):
         talk(ana, model, "Docker is great. I love docker so much.", "Docker", session="one")
     assert weights(ana) == {"docker": 1}

@@ -20,7 +20,7 @@ def press(person, message, fact, **button):
 
 
 @pytest.mark.parametrize("session", ["told", "asked", "new"])
-def test_a_forgotten_fact_leaves_every_prompt_pitfall_16(ana, model, session):
+def test_a_forgotten_fact_leaves_every_prompt(ana, model, session):
     said = teach(ana, model, DOG, session="told", reply="What a sweet name Biscuit is.")
     model.will("chat", "Take Biscuit to the river.", "It's Biscuit.", "Biscuit would enjoy a picnic.")
     ana.say("Any ideas for the weekend?", "told")
@@ -34,7 +34,7 @@ def test_a_forgotten_fact_leaves_every_prompt_pitfall_16(ana, model, session):
     assert DOG in ana.browser.get(said.conversation.get_absolute_url()).text
 
 
-def test_a_forgotten_fact_is_not_learned_again_from_a_message_still_to_be_read_pitfall_16(ana, model):
+def test_a_forgotten_fact_is_not_learned_again_from_a_message_still_to_be_read(ana, model):
     teach(ana, model, DOG)
     Project.objects.create(user=ana.user, name="Novel")
     ana.post("messages", messages=[{"role": "user", "text": f"Sorry, I was out. {DOG}"}], project="Novel")
@@ -45,7 +45,7 @@ def test_a_forgotten_fact_is_not_learned_again_from_a_message_still_to_be_read_p
     assert facts(ana, "all") == ana.get("search", q="Biscuit", project="Novel")["results"] == []
 
 
-def test_answering_a_request_again_does_not_bring_back_a_forgotten_fact_pitfall_16(ana, model):
+def test_answering_a_request_again_does_not_bring_back_a_forgotten_fact(ana, model):
     reply = ana.say("Remember that my dog is called Biscuit.")
     forget_fact(ana)
     model.will("chat", "Your dog is called Biscuit.")

@@ -29,7 +29,7 @@ def test_a_repeat_reinforces(ana, model):
     assert ana.post("facts", text="I'm a dentist.")["outcome"] == "reinforced"
 
 
-def test_a_change_of_mind_makes_the_old_fact_history_pitfall_6(ana, model):
+def test_a_change_of_mind_makes_the_old_fact_history(ana, model):
     teach(ana, model, "I love sushi.")
     later = teach(ana, model, "I hate sushi.")
 
@@ -37,14 +37,14 @@ def test_a_change_of_mind_makes_the_old_fact_history_pitfall_6(ana, model):
     assert UserFact.objects.get(status="replaced").ended_at == later.at
 
 
-def test_facts_that_can_both_hold_both_stay_pitfall_7(ana):
+def test_facts_that_can_both_hold_both_stay(ana):
     give(ana, "I play chess.")
     give(ana, "I play tennis.")
 
     assert facts(ana) == ["I play chess.", "I play tennis."]
 
 
-def test_an_import_is_dated_by_when_it_was_said_pitfall_8(ana, model):
+def test_an_import_is_dated_by_when_it_was_said(ana, model):
     give(ana, "I live in Oslo.", at="2025-01-01T12:00:00Z")
     model.will("Found", {"facts": ["I moved to Rome yesterday."]})
     ana.post("messages", messages=[{"role": "user", "text": "I moved to Rome yesterday", "at": "2023-05-24T10:00:00Z"}])
@@ -55,7 +55,7 @@ def test_an_import_is_dated_by_when_it_was_said_pitfall_8(ana, model):
     assert "I live in Oslo." in facts(ana)
 
 
-def test_two_workers_store_one_fact_once_pitfall_9(transactional_db, ana):
+def test_two_workers_store_one_fact_once(transactional_db, ana):
     user, together = ana.user, threading.Barrier(2)
 
     def store(_):

@@ -29,13 +29,13 @@ def test_one_message_gives_several_facts_with_their_quotes_for_one_call(ana, mod
     assert len(model.asked("Found")) == 1
 
 
-def test_small_talk_gives_no_fact_and_costs_no_call_pitfall_1(ana, model):
+def test_small_talk_gives_no_fact_and_costs_no_call(ana, model):
     teach(ana, model, "ok thanks", "I am thankful.")
 
     assert facts(ana) == model.asked("Found") == []
 
 
-def test_a_fact_that_the_companion_repeats_keeps_one_source_pitfall_2(ana, model):
+def test_a_fact_that_the_companion_repeats_keeps_one_source(ana, model):
     teach(ana, model, "I'm allergic to peanuts.", session="one")
     model.defaults |= {"chat": "You're allergic to peanuts.", "Found": {"facts": ["I'm allergic to peanuts."]}}
     for _ in range(20):
@@ -46,26 +46,26 @@ def test_a_fact_that_the_companion_repeats_keeps_one_source_pitfall_2(ana, model
     assert len(fact["sources"]) == 1
 
 
-def test_the_companions_words_are_no_fact_about_the_person_pitfall_3(ana, model):
+def test_the_companions_words_are_no_fact_about_the_person(ana, model):
     teach(ana, model, "I'm a dentist.", "I'm a dentist.", "I grew up in Oslo.", reply="Nice. I grew up in Oslo.")
 
     assert facts(ana) == ["I'm a dentist."]
 
 
-def test_a_fact_that_the_message_does_not_support_is_refused_pitfall_4(ana, model):
+def test_a_fact_that_the_message_does_not_support_is_refused(ana, model):
     teach(ana, model, "My cat is called Pepper.", "I'm a welder.", "My cat is called Fig.")
 
     assert facts(ana) == []
 
 
-def test_a_passing_state_does_not_last_pitfall_5(ana, model):
+def test_a_passing_state_does_not_last(ana, model):
     teach(ana, model, "I'm a nurse and the build is stuck today", "I'm a nurse.", "The build is stuck today.")
 
     assert facts(ana) == ["I'm a nurse."]
 
 
 @pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "<think>{so}</think>%s", "Here you go: %s Anything else?"])
-def test_wrapped_json_is_read_pitfall_10(ana, model, wrapping):
+def test_wrapped_json_is_read(ana, model, wrapping):
     model.will("Found", wrapping % '{"facts": ["I am a dentist."]}')
     ana.say("I am a dentist.")
     work()
@@ -73,7 +73,7 @@ def test_wrapped_json_is_read_pitfall_10(ana, model, wrapping):
     assert facts(ana) == ["I am a dentist."]
 
 
-def test_json_that_is_always_cut_off_ends_as_a_visible_failure_pitfall_10(ana, model):
+def test_json_that_is_always_cut_off_ends_as_a_visible_failure(ana, model):
     model.defaults["Found"] = Stream(['{"facts": ["I am a den'], finish="length")
     ana.say("I am a dentist.")
     list(jobs.finish(Job.objects.all()))

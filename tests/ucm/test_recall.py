@@ -26,7 +26,7 @@ def test_a_fact_is_recalled_in_a_new_conversation_for_its_owner_only(ana, ben, m
     assert "Biscuit" not in model.prompt()
 
 
-def test_a_projects_facts_come_first_and_stay_in_it_pitfall_15(ana, model):
+def test_a_projects_facts_come_first_and_stay_in_it(ana, model):
     novel, thesis = (Project.objects.create(user=ana.user, name=name) for name in ("Novel", "Thesis"))
     give(ana, "I write in British English.")
     curation.pin(give(ana, "I write in the present tense.", project="Novel"))
