@@ -50,34 +50,36 @@ def foreground(user: User, purpose: str, should_stop: Callable[[], bool] = lambd
 
 def ask(user: User, purpose: str, request: Request, shape: type[Shape]) -> Shape:
     """A background call that carries what is stored about `user`, for an answer of the given shape."""
-    return _in_background(user, purpose, lambda client: client.ask(request, shape))
+    _require_consent(user)
+    if not is_built_in():
+        _require_allowance()
+        return _client(user, purpose, background=True, should_stop=lambda: False).ask(request, shape)
+    with locked(_lock("background")):
+        while True:
+            with locked(_lock("speaking")):
+                pass  # Waits for whoever is speaking.
+            with suppress(CancelledError):
+                return _client(user, purpose, background=True, should_stop=_someone_speaks).ask(request, shape)
 
 
 def warm(user: User, request: Request) -> None:
     """Have the built-in model read a prompt ahead of time, unless someone is already waiting for it."""
-    if is_built_in() and runtime.is_ready() and not is_held(_lock("speaking")):
+    if is_built_in() and runtime.is_ready() and not _someone_speaks():
         with locked(_lock("background")), suppress(CancelledError):
-            foreground(user, "warm", lambda: is_held(_lock("speaking"))).complete(request)
+            foreground(user, "warm", _someone_speaks).complete(request)
 
 
-def _in_background(user: User, purpose: str, call: Callable[["Client"], Shape]) -> Shape:
+def _someone_speaks() -> bool:
+    return is_held(_lock("speaking"))
+
+
+def _require_consent(user: User) -> None:
     if not consent.may_share(user.profile):
         raise NotAgreedError(
             f"{user} has not agreed to send memories to {model_choice.remote_host()}, "
             f"so open the chat or run `kith users consent {user}`.",
             retry_after=WAIT_FOR_PERSON,
         )
-    if not is_built_in():
-        _require_allowance()
-        return call(_client(user, purpose, background=True, should_stop=lambda: False))
-    with locked(_lock("background")):
-        while True:
-            with locked(_lock("speaking")):
-                pass  # Waits for whoever is speaking.
-            try:
-                return call(_client(user, purpose, background=True, should_stop=lambda: is_held(_lock("speaking"))))
-            except CancelledError:
-                continue
 
 
 def _require_allowance() -> None:
