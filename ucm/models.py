@@ -26,7 +26,9 @@ class FactQuerySet(models.QuerySet["UserFact"]):
             return self.active()
         if status == UserFact.Status.EXPIRED:
             return self.filter(status=status) | self.lapsed()
-        return self.to_review() if status == "review" else self if status == "all" else self.filter(status=status)
+        if status == "review":
+            return self.to_review()
+        return self if status == "all" else self.filter(status=status)
 
     def to_review(self) -> Self:
         return self.active().exclude(review="")
