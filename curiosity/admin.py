@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from core import jobs
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
-from curiosity import explorations, library, questions
+from curiosity import explorations, questions, templates
 from curiosity.models import Exploration, Note, Preferences, Question, Template
 
 
@@ -47,7 +47,7 @@ class TemplateAdmin(OwnedAdmin[Template]):
     list_filter = ["purpose", "status"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Template]:
-        library.ensure(person(request))
+        templates.ensure(person(request))
         return super().get_queryset(request)
 
     @admin.display(description="success")

@@ -13,7 +13,7 @@ from abm.guard import guard_for
 from core import audit, conversations, llm, prompts
 from core.forgetting import hold_memory, still_stand
 from core.models import User
-from curiosity import library, quality, timing
+from curiosity import pacing, quality, templates
 from curiosity.leads import Lead, leads
 from curiosity.models import Question, Template
 from engines.llm.request import Request
@@ -38,20 +38,20 @@ class Draft:
 def ask(user: User, *, invited: bool = True) -> str:
     """Ask one question if there is a good one, and say what happened."""
     # The person may come back while others are being served, or while the model thinks.
-    if reason := timing.reason_for_silence_now(user, invited=invited):
+    if reason := pacing.reason_for_silence_now(user, invited=invited):
         return reason
     draft = compose(user)
-    return timing.reason_for_silence_now(user, invited=invited, drafted=True) or pose(user, draft)
+    return pacing.reason_for_silence_now(user, invited=invited, drafted=True) or pose(user, draft)
 
 
 def compose(user: User) -> Draft | str:
     """A question, or the reason why there is none."""
-    if reason := timing.reason_not_to_ask(user):
+    if reason := pacing.reason_not_to_ask(user):
         return reason
     rng = np.random.default_rng()
     found, flaw = list(islice(leads(user, rng), MAX_DRAFTS)), ""
     for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:
-        template = None if lead.angle else library.pick(user, Template.Purpose.QUESTION, rng)
+        template = None if lead.angle else templates.pick(user, Template.Purpose.QUESTION, rng)
         text = _draft(user, lead, lead.angle or (template.instruction if template else PLAIN_ANGLE))
         if not (flaw := quality.flaw(user, text, lead) or _out_of_character(user, text)):
             return Draft(text, lead, template)

@@ -1,6 +1,6 @@
 """What the researcher and the explorations read: memories, project files and, where allowed, the web."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
@@ -30,9 +30,9 @@ class Clue:
         return f"- [{markdown.escape(self.label)}](<{self.url}>): {markdown.escape(self.words)}"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Evidence:
-    clues: list[Clue] = field(default_factory=list)
+    clues: list[Clue]
     web_problem: str = ""
     rate_limited: bool = False
 
@@ -44,20 +44,15 @@ class Evidence:
 def gather(user: User, topic: str, project: Project | None = None, *, limit: int = 5, web: bool = True) -> Evidence:
     """With `web`, the topic may leave this machine. Nothing else does."""
     evidence = Evidence(_remembered(user, topic, project)[:limit])
-    if web and Preferences.of(user).research_mode == Preferences.Research.WEB:
-        evidence.web_problem = _reason_to_stay_local(user)
-        try:
-            pages = (
-                [] if evidence.web_problem else _search(settings.KITH_SEARXNG_URL, redact(topic), timezone.localdate())
-            )
-        except web_search.SearchError as error:
-            evidence.web_problem, evidence.rate_limited = (
-                str(error),
-                isinstance(error, web_search.RateLimitedError),
-            )
-        else:
-            evidence.clues += [Clue(page.title, page.excerpt, page.url) for page in pages]
-    return evidence
+    if not web or Preferences.of(user).research_mode != Preferences.Research.WEB:
+        return evidence
+    if reason := _reason_to_stay_local(user):
+        return replace(evidence, web_problem=reason)
+    try:
+        pages = _search(settings.KITH_SEARXNG_URL, redact(topic), timezone.localdate())
+    except web_search.SearchError as error:
+        return replace(evidence, web_problem=str(error), rate_limited=isinstance(error, web_search.RateLimitedError))
+    return Evidence([*evidence.clues, *(Clue(page.title, page.excerpt, page.url) for page in pages)])
 
 
 @lru_cache(maxsize=32)

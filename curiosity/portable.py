@@ -11,7 +11,7 @@ from core.ledger import Ledger
 from core.models import TrustLevel, User
 from core.portable import page_name
 from core.tables import Part, Table, always
-from curiosity.explorations import Step
+from curiosity.findings import Step
 from curiosity.models import Exploration, Note, Preferences, Question, Template
 
 AnyCase = BeforeValidator(lambda value: str(value).strip().lower().replace("-", "_").replace(" ", "_"))

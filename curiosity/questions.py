@@ -9,7 +9,7 @@ from django.utils import timezone
 from core import audit, conversations, forgetting
 from core.errors import InvalidError
 from core.models import AuditEvent, Job, Message, User
-from curiosity import library
+from curiosity import templates
 from curiosity.models import Preferences, Question
 from engines.text.cleaning import storable
 
@@ -66,7 +66,7 @@ def expire(questions: QuerySet[Question], actor: str = "person") -> int:
     """Those that are still pending, in a number of queries that does not depend on how many they are."""
     due = list(questions.filter(status=Status.PENDING).select_for_update(of=["self"]))
     Question.objects.filter(pk__in=[each.pk for each in due]).update(status=Status.EXPIRED, closed_at=timezone.now())
-    library.rescore(*(each.template_id for each in due))
+    templates.rescore(*(each.template_id for each in due))
     AuditEvent.objects.bulk_create(
         AuditEvent(
             user_id=each.user_id, event="curiosity_question_expired", actor=actor, metadata={"questionId": each.key}
@@ -80,7 +80,7 @@ def expire(questions: QuerySet[Question], actor: str = "person") -> int:
 def vote(question: Question, value: int) -> None:
     question.vote = value
     question.save(update_fields=["vote"])
-    library.rescore(question.template_id)
+    templates.rescore(question.template_id)
 
 
 @transaction.atomic
@@ -107,6 +107,6 @@ def snooze(user: User, length: timedelta) -> None:
 def _set_status(question: Question, status: str, actor: str = "person") -> None:
     question.status, question.closed_at = status, None if status == Status.PENDING else timezone.now()
     question.save(update_fields=["status", "closed_at", "answer"])
-    library.rescore(question.template_id)
+    templates.rescore(question.template_id)
     event = "reopened" if status == Status.PENDING else status
     audit.record(f"curiosity_question_{event}", question.user, actor=actor, questionId=question.key)

@@ -3,7 +3,6 @@ from typing import Literal, Self
 
 from django.db.models import QuerySet
 
-from core.models import Source
 from core.schemas import Shape, Success
 from curiosity.models import Exploration, Question
 
@@ -25,13 +24,26 @@ class QuestionOut(Shape):
     answer_id: int | None
     notes: str | None
 
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        sources = question.sources.all()
+        own = {
+            "id": question.key,
+            "question": question.text,
+            "seed_memories": [source.message_id or source.origin_id for source in sources],
+            "seeds": [source.quote for source in sources],
+            "notes": question.note.text if hasattr(question, "note") else None,
+        }
+        return cls.model_validate(vars(question) | own)
+
 
 class Questions(Success):
     questions: list[QuestionOut]
 
     @classmethod
     def of(cls, questions: QuerySet[Question]) -> Self:
-        return cls(questions=[_out(each) for each in questions.select_related("note").prefetch_related("sources")])
+        rows = questions.select_related("note").prefetch_related("sources")
+        return cls(questions=[QuestionOut.of(each) for each in rows])
 
 
 class ExplorationOut(Shape):
@@ -47,15 +59,3 @@ class ExplorationOut(Shape):
     @classmethod
     def of(cls, run: Exploration) -> Self:
         return cls.model_validate(vars(run) | {"note": run.note.text if run.note else None})
-
-
-def _out(question: Question) -> QuestionOut:
-    sources: list[Source] = list(question.sources.all())
-    own = {
-        "id": question.key,
-        "question": question.text,
-        "seed_memories": [source.message_id or source.origin_id for source in sources],
-        "seeds": [source.quote for source in sources],
-        "notes": question.note.text if hasattr(question, "note") else None,
-    }
-    return QuestionOut.model_validate(vars(question) | own)

@@ -1,25 +1,17 @@
 from collections.abc import Iterator
 from functools import partial
-from statistics import fmean
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from pydantic import BaseModel
 
-from core import agents, audit, consent, jobs, llm, prompts
+from core import agents, audit, consent, jobs
 from core.models import Message, Profile, User
-from curiosity import asking, explorations, questions, timing
-from curiosity.models import Preferences, Question, Template
+from curiosity import asking, pacing, questions, steps, variants
+from curiosity.models import Preferences, Question
 from curiosity.research import research
-from engines.llm.request import Request
-from engines.text.cleaning import clip, storable
 
-
-class Variant(BaseModel):
-    instruction: str
-
-
-jobs.handles("explore")(explorations.advance)
+jobs.handles("explore")(steps.advance)
+jobs.handles("variant")(variants.propose)
 
 
 @agents.register("curiosity", minutes=30)
@@ -28,8 +20,8 @@ def ask_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
     audit.record("curiosity_service_started", None, actor="curiosity-service")
     week_old = Question.objects.filter(user__in=people, asked_at__lt=timezone.now() - questions.LIFETIME)
     questions.expire(week_old, actor="curiosity-service")
-    for user in timing.with_pacing(people):
-        yield user, timing.reason_for_silence(user, invited=force) or partial(asking.ask, user, invited=force)
+    for user in pacing.with_pacing(people):
+        yield user, pacing.reason_for_silence(user, invited=force) or partial(asking.ask, user, invited=force)
 
 
 @agents.register(questions.WATCHER, minutes=5)
@@ -48,7 +40,7 @@ def research_questions(people: QuerySet[User], force: bool) -> Iterator[agents.V
     """Gathers what is known around a pending question, as notes for its answer."""
     waiting = Question.objects.pending().filter(user__in=people, note=None)
     most_urgent = {each.user_id: each for each in waiting.order_by("user", "-priority", "pk").distinct("user")}
-    for user in timing.with_pacing(people):
+    for user in pacing.with_pacing(people):
         if Preferences.of(user).research_mode == Preferences.Research.OFF or not user.profile.questions:
             yield user, "Research is switched off."
         elif user.profile.autonomy_mode == Profile.Autonomy.OFF and not force:
@@ -67,31 +59,6 @@ def ask_now(user_id: int) -> jobs.Store:
     user = User.objects.get(pk=user_id)
     draft = asking.compose(user)
     return lambda: agents.note_outcome("curiosity", user, asking.pose(user, draft))
-
-
-@jobs.handles("variant")
-def propose_variant(template_id: int) -> jobs.Store | None:
-    """The model rewrites a template from its results. The bandit tries it only once a person has approved it."""
-    template = Template.objects.filter(pk=template_id).exclude(variants__status=Template.Status.PROPOSED).first()
-    if template is None:
-        return None
-    usage = [run.iterations_vs_budget for run in template.explorations.all() if run.iterations_vs_budget]
-    results = {
-        "trials": str(template.trials),
-        "wins": str(template.wins),
-        "usage": f"{fmean(usage or [0]):.0%}",
-    }
-    messages = prompts.dialogue("curiosity", "variant", instruction=template.instruction, **results)
-    text = clip(storable(llm.ask(template.user, "variant", Request(messages, 120, 0.8), Variant).instruction), 400)
-    if not text or Template.objects.filter(user=template.user, instruction__iexact=text).exists():
-        return None
-    return lambda: template.variants.create(
-        user=template.user,
-        purpose=template.purpose,
-        name=f"{template.name[:60]}, variant {template.variants.count() + 1}",
-        instruction=text,
-        status=Template.Status.PROPOSED,
-    )
 
 
 def _count_answers(replies: list[Message]) -> str:

@@ -10,8 +10,7 @@ from core import jobs
 from core.http import Request, number, owned
 from core.models import Message, Project
 from core.projects import find_project
-from curiosity import calendar, explorations, questions
-from curiosity.history import by_week
+from curiosity import calendar, chart, explorations, questions
 from curiosity.models import Exploration, Note, Preferences, Question
 
 
@@ -20,7 +19,7 @@ def history(request: Request) -> HttpResponse:
     own = Question.objects.filter(user=request.user).select_related("message", "answer", "note")
     pending = own.pending().order_by("-priority", "asked_at")
     questions.mark_displayed(pending)
-    until, weeks = Preferences.of(request.user).snoozed_until, by_week(request.user)
+    until, weeks = Preferences.of(request.user).snoozed_until, chart.by_week(request.user)
     context = {
         "weeks": weeks,
         "totals": {bars[0].series: sum(bar.count for bar in bars) for bars in zip(*weeks.values(), strict=True)},

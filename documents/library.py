@@ -67,11 +67,11 @@ def add_file(project: Project, name: str, data: bytes, report: Report, folder: s
     except UnreadableError as reason:
         report.skip(name, reason)
     else:
-        (report.added if store(project, folder, name, digest, parts) else report.updated).append(name)
+        (report.added if _store(project, folder, name, digest, parts) else report.updated).append(name)
 
 
 @transaction.atomic
-def store(project: Project, folder: str, path: str, digest: str, parts: list[readers.Part]) -> bool:
+def _store(project: Project, folder: str, path: str, digest: str, parts: list[readers.Part]) -> bool:
     """True if the file is new to the project."""
     hold_memory(project.user_id)
     document, created = Document.objects.update_or_create(

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from core.admin.base import DerivedAdmin, SingleAdmin, person
 from core.errors import InvalidError
-from interests import graph
+from core.forms import as_field_error
+from interests import curation, graph
 from interests.models import Concept, Edge, Fading, Graph
 
 Concepts = QuerySet[Concept]
@@ -35,11 +36,9 @@ class FadingAdmin(DerivedAdmin[Any]):
 class ConceptForm(forms.ModelForm[Concept]):
     def clean(self) -> None:
         names = [self.cleaned_data.get("label", ""), *self.cleaned_data.get("aliases", [])]
-        try:
+        with as_field_error():
             for name in filter(None, names):
-                graph.check_name_is_free(self.instance, graph.checked_label(name))
-        except InvalidError as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+                curation.check_name_is_free(self.instance, graph.checked_label(name))
         if self.instance.pk and graph.would_loop(self.instance, self.cleaned_data.get("broader", [])):
             self.add_error("broader", "It cannot be placed under itself or one of its narrower interests.")
         if self.instance in self.cleaned_data.get("related", []):
@@ -62,14 +61,14 @@ class ConceptAdmin(FadingAdmin):
 
     def save_model(self, request: HttpRequest, obj: Concept, form: Any, change: bool) -> None:
         if change:
-            graph.rename(obj, obj.label)
+            curation.rename(obj, obj.label)
         else:
             obj.pk = graph.add(obj.user, obj.label, obj.category).pk
 
     @admin.action(description="Merge into the one seen most often")
     def merge(self, request: HttpRequest, queryset: Concepts) -> None:
         try:
-            kept = graph.merge(list(queryset.order_by("-session_count", "pk")))
+            kept = curation.merge(list(queryset.order_by("-session_count", "pk")))
             self.message_user(request, f"Merged into “{kept}”.")
         except InvalidError as refusal:
             self.message_user(request, str(refusal), messages.ERROR)
@@ -83,22 +82,22 @@ class ConceptAdmin(FadingAdmin):
         if form.is_valid():
             parent = form.cleaned_data["broader"]
             if not any(graph.would_loop(concept, [parent]) for concept in queryset):
-                self.change_each(request, queryset, lambda each: graph.set_broader(each, [parent]), "Placed")
+                self.change_each(request, queryset, lambda each: curation.set_broader(each, [parent]), "Placed")
                 return None
             form.add_error("broader", "That is one of the chosen interests, or narrower than one.")
         return self.ask_first(request, queryset, form, "Place interests")
 
     @admin.action(description="Mute: never suggest")
     def mute(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.message_user(request, f"Muted: {queryset.update(muted=True)}.")
+        self.change_each(request, queryset, curation.mute, "Muted")
 
     @admin.action(description="Unmute")
     def unmute(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.message_user(request, f"Unmuted: {queryset.update(muted=False)}.")
+        self.change_each(request, queryset, lambda each: curation.mute(each, muted=False), "Unmuted")
 
     @admin.action(description="Expire: keep only as history")
     def expire(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.message_user(request, f"Expired: {queryset.update(expired=True)}.")
+        self.change_each(request, queryset, curation.expire, "Expired")
 
 
 @admin.register(Edge)

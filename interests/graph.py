@@ -1,18 +1,17 @@
-"""Every change to a person's graph."""
+"""Finding, adding, placing and pruning interests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Q, Value
+from django.db.models import Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
-from core import audit
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import forget, hold_memory
 from core.models import User
 from engines.text.cleaning import storable
-from interests.models import MAX_LABEL, Concept, Edge, Fading, half_life
+from interests.models import MAX_LABEL, Concept, Edge, half_life
 from interests.names import slug_of, usual_name
 
 SUGGESTED_FROM, PRUNED_BELOW = 0.05, 0.01
@@ -78,19 +77,6 @@ def place(concept: Concept) -> None:
             child.broader.add(concept)
 
 
-def check_name_is_free(concept: Concept, name: str) -> None:
-    if Concept.objects.filter(user=concept.user).named(slug_of(name)).exclude(pk=concept.pk).exists():
-        raise InvalidError(f"Another interest is called “{name}”, so merge the two instead.")
-
-
-def rename(concept: Concept, label: str) -> None:
-    """The old name stays as an alias, so that saying it again does not start a new concept."""
-    check_name_is_free(concept, label := checked_label(label))
-    concept.aliases = sorted({*map(slug_of, concept.aliases), concept.slug} - {slug_of(label), ""})
-    concept.label, concept.slug = label, slug_of(label)
-    concept.save()
-
-
 def would_loop(concept: Concept, parents: Iterable[Concept]) -> bool:
     seen: set[int] = set()
     above = {parent.pk for parent in parents}
@@ -98,38 +84,6 @@ def would_loop(concept: Concept, parents: Iterable[Concept]) -> bool:
         seen |= above
         above = set(Concept.objects.filter(narrower__in=above).values_list("pk", flat=True))
     return concept.pk in above
-
-
-def set_broader(concept: Concept, parents: Sequence[Concept]) -> None:
-    if would_loop(concept, parents):
-        raise InvalidError("An interest cannot be placed under itself or one of its narrower interests.")
-    concept.broader.set(parents)
-
-
-@transaction.atomic
-def merge(group: Sequence[Concept]) -> Concept:
-    """Fold the others into the first, with their weights, links, sources and names."""
-    if len(set(group)) < 2:
-        raise InvalidError("To merge, choose two or more interests.")
-    kept, *others = dict.fromkeys(group)
-    hold_memory(kept.user_id)
-    for other in others:
-        for edge in Edge.objects.filter(Q(source=other) | Q(target=other)):
-            if (far := edge.target if edge.source == other else edge.source) != kept:
-                _absorb(edge_between(kept, far), edge)
-        kept.related.add(*other.related.exclude(pk__in=[kept.pk, other.pk]))
-        parents, children = list(other.broader.all()), list(other.narrower.all())
-        other.broader.clear()  # A path through it would look like a loop.
-        kept.broader.add(*(parent for parent in parents if not would_loop(kept, [parent])))
-        kept.narrower.add(*(child for child in children if not would_loop(child, [kept])))
-        kept.aliases = sorted({*kept.aliases, *other.aliases, other.slug})
-        kept.alpha, kept.beta = kept.alpha + other.alpha - 1, kept.beta + other.beta - 1
-        kept.muted, kept.expired = kept.muted or other.muted, kept.expired and other.expired
-        other.dependants().update(origin_id=kept.pk)
-        _absorb(kept, other)
-        other.delete()
-    audit.record("interests_merged", kept.user, actor="person", conceptId=kept.pk)
-    return kept
 
 
 @transaction.atomic
@@ -145,17 +99,3 @@ def prune(user: User) -> int:
         pruned += len(faded)
     forget(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
     return pruned
-
-
-def _absorb(kept: Fading, other: Fading) -> None:
-    is_new = not kept.session_count and not kept.weight
-    latest, days = max(kept.weighed_at, other.weighed_at), half_life(kept.user)
-    kept.weight, kept.weighed_at = kept.weight_at(latest, days) + other.weight_at(latest, days), latest
-    kept.last_seen = other.last_seen if is_new else max(kept.last_seen, other.last_seen)
-    kept.session_count += other.session_count
-    kept.by_hand |= other.by_hand
-    kept.save()
-    for source in other.sources.exclude(message=None):
-        kept.sources.get_or_create(message=source.message, defaults={"quote": source.quote})
-    if not kept.by_hand and kept.sources.exists():
-        kept.recount()  # Two names for it in one conversation and day are one mention.

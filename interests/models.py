@@ -21,6 +21,12 @@ def half_life(user: User) -> float:
     return chosen or float(settings.KITH_INTEREST_HALF_LIFE)
 
 
+def total_sessions(user: User) -> int:
+    """The conversations that were read for interests, here or before an import."""
+    imported = Graph.objects.filter(user=user).values_list("imported_sessions", flat=True).first() or 0
+    return imported + Bookmark.objects.filter(user=user).count()
+
+
 class Graph(models.Model):
     """What belongs to a person's graph as a whole."""
 
@@ -55,6 +61,10 @@ class Fading(Derived):
     class Meta:
         abstract = True
 
+    @property
+    def is_unseen(self) -> bool:
+        return not self.session_count and not self.weight
+
     def weight_at(self, now: datetime, half_life_days: float) -> float:
         return self.weight * fading(self.weighed_at, now, half_life_days)
 
@@ -82,7 +92,7 @@ class Fading(Derived):
         self.save()
 
     def _count(self, at: datetime, days: float) -> None:
-        first = not self.session_count and not self.weight
+        first = self.is_unseen
         latest = at if first else max(at, self.weighed_at)
         self.weight = self.weight_at(latest, days) + fading(at, latest, days)
         self.weighed_at, self.last_seen = latest, at if first else max(at, self.last_seen)
@@ -129,6 +139,14 @@ class Concept(Fading, Arm):
 
     def get_absolute_url(self) -> str:
         return reverse("interests:concept", args=[self.pk])
+
+    @property
+    def is_heading(self) -> bool:
+        """A category, or an id that a file only refers to. It stays out of sight until it comes up by itself."""
+        return self.expired and self.is_unseen
+
+
+Broader, Related = Concept.broader.through, Concept.related.through
 
 
 class Edge(Fading):

@@ -9,8 +9,7 @@ from pydantic import TypeAdapter
 from core.models import Message, User
 from core.tables import Part, Table, always
 from interests import files
-from interests.merging import Broader, Related
-from interests.models import Bookmark, Concept, Edge, Graph
+from interests.models import Bookmark, Broader, Concept, Edge, Graph, Related
 
 TRANSLATIONS = TypeAdapter(dict[str, str])
 

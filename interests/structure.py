@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core.models import User
 from interests.graph import SUGGESTED_FROM
-from interests.models import Concept, Edge, half_life
+from interests.models import Broader, Concept, Edge, Related, half_life
 
 # Bridges are looked for among this many of the strongest interests.
 BRIDGED = 80
@@ -34,7 +34,7 @@ def network(user: User) -> nx.Graph:
     graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
     pairs = [
         (*pair, RELATION_WEIGHT)
-        for relation in (Concept.broader.through, Concept.related.through)
+        for relation in (Broader, Related)
         for pair in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept")
     ]
     pairs += [(edge.source_id, edge.target_id, edge.weight_at(now, days)) for edge in Edge.objects.filter(user=user)]

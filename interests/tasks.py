@@ -1,22 +1,15 @@
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
 
-from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 
-from core import agents, audit, jobs
+from core import agents, jobs
 from core.forgetting import hold_memory
-from core.models import Conversation, Job, Message, Source, User
+from core.models import Conversation, Job, Message, User
 from engines.llm.request import count_tokens
-from engines.text.cleaning import clip
-from interests import graph, suggestions
-from interests.extraction import READING_TOKENS, Mention, mentions
+from interests import graph, learning
+from interests.extraction import READING_TOKENS, mentions
 from interests.models import Bookmark, Concept
-
-# A new mention is linked with this many of the topics that came last before it.
-LINKED = 8
 
 
 @jobs.handles("interests")
@@ -37,7 +30,7 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
         remaining = set(unread.filter(user__profile__interests=True).values_list("pk", flat=True))
         if not remaining:
             return
-        _grow(conversation, [mention for mention in found if mention.clause.message.pk in remaining])
+        learning.grow([mention for mention in found if mention.clause.message.pk in remaining])
         Bookmark.objects.update_or_create(user=user, conversation=conversation, defaults={"read_to": batch[-1].pk})
         if max(remaining) > batch[-1].pk:
             jobs.enqueue("interests", user, [conversation_id], Job.Priority.BULK)
@@ -63,39 +56,3 @@ def _one_reading(messages: QuerySet[Message]) -> Iterator[Message]:
             return
         room -= count_tokens(message.text)
         yield message
-
-
-def _grow(conversation: Conversation, found: list[Mention]) -> None:
-    by_message: defaultdict[Message, list[Mention]] = defaultdict(list)
-    for mention in sorted(found, key=lambda mention: mention.clause.message.pk):
-        by_message[mention.clause.message].append(mention)
-    for message, own in by_message.items():
-        # A pasted list would otherwise link each of its topics with all the rest.
-        concepts = set(list(dict.fromkeys(map(_mention, own)))[-LINKED:])
-        for one, other in combinations(concepts | _raised_before(message), 2):
-            if concepts & {one, other}:
-                graph.edge_between(one, other).mention(message)
-
-
-def _mention(mention: Mention) -> Concept:
-    message = mention.clause.message
-    concept = graph.concept_for(message.user, mention.name, mention.category)
-    is_new = not concept.session_count
-    if concept.expired:
-        concept.expired = False
-        concept.save(update_fields=["expired"])
-    if concept.mention(message, clip(mention.clause.text, 300)):
-        if is_new:
-            audit.record("interest_added", message.user, conceptId=concept.pk)
-            graph.place(concept)
-        else:
-            suggestions.count_once(concept, engaged=True, at=message.at)
-    return concept
-
-
-def _raised_before(message: Message) -> set[Concept]:
-    sources = Source.objects.filter(
-        content_type=ContentType.objects.get_for_model(Concept), message__conversation=message.conversation_id
-    )
-    recent = list(dict.fromkeys(sources.order_by("-pk").values_list("object_id", flat=True)[:100]))
-    return set(Concept.objects.filter(pk__in=recent[:LINKED]))

@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from core.http import Request, number, owned
-from interests import picture, structure, suggestions
+from interests import curation, picture, structure, suggestions
 from interests.models import Concept, half_life
 
 
@@ -47,6 +47,5 @@ def dismiss(request: Request, pk: int) -> HttpResponse:
     found = owned(Concept, request.user, pk=pk)
     suggestions.count_once(found, engaged=False)
     if "never" in request.POST:
-        found.muted = True
-        found.save(update_fields=["muted"])
+        curation.mute(found)
     return HttpResponse()

@@ -11,7 +11,7 @@ from core.projects import create_project
 from curiosity import asking, questions
 from curiosity.leads import leads
 from curiosity.models import Question
-from interests import graph
+from interests import curation, graph
 from tests.curiosity.scenes import ASKED, SAID, START, cycle, pose, tell, tell_pastimes, wish
 from tests.people import work
 from ucm.models import UserFact
@@ -139,7 +139,7 @@ def test_stale_and_conflicting_facts_are_leads(ana, clock):
 
 def test_interests_and_bridges_are_leads_unless_muted(ana):
     physics, piano, sailing = (graph.add(ana.user, label) for label in ("physics", "piano", "sailing"))
-    graph.set_broader(piano, [physics]), graph.set_broader(sailing, [physics])
+    curation.set_broader(piano, [physics]), curation.set_broader(sailing, [physics])
     assert set(lead_kinds(ana)) == {"interest", "bridge"}
 
     for concept in (physics, piano, sailing):

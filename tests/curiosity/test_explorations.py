@@ -6,6 +6,7 @@ from core.models import Job, Message
 from core.projects import create_project
 from curiosity import explorations
 from curiosity.models import Exploration, Note
+from curiosity.steps import advance
 from documents.library import Report, add_file
 from tests.curiosity.scenes import allow_web, tell
 from tests.people import command, work
@@ -110,7 +111,7 @@ def test_a_rate_limit_of_the_web_is_recorded_and_named(ana, searxng):
 
 def test_cancelling_stops_it_even_in_the_middle_of_a_step(ana):
     url = ana.browser.post(PAGE, {"topic": "rye"}).url
-    store = explorations.advance(Exploration.objects.get().pk)
+    store = advance(Exploration.objects.get().pk)
     assert "Cancelled" in ana.browser.post(url, {"cancel": ""}, follow=True).text
 
     store()

@@ -1,6 +1,6 @@
 from datetime import date, time, timedelta
 
-from curiosity import explorations, history, questions
+from curiosity import chart, explorations, questions
 from curiosity.models import Exploration, Note, Preferences, Question
 from tests.curiosity.scenes import pose, status
 
@@ -13,7 +13,7 @@ def test_the_history_counts_asked_answered_and_expired_by_week(ana, ben, clock):
     clock.shift(timedelta(days=7))
     questions.expire(Question.objects.filter(pk=expired.pk))
 
-    counts = {week: [bar.count for bar in bars] for week, bars in history.by_week(ana.user).items()}
+    counts = {week: [bar.count for bar in bars] for week, bars in chart.by_week(ana.user).items()}
     assert (counts[date(2026, 3, 23)], counts[date(2026, 3, 30)]) == ([3, 1, 0], [0, 0, 1])
     page = ana.browser.get("/curiosity/").text
     assert all(part in page for part in (">3 asked<", ">1 answered<", ">1 expired<", "Why wheat?", "It is sour."))

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from curiosity import explorations, library, questions
+from curiosity import explorations, questions, templates
 from curiosity.models import Exploration, Question, Template
 from tests.curiosity.scenes import cycle, pose, tell_pastimes
 from tests.people import work
@@ -12,7 +12,7 @@ ADMIN = "/admin/curiosity/template/"
 
 
 def template(person, name):
-    library.ensure(person.user)
+    templates.ensure(person.user)
     return Template.objects.get(user=person.user, name=name)
 
 
@@ -22,7 +22,7 @@ def score(name):
 
 def picks(person, purpose):
     user, rng = person.user, np.random.default_rng(0)
-    return Counter(library.pick(user, purpose, rng).name for _ in range(30))
+    return Counter(templates.pick(user, purpose, rng).name for _ in range(30))
 
 
 def ran(template, times, completion):
@@ -30,7 +30,7 @@ def ran(template, times, completion):
         Exploration.objects.create(
             user=template.user, topic="rye", template=template, budget=4, status="done", completion_type=completion
         )
-        library.rescore(template.pk)
+        templates.rescore(template.pk)
 
 
 def act(person, action, template):
@@ -70,7 +70,7 @@ def test_the_bandit_comes_to_prefer_the_template_that_is_voted_up(ana):
 
 
 def test_a_template_from_the_admin_is_used_and_retired_ones_are_not(ana, model):
-    library.ensure(ana.user)
+    templates.ensure(ana.user)
     Template.objects.update(status="retired")
     values = {"purpose": "question", "name": "Smell", "instruction": "Ask how it smells.", "status": "active"}
     ana.browser.post(f"{ADMIN}add/", values)
@@ -93,7 +93,7 @@ def test_an_exploration_rewards_its_template_for_a_natural_end_unless_it_is_rate
 
 def test_a_variant_is_proposed_from_results_and_tried_only_once_approved(ana, model):
     parent = template(ana, "Deep dive")
-    ran(parent, library.VARIANT_EVERY, "cap")
+    ran(parent, templates.VARIANT_EVERY, "cap")
     work()
     variant = parent.variants.get()
 
@@ -117,12 +117,12 @@ def test_a_variant_that_was_turned_down_is_not_proposed_again(ana):
 
 def test_a_clear_loser_retires_after_a_fair_trial_and_the_best_never_does(ana):
     ran(template(ana, "Deep dive"), 6, "natural")
-    ran(template(ana, "Pitfalls"), library.FAIR_TRIAL - 1, "cap")
+    ran(template(ana, "Pitfalls"), templates.FAIR_TRIAL - 1, "cap")
     assert not Template.objects.filter(status="retired").exists()
 
     ran(template(ana, "Pitfalls"), 1, "cap")
     assert Template.objects.get(status="retired").name == "Pitfalls"
 
     Template.objects.exclude(name="Comparison").update(status="retired")
-    ran(template(ana, "Comparison"), library.FAIR_TRIAL, "cap")
+    ran(template(ana, "Comparison"), templates.FAIR_TRIAL, "cap")
     assert template(ana, "Comparison").status == "active"

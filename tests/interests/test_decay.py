@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.decay import fading
-from interests import graph
+from interests import curation, graph
 from interests.models import Concept, Edge, Graph
 from tests.interests.garden import START, edges, plant, talk, weights
 from tests.people import command
@@ -70,6 +70,6 @@ def test_under_a_hundredth_only_what_was_seen_once_is_pruned(ana, model, clock):
 
 def test_one_pass_prunes_a_heading_along_with_the_last_interest_under_it(ana, clock):
     music, jazz = plant(ana, "music", "jazz")
-    graph.set_broader(jazz, [music])
+    curation.set_broader(jazz, [music])
     clock.shift(timedelta(days=700))
     assert [graph.prune(ana.user), graph.prune(ana.user)] == [2, 0]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.errors import InvalidError
 from core.forgetting import forget
-from interests import graph, structure
+from interests import curation, graph, structure
 from interests.models import Concept
 from tests.interests.garden import edges, link, plant, talk, weights
 from tests.people import command
@@ -33,9 +33,9 @@ def test_no_series_of_changes_makes_a_cycle_or_loses_a_name_or_any_weight(ana, c
             one, other = (graph.require(user, each) for each in names)
             with suppress(InvalidError):
                 if change == "under":
-                    graph.set_broader(one, [*one.broader.all(), other])
+                    curation.set_broader(one, [*one.broader.all(), other])
                 elif change == "merge":
-                    graph.merge([one, other])
+                    curation.merge([one, other])
                 elif one != other:
                     link(one, other)
 

@@ -6,8 +6,8 @@ from core import conversations, jobs
 from core.forgetting import forget
 from core.models import Job
 from core.projects import create_project
+from interests.learning import LINKED
 from interests.models import Concept, Edge
-from interests.tasks import LINKED
 from tests.interests.garden import START, counts, edges, learn, plant, talk, weights
 
 

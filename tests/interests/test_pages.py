@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from interests import graph, picture, structure
+from interests import curation, graph, picture, structure
 from interests.models import Concept, Edge, half_life
 from tests.interests.garden import edges, link, plant, talk, weights
 
@@ -100,7 +100,7 @@ def test_the_admin_adds_renames_and_gives_aliases(ana, model):
 
 def test_the_admins_form_refuses_a_taken_name_a_loop_and_a_strangers_interest(ana, ben):
     [music, jazz], [golf] = plant(ana, "music", "jazz"), plant(ben, "golf")
-    graph.set_broader(jazz, [music])
+    curation.set_broader(jazz, [music])
 
     assert "merge the two" in edit(ana, music, label="Jazz")
     assert "merge the two" in edit(ana, music, aliases="jazz")

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from core.commands import KithCommand, Result, count_argument, lines
 from core.forgetting import forget
 from core.schemas import Success
-from interests import graph, structure, suggestions
+from interests import curation, graph, structure, suggestions
 from interests.models import Concept
 from interests.schemas import Interests, Suggestions
 
@@ -17,15 +17,7 @@ class Command(KithCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_action(parser, self.show, "list")
         self.add_action(parser, self.suggest).add_argument("-n", type=count_argument, default=5)
-        for method in (
-            self.add,
-            self.engaged,
-            self.ignored,
-            self.mute,
-            self.unmute,
-            self.expire,
-            self.forget,
-        ):
+        for method in (self.add, self.engaged, self.ignored, self.mute, self.unmute, self.expire, self.forget):
             self.add_action(parser, method).add_argument("name")
         rename = self.add_action(parser, self.rename)
         rename.add_argument("name")
@@ -61,15 +53,18 @@ class Command(KithCommand):
 
     def mute(self, name: str) -> Result:
         """Never suggest an interest."""
-        return self._set(name, "Muted", muted=True)
+        curation.mute(concept := graph.require(self.person, name))
+        return _done(concept, "Muted")
 
     def unmute(self, name: str) -> Result:
         """Suggest an interest again."""
-        return self._set(name, "Unmuted", muted=False)
+        curation.mute(concept := graph.require(self.person, name), muted=False)
+        return _done(concept, "Unmuted")
 
     def expire(self, name: str) -> Result:
         """Keep an interest only as history."""
-        return self._set(name, "Expired", expired=True)
+        curation.expire(concept := graph.require(self.person, name))
+        return _done(concept, "Expired")
 
     def forget(self, name: str) -> Result:
         """Delete an interest."""
@@ -78,12 +73,12 @@ class Command(KithCommand):
 
     def rename(self, name: str, label: str) -> Result:
         """Rename an interest. The old name becomes an alias."""
-        graph.rename(concept := graph.require(self.person, name), label)
+        curation.rename(concept := graph.require(self.person, name), label)
         return _done(concept, "Renamed")
 
     def merge(self, names: list[str]) -> Result:
         """Fold the other interests into the first."""
-        return _done(graph.merge([graph.require(self.person, name) for name in names]), "Merged into")
+        return _done(curation.merge([graph.require(self.person, name) for name in names]), "Merged into")
 
     def communities(self) -> Result:
         """List the groups of interests that come up together."""
@@ -101,11 +96,6 @@ class Command(KithCommand):
         """Prune interests that came up once and have faded. Running it again changes nothing."""
         pruned = graph.prune(self.person)
         return Result({"pruned": pruned}, f"Pruned: {pruned}.")
-
-    def _set(self, name: str, done: str, **values: bool) -> Result:
-        concept = graph.require(self.person, name)
-        Concept.objects.filter(pk=concept.pk).update(**values)
-        return _done(concept, done)
 
 
 def _done(concept: Concept, verb: str) -> Result:

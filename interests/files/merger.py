@@ -6,15 +6,8 @@ from typing import Any
 import networkx as nx
 
 from core.ledger import Ledger
-from interests.models import MAX_LABEL, Concept, Edge
+from interests.models import MAX_LABEL, Broader, Concept, Edge, Related
 from interests.names import slug_of
-
-Broader, Related = Concept.broader.through, Concept.related.through
-
-
-def is_heading(concept: Concept) -> bool:
-    """A category, or an id that a file only refers to. It stays out of sight until it comes up by itself."""
-    return concept.expired and not concept.weight and not concept.session_count
 
 
 class Merger:
@@ -36,7 +29,7 @@ class Merger:
             return None
         if (concept := self.find(name, *other_names)) is None:
             return self._create(name, values, counted=True)
-        if is_heading(concept) and (values["weight"] or values["session_count"]):
+        if concept.is_heading and (values["weight"] or values["session_count"]):
             self.ledger.change(concept, **{"expired": False, **values})
         else:
             self.ledger.found(Concept)

@@ -51,9 +51,9 @@ def pick(user: User, purpose: str, rng: np.random.Generator) -> Template | None:
 def rescore(*ids: int | None) -> None:
     """Count their results afresh, so that a changed vote or a reopened question takes back what it gave."""
     rows = Template.objects.filter(pk__in=set(filter(None, ids))).select_for_update(no_key=True)
-    templates = list(rows.prefetch_related("questions", "explorations"))
-    tried_before = {template: template.trials for template in templates}
-    for template in templates:
+    scored = list(rows.prefetch_related("questions", "explorations"))
+    tried_before = {template: template.trials for template in scored}
+    for template in scored:
         uses: list[Question | Exploration] = [*template.questions.all(), *template.explorations.all()]
         verdicts = [use.verdict for use in sorted(uses, key=lambda use: use.pk) if use.verdict is not None]
         template.trials, template.wins, template.alpha, template.beta = len(verdicts), sum(verdicts), 1, 1
@@ -61,8 +61,8 @@ def rescore(*ids: int | None) -> None:
             template.alpha, template.beta = bandit.updated(template.alpha, template.beta, won)
     # An upsert, since bulk_update takes seconds to write out a thousand rows.
     scores = ["trials", "wins", "alpha", "beta"]
-    Template.objects.bulk_create(templates, update_conflicts=True, unique_fields=["id"], update_fields=scores)
-    for template in templates:
+    Template.objects.bulk_create(scored, update_conflicts=True, unique_fields=["id"], update_fields=scores)
+    for template in scored:
         if template.purpose == Purpose.EXPLORATION:
             _retire_losers(template.user)
             if template.trials > tried_before[template] and template.trials % VARIANT_EVERY == 0:
