@@ -14,6 +14,7 @@ from archive.bundles import Bundle
 from archive.models import Import, Lesson, Piece, Trace
 from archive.recognition import Plan, recognise
 from core import audit, jobs
+from core.db.bulk import copy_in
 from core.db.locks import advisory_lock
 from core.errors import ForbiddenError, InvalidError
 from core.forgetting import hold_memory
@@ -118,7 +119,7 @@ def _take(batch: Import, number: int, step: Step) -> None:
     for item, *values in ledger.changes:
         before, after = to_jsonable_python(values)
         traces.append(Trace(batch=batch, model=item._meta.label, object_id=item.pk, before=before, after=after))
-    Trace.objects.bulk_create(traces, batch_size=2000)
+    copy_in(traces)
     _add_lessons(batch, ledger)
     if is_new:
         batch.steps_done, batch.counts = number, ledger.report.model_dump()

@@ -60,7 +60,8 @@ class GptMessage(Foreign):
     @property
     def words(self) -> str:
         hidden = self.metadata.is_visually_hidden_from_conversation or self.recipient.lower() != "all"
-        if hidden or self.content.content_type.lower() not in ("text", "multimodal_text"):
+        is_spoken = self.author.role.lower() in ROLES
+        if hidden or not is_spoken or self.content.content_type.lower() not in ("text", "multimodal_text"):
             return ""
         parts = (part.text if isinstance(part, Block) else part for part in self.content.parts)
         return CITATION.sub("", "\n".join(filter(None, parts)))

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from semantic_text_splitter import TextSplitter
 
 from core import jobs, runtime
+from core.db.bulk import copy_in
 from core.db.locks import lock_until_commit
 from core.models import IndexState, Job, Passage, Searchable, User
 from core.search.marks import pack
@@ -47,7 +48,7 @@ def index(user: User, items: Sequence[Searchable]) -> None:
     for passage in passages:
         passage.revision = revision
     Passage.objects.filter(content_type=content_type, object_id__in=[item.pk for item in items]).delete()
-    Passage.objects.bulk_create(passages, batch_size=500)
+    copy_in(passages)
 
 
 def unembedded() -> QuerySet[Passage]:

@@ -18,6 +18,8 @@ def printable(text: str) -> str:
 
 def fold(text: str) -> str:
     """Lower case, without accents, and with one kind of apostrophe."""
+    if text.isascii():
+        return text.lower()
     stripped = ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", stripped).replace("’", "'")
 

@@ -84,7 +84,12 @@ def find_period(text: str, today: date) -> Period | None:
 
 
 def mentions_time(text: str) -> bool:
-    return bool(TIME_WORDS.search(text))
+    # Every imported passage is asked, and a set is many times faster than one pattern of all the words.
+    text = text.lower()
+    words = set(re.findall(r"\w+", text))
+    if words & TIME_WORDS or any(YEAR_NUMBER.fullmatch(word) for word in words if word.isdigit()):
+        return True
+    return bool(words & PHRASE_WORDS and TIME_PHRASES.search(text))
 
 
 def asks_when(text: str) -> bool:
@@ -173,11 +178,18 @@ _RULES: list[tuple[str, Callable[[dict[str, str], date], Days]]] = [
 _READERS = [(re.compile(rf"(?<!\w)(?ai:{rule})(?!\w)"), read) for rule, read in _RULES]
 _SMALL_ACCENTS = str.maketrans("ÁÃÇÊÓ", "áãçêó")
 
-TIME_WORDS = re.compile(
-    rf"\b(?:{'|'.join([*NAMED_DAYS, *WEEKDAYS, *(name for name in MONTHS if name != 'may')])}|ago|recently|since"
-    r"|(?:last|next|this) (?:week|weekend|month|year|spring|summer|autumn|fall|winter|mon|tue|tues|wed|fri|sat)"
-    r"|the other day|(?:19|20)\d\d|years|months|weeks|passad[oa]|atrás|desde|anos|meses|semanas)\b",
-    re.IGNORECASE,
+TIME_WORDS = {
+    *NAMED_DAYS,
+    *WEEKDAYS,
+    *MONTHS.keys() - {"may"},
+    *("ago", "recently", "since", "years", "months", "weeks"),
+    *("passado", "passada", "atrás", "desde", "anos", "meses", "semanas"),
+}
+YEAR_NUMBER = re.compile(_YEAR)
+PHRASE_WORDS = {"last", "next", "this", "other", "feira"}
+TIME_PHRASES = re.compile(
+    r"\b(?:(?:last|next|this) (?:week|weekend|month|year|spring|summer|autumn|fall|winter|mon|tue|tues|wed|fri|sat)"
+    r"|last night|this morning|the other day|(?:segunda|quarta|quinta)-feira)\b"
 )
 WHEN = re.compile(
     r"^\W*(?:when|quando)\b|\b(?:how long|(?:what|which) (?:year|month|day|date)|quanto tempo|que (?:ano|mês|dia))\b",

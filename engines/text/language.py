@@ -28,10 +28,12 @@ COMMON: dict[Language, frozenset[str]] = {
         uma voce voces vou"""
     ),
 }
-PORTUGUESE_MARKS = re.compile(r"[ãõç]|\b(?:ol[aá]|oi|obrigad[oa]|gosto|adoro|moro|bom|boa|sim|tudo)\b", re.IGNORECASE)
+PORTUGUESE_LETTERS = re.compile("[ãõçÃÕÇ]")
+PORTUGUESE_WORDS = _words("ola oi obrigado obrigada gosto adoro moro bom boa sim tudo")
 
 
 def language_of(text: str) -> Language:
     words = re.findall(r"\w+", fold(text))
-    english, portuguese = (sum(word in common for word in words) for common in COMMON.values())
-    return "portuguese" if portuguese + len(PORTUGUESE_MARKS.findall(text)) > english else "english"
+    english, portuguese = (sum(map(common.__contains__, words)) for common in COMMON.values())
+    portuguese += len(PORTUGUESE_LETTERS.findall(text)) + sum(map(PORTUGUESE_WORDS.__contains__, words))
+    return "portuguese" if portuguese > english else "english"

@@ -12,6 +12,7 @@ from engines.text.language import COMMON, Language, language_of
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
 CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The Portuguese stemmer knows these endings only with their accents, which people often leave out, and
 # misses some plurals.
 ENDINGS = {
@@ -79,7 +80,7 @@ def stem(word: str, language: Language) -> str:
 
 
 def _words(text: str, language: Language, *, lone_characters: bool) -> list[str]:
-    parts = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in CAMEL_CASE.findall(text)]
+    parts = [HUMP.sub(" ", name) for name in CAMEL_CASE.findall(text)] if HUMP.search(text) else []
     words: list[str] = []
     for token in TOKEN.finditer(fold(" ".join([text, *parts]))):
         if run := token["unspaced"]:
