@@ -7,21 +7,26 @@ import numpy as np
 from abm import manners, thresholds
 from abm.models import ABMItem
 from core import runtime
+from core.search.marks import FIRST_PERSON
 from core.search.meaning import closeness
 from engines.text.cleaning import fold
+from engines.text.language import language_of
 
 
 def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
-    if len(claims) <= thresholds.CLAIMS_CHECKED:
+    # Portuguese can speak of oneself with no pronoun.
+    is_personal = FIRST_PERSON.search(sentence) or language_of(sentence) != "english"
+    count = thresholds.CLAIMS_CHECKED if is_personal else thresholds.CLAIMS_CHECKED_IF_IMPERSONAL
+    if len(claims) <= count:
         return claims
     order = np.argsort(-closeness(sentence, [claim.text for claim in claims]))
-    return [claims[place] for place in order[: thresholds.CLAIMS_CHECKED]]
+    return [claims[place] for place in order[:count]]
 
 
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    weighed = {claim.text: _odds(claim.text, sentence, len(others)) for claim in others}
+    weighed = {claim.text: _odds(claim.text, sentence, len(claims)) for claim in others}
     for claim in claims:
         if manners.is_broken_by(claim.text, sentence):  # That is certain, and the judge only ranks such claims.
             weighed[claim.text] = 0.9 + 0.1 * weighed.get(claim.text, 0)

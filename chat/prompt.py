@@ -1,10 +1,11 @@
 """Builds the prompt. Whatever can stay the same from turn to turn does, so that the model need not read it again."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from abm import canon
@@ -32,6 +33,24 @@ class Replayed:
         return sum(count_tokens(each["content"]) for each in self.turns)
 
 
+@dataclass(frozen=True)
+class Background:
+    """All of a prompt that comes before the newest message."""
+
+    user: User
+    project: Project | None
+    standing: list[str]
+    past: list[Replayed]
+
+    @property
+    def texts(self) -> list[str]:
+        recalled = [passage.text for each in self.past for passage in each.passages]
+        return [*self.standing, *(each.message.text for each in self.past), *recalled]
+
+    def followed_by(self, last: Sequence[Turn]) -> list[Turn]:
+        return _alternating([*_opening(self), *(each for earlier in self.past for each in earlier.turns), *last])
+
+
 def reply_tokens() -> int:
     return 350 if llm.is_built_in() else llm.context_size() // 8
 
@@ -41,12 +60,10 @@ def history_tokens() -> int:
     return 1500 if llm.is_built_in() else llm.context_size() * 3 // 8
 
 
-def build(user: User, project: Project | None, past: Sequence[Replayed], last: Sequence[Turn]) -> list[Turn]:
-    return _alternating([*_opening(user, project), *(each for earlier in past for each in earlier.turns), *last])
-
-
-def history(conversation: Conversation, before: Message | None = None) -> list[Replayed]:
-    return _latest(_replay(conversation, before), history_tokens())
+def background(user: User, conversation: Conversation | None, before: Message | None = None) -> Background:
+    project = before.project if before else conversation.project if conversation else None
+    past = _latest(_replay(conversation, before), history_tokens()) if conversation else []
+    return Background(user, project, [fact.text for fact in fact_recall.standing(user, project)], past)
 
 
 def trim_history(conversation: Conversation) -> bool:
@@ -58,8 +75,8 @@ def trim_history(conversation: Conversation) -> bool:
     return bool(Conversation.objects.filter(pk=conversation.pk).update(history_from=kept[0].message.pk))
 
 
-def _opening(user: User, project: Project | None) -> list[Turn]:
-    standing, is_small = [fact.text for fact in fact_recall.standing(user, project)], llm.is_built_in()
+def _opening(known: Background) -> list[Turn]:
+    user, project, standing, is_small = known.user, known.project, known.standing, llm.is_built_in()
     lines = [
         prompts.fill(prompts.read("chat", "system_small" if is_small else "system"), canon=canon.current(user).text)
     ]
@@ -74,11 +91,11 @@ def _replay(conversation: Conversation, before: Message | None) -> list[Replayed
     """The turns as they were sent, rebuilt from ids so that whatever has been forgotten is gone from them."""
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
     replies = {each.reply_to_id: each for each in messages if each.role == Message.Role.ASSISTANT}
-    replayed = []
+    recalled, replayed = _recalled(conversation.user, replies.values()), []
     for message in messages:
         passages, reply = [], replies.get(message.pk)
         if message.role == Message.Role.USER:
-            passages = _still_allowed(conversation.user, reply.recalled.all()) if reply else []
+            passages = recalled[reply.pk] if reply else []
             turns = wording.said(message, passages, [OUTDATED_REPLY] * bool(reply and reply.outdated))
         else:
             turns = [turn("assistant", shorten(CITATION.sub("", message.text), llm.context_size() // 6))]
@@ -91,16 +108,21 @@ def _replayable(conversation: Conversation, before: Message | None) -> QuerySet[
     rows = conversation.messages.usable().filter(
         Q(project=None) | Q(project=project), pk__gte=conversation.history_from
     )
-    rows = rows.exclude(role=Message.Role.SYSTEM).exclude(text="").select_related("reply_to")
-    recalled = Recollection.objects.select_related("passage").defer("passage__embedding", "passage__terms")
-    rows = rows.prefetch_related(Prefetch("recalled", recalled.prefetch_related("passage__item")))
+    rows = rows.exclude(role=Message.Role.SYSTEM).exclude(text="")
     return rows.filter(pk__lt=before.pk) if before else rows
 
 
-def _still_allowed(user: User, recalled: Iterable[Recollection]) -> list[Passage]:
+def _recalled(user: User, replies: Iterable[Message]) -> dict[int, list[Passage]]:
+    """What was recalled for each reply, and may still be shown to the model."""
+    rows = Recollection.objects.filter(reply__in=[reply.pk for reply in replies]).select_related("passage")
+    pairs = [(row.reply_id, row.passage) for row in rows.defer("passage__embedding", "passage__terms") if row.passage]
+    wording.load_outdated([passage for _, passage in pairs])
     off: dict[str, bool] = {Kind.FACT: not user.profile.learns_facts, Kind.MESSAGE: not user.profile.recall}
-    passages = [each.passage for each in recalled if each.passage and not off.get(each.passage.kind)]
-    return [passage for passage in passages if not (llm.is_built_in() and wording.is_outdated(passage))]
+    recalled, is_small = defaultdict[int, list[Passage]](list), llm.is_built_in()
+    for reply_id, passage in pairs:
+        if not off.get(passage.kind) and not (is_small and wording.is_outdated(passage)):
+            recalled[reply_id].append(passage)
+    return recalled
 
 
 def _latest(past: list[Replayed], tokens: int) -> list[Replayed]:

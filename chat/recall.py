@@ -1,12 +1,9 @@
 """What to bring to mind for a message. Reading the prompt is what takes the time, so it is little."""
 
 import re
-from collections.abc import Sequence
-
-from django.db.models import prefetch_related_objects
 
 from chat import wording
-from chat.prompt import Replayed
+from chat.prompt import Background
 from core import llm
 from core.models import Kind, Message, Passage, Source
 from core.search import meaning
@@ -39,7 +36,7 @@ ADDRESSES_COMPANION = re.compile(
 )
 
 
-def recall(message: Message, past: Sequence[Replayed]) -> list[Passage]:
+def recall(message: Message, known: Background) -> list[Passage]:
     """What the prompt does not hold already."""
     user, small = message.user, llm.is_built_in()
     if small and not message.project and ABOUT_COMPANION.fullmatch(message.text):
@@ -47,10 +44,10 @@ def recall(message: Message, past: Sequence[Replayed]) -> list[Passage]:
     replied_to = message.reply_to.text[:300] if message.reply_to and not message.reply_to.withheld else ""
     query = Query(user, f"{replied_to} {message.text}".strip(), message.project)
     facts = _facts(message, query)
-    covered = {message.pk, *(each.message.pk for each in past)} | _source_ids(facts)
+    covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
     found = [*facts, *_said(query, covered), *_relevant(query.search([Kind.NOTE], 1))]
     files = _relevant(query.search([Kind.DOCUMENT], FILE_PASSAGES[small])) if message.project else []
-    seen, chosen, room = set(_in_prompt(message, past)), [], MEMORY_TOKENS[small]
+    seen, chosen, room = set(known.texts), [], MEMORY_TOKENS[small]
     for passage in found:
         if passage.text not in seen and (cost := count_tokens(wording.words(passage, message.text)) + 5) <= room:
             chosen.append(passage)
@@ -59,16 +56,11 @@ def recall(message: Message, past: Sequence[Replayed]) -> list[Passage]:
     return chosen + files
 
 
-def is_beyond_memory(message: Message, past: Sequence[Replayed]) -> bool:
+def is_beyond_memory(message: Message, known: Background) -> bool:
     """A question about the person's own life, with nothing in the prompt to answer it. A small model would invent."""
     if not llm.is_built_in() or not TESTS_MEMORY.fullmatch(message.text):
         return False
-    return meaning.closest(message.text, _in_prompt(message, past)) < RELEVANT[Kind.MESSAGE]
-
-
-def _in_prompt(message: Message, past: Sequence[Replayed]) -> list[str]:
-    replayed = [each.message.text for each in past] + [passage.text for each in past for passage in each.passages]
-    return replayed + [fact.text for fact in fact_recall.standing(message.user, message.project)]
+    return meaning.closest(message.text, known.texts) < RELEVANT[Kind.MESSAGE]
 
 
 def _facts(message: Message, query: Query) -> list[Passage]:
@@ -93,7 +85,7 @@ def _said(query: Query, covered: set[int]) -> list[Passage]:
         return []
     hits = query.search([Kind.MESSAGE], 12 + len(covered))
     passages = [passage for passage in _relevant(hits) if passage.object_id not in covered and _tells(passage.text)]
-    prefetch_related_objects(passages, "item")
+    wording.load_outdated(passages)
     if llm.is_built_in():  # It believes whatever it reads, its own old guesses and outdated words included.
         wants_own = ADDRESSES_COMPANION.search(query.text)
         passages = [

@@ -9,6 +9,5 @@ def warm_prompt(user_id: int) -> None:
     """Have the built-in model read the start of the next prompt while the person is still reading or typing."""
     user = User.objects.get(pk=user_id)
     if llm.is_built_in():
-        conversation = Conversation.objects.filter(user=user).first()
-        project, past = (conversation.project, prompt.history(conversation)) if conversation else (None, [])
-        llm.warm(user, Request(prompt.build(user, project, past, [turn("user", ".")]), max_tokens=1))
+        known = prompt.background(user, Conversation.objects.filter(user=user).first())
+        llm.warm(user, Request(known.followed_by([turn("user", ".")]), max_tokens=1))

@@ -115,13 +115,13 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
     request = Request([turn("user", message.text)], prompt.reply_tokens(), TEMPERATURE[llm.is_built_in()])
     if not consent.may_share(user.profile):
         return request, [], looked_up
-    past = prompt.history(message.conversation, before=message)
-    recalled = [] if requests.asks_to_forget(message) else recall.recall(message, past)
+    known = prompt.background(user, message.conversation, before=message)
+    recalled = [] if requests.asks_to_forget(message) else recall.recall(message, known)
     last = wording.said(message, recalled, notes)
-    if not recalled and recall.is_beyond_memory(message, past):
+    if not recalled and recall.is_beyond_memory(message, known):
         last[-1]["content"] += ADMIT_IGNORANCE
     tools = [] if llm.is_built_in() else [fact_recall.tool(user, message.project, looked_up)]
-    return replace(request, messages=prompt.build(user, message.project, past, last), tools=tools), recalled, looked_up
+    return replace(request, messages=known.followed_by(last), tools=tools), recalled, looked_up
 
 
 def _sentences(user: User, request: Request, guard: guards.Guard, writer: replies.Writer) -> Iterator[str]:

@@ -6,6 +6,9 @@ copies the brackets into its reply, so it is shown its memories as an earlier ex
 
 from collections.abc import Sequence
 
+from django.contrib.contenttypes.prefetch import GenericPrefetch
+from django.db.models import prefetch_related_objects
+
 from core import llm
 from core.models import Kind, Message, Passage
 from engines.llm.request import Turn, shorten, turn
@@ -77,6 +80,12 @@ def _as_note(passage: Passage, said: str) -> str:
     }
     lead = leads.get(passage.kind) or f"On {passage.at:%Y-%m-%d} {who} said{OUTDATED * is_outdated(passage)}"
     return f'{lead}: "{words(passage, said)}"'
+
+
+def load_outdated(passages: Sequence[Passage]) -> None:
+    """Spares `is_outdated` a query for each."""
+    said = [passage for passage in passages if passage.kind == Kind.MESSAGE]
+    prefetch_related_objects(said, GenericPrefetch("item", [Message.objects.only("outdated")]))
 
 
 def is_outdated(passage: Passage) -> bool:

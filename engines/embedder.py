@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +60,8 @@ class Embedder:
         self._encoder = Encoder(folder / GRAPH, folder / TOKENIZER, MAX_TOKENS)
         pooling = json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
         self._first_token = pooling.get("pooling_mode_cls_token", False)
+        # A message is embedded to be stored, and a moment later to be searched with.
+        self._embed = lru_cache(maxsize=16)(self._run)
         self._is_e5 = bool(re.search(r"\be5\b", name))  # That family is trained with prefixes.
 
     def query(self, text: str) -> Floats:
@@ -92,7 +94,7 @@ class Embedder:
         """Similarity on a scale that means the same for every model: 0 is unrelated and 1 the same."""
         return (similarity - self.baseline) / (1 - self.baseline)
 
-    def _embed(self, text: str) -> Floats:
+    def _run(self, text: str) -> Floats:
         tokens = self._encoder.run(text)
         vector: Floats = tokens[0] if self._first_token else tokens.mean(axis=0)
         return vector / max(np.linalg.norm(vector), np.float32(1e-9))

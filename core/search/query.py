@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,15 +47,8 @@ class Query:
         self.text = storable(text)[:MAX_QUERY]
         self._vectors: dict[str, Floats] = {}
 
-    def search(
-        self,
-        kinds: Sequence[str] = Kind.values,
-        k: int = 10,
-        *,
-        exclude: Collection[int] = (),
-        floor: float = RELATED,
-    ) -> list[Hit]:
-        """The best `k` passages, general or of the query's project. `exclude` holds ids of passages."""
+    def search(self, kinds: Sequence[str] = Kind.values, k: int = 10, *, floor: float = RELATED) -> list[Hit]:
+        """The best `k` passages, general or of the query's project."""
         if not self.text.strip():
             return []
         revision = shelves.revision_of(self.user.pk)
@@ -65,7 +58,7 @@ class Query:
             if kind != Kind.FACT or self.user.profile.learns_facts
         }
         while True:
-            candidates = [each for kind in searched for each in self._candidates(kind, searched[kind], k, exclude)]
+            candidates = [each for kind in searched for each in self._candidates(kind, searched[kind], k)]
             # A turn may be wanted for its neighbours' sake. Anything else stands alone.
             candidates = [
                 each for each in candidates if each.kind == Kind.MESSAGE or each.relevance >= floor or floor < RELATED
@@ -81,10 +74,8 @@ class Query:
                 return [Hit(found[each.id], each.score, each.relevance) for each in near]
             searched |= {kind: shelves.swept(self.user.pk, kind, searched[kind]) for kind in stale}
 
-    def _candidates(self, kind: str, shelf: Shelf, k: int, exclude: Collection[int]) -> list[_Candidate]:
+    def _candidates(self, kind: str, shelf: Shelf, k: int) -> list[_Candidate]:
         visible = shelf.alive & ((shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0)))
-        if exclude:
-            visible &= ~np.isin(shelf.ids, list(exclude))
         if not visible.any():
             return []
         if kind == Kind.MESSAGE:
