@@ -41,7 +41,7 @@ def own(rng: random.Random, *, held_out: bool = False) -> list[Example]:
     """Every case, and a fresh draw of what can be derived from them."""
 
     def cases(kind: str, key: str) -> list[Row]:
-        # Split by text, so that cases about one claim or one old fact stay on one side.
+        # Split by text, so that cases about one sentence or one old fact stay on one side.
         rows = [row for path in sorted(CASES.glob(f"{kind}-*.jsonl")) for row in _read(path)]
         if not held_out:  # The plainest cases are the commonest in use, and cheap to read.
             rows += [row for path in CASES.glob(f"{kind}-plain.jsonl") for row in _read(path)] * PLAIN_REPEATS
@@ -51,7 +51,7 @@ def own(rng: random.Random, *, held_out: bool = False) -> list[Example]:
     return [
         *_facts(cases("facts", "user"), rng),
         *_updates(cases("updates", "old"), rng),
-        *_guard(cases("guard", "claim"), claims, rng),
+        *_guard(cases("guard", "sentence"), claims, rng),
         *(Example(tasks.claim_type(row["sentence"]), row["type"]) for row in claims),
     ]
 
