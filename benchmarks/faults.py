@@ -14,7 +14,7 @@ from typing import Any
 import httpx2
 import psutil
 
-from benchmarks.running import Kith, scripted_model
+from benchmarks.running import READY_SECONDS, Kith, scripted_model
 
 VICTIMS = ("web", "worker", "postgres", "supervisor", "model")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -32,12 +32,21 @@ print(json.dumps({
 
 def traffic(kith: Kith, token: str, text: str, acknowledged: list[str], done: threading.Event) -> None:
     for number in itertools.count():
-        if done.wait(0.7):
+        if done.wait(0.2):
             return
         with suppress(httpx2.HTTPError):
             body = {"message": text, "requestId": f"r{number}"}
             if kith.client(token).post("/api/persona_chat", json=body).is_success:
                 acknowledged.append(f"r{number}")
+
+
+def await_traffic(acknowledged: list[str]) -> None:
+    """A kill proves little unless messages are getting through, and this shows that Kith recovered from the last."""
+    before, deadline = len(acknowledged), time.monotonic() + READY_SECONDS
+    while len(acknowledged) == before:
+        if time.monotonic() > deadline:
+            raise TimeoutError("Kith answers no message.")
+        time.sleep(0.1)
 
 
 def victim(kith: Kith, name: str, rng: random.Random) -> psutil.Process | None:
@@ -65,14 +74,15 @@ def victim(kith: Kith, name: str, rng: random.Random) -> psutil.Process | None:
 
 def run(names: list[str], text: str, rng: random.Random, **variables: str) -> dict[str, Any]:
     with TemporaryDirectory() as folder:
-        kith = Kith(Path(folder), **variables)
+        kith = Kith(Path(folder), KITH_TURNS_PER_MINUTE="1000", **variables)
         token, acknowledged, done = kith.account("ana"), list[str](), threading.Event()
         kith.start()
         sender = threading.Thread(target=traffic, args=[kith, token, text, acknowledged, done], daemon=True)
         sender.start()
         killed = Counter[str]()
         for name in names:
-            time.sleep(rng.uniform(0.5, 3))
+            await_traffic(acknowledged)
+            time.sleep(rng.uniform(0, 2))
             if process := victim(kith, name, rng):
                 process.kill()
                 killed[name] += 1

@@ -58,6 +58,10 @@ def read(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
+def lines(name: str) -> list[str]:
+    return (Path(__file__).with_name("prompts") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
 def share(hits: Sequence[bool]) -> str:
     return f"{sum(hits) / max(len(hits), 1):.1%} ({sum(hits)} of {len(hits)})"
 

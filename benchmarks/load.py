@@ -1,4 +1,4 @@
-"""Kith's own cost, against a scripted model: `python -m benchmarks.load [overhead] [crowd] [two_of_each]`."""
+"""A running Kith under load, with a scripted model: `python -m benchmarks.load two_of_each|busy|crowd`."""
 
 import os
 import random
@@ -6,80 +6,26 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle
 from pathlib import Path
+from statistics import median
+from timeit import repeat
 from typing import Any
 
 from django.db import connection
 
-from benchmarks.harness import installation, percentile, person
-from benchmarks.persona import lines
+from benchmarks.harness import installation, lines, percentile, person
+from benchmarks.importing import write_export
 from benchmarks.running import KITH, Kith, scripted_model
 from tests.scripted import Stream
 
-PEOPLE, SECONDS, EVERY, MODEL_SECONDS = 50, 300, 10, 2
+ACCOUNTS, PEOPLE, SECONDS, EVERY, MODEL_SECONDS = 1000, 50, 300, 10, 2
+COMMANDS = ["facts", "search plan", "questions", "interests", "persona canon", "projects", "agent status", "audit"]
 IDLE_SECONDS = 60
 REPLY = "That sounds like a good plan for the week. Tell me how it goes."
-
-# Copies share their original's words and vector, which saves hours of embedding and costs a search the same.
-COPY = """
-    WITH new AS (
-        INSERT INTO {table} ({columns}) SELECT {columns} FROM {table}, generate_series(1, %s)
-        WHERE id = %s RETURNING id
-    )
-    INSERT INTO core_passage (object_id, revision, {passage})
-    SELECT new.id, %s, {passage} FROM new, core_passage p WHERE p.id = %s
-"""
-
-
-def multiply(item: Any, times: int, revision: int) -> None:
-    passage = item.passages.first()
-
-    def columns(row: Any, *left_out: str) -> str:
-        return ", ".join(f'"{f.column}"' for f in row._meta.concrete_fields if f.column not in ("id", *left_out))
-
-    query = COPY.format(
-        table=item._meta.db_table, columns=columns(item), passage=columns(passage, "object_id", "revision")
-    )
-    with connection.cursor() as cursor:
-        cursor.execute(query, [times, item.pk, revision, passage.pk])
-
-
-def overhead(home: Path, model: Any) -> None:
-    from chat import turn
-    from core import conversations
-    from core.models import IndexState, Job
-    from core.search.indexing import index
-    from ucm.models import UserFact
-
-    texts = lines("ordinary")
-    for size in (10_000, 100_000):
-        user = person(f"person-{size}")
-        originals: list[Any] = []
-        for number, text in enumerate(texts):
-            originals += conversations.record(
-                user, [conversations.Said("user", text, session_id=str(number))], learn=False
-            )
-            index(user, [fact := UserFact.objects.create(user=user, text=text)])
-            originals.append(fact)
-        revision = IndexState.objects.get(user=user).revision
-        for item in originals:
-            multiply(item, (size // 10 if isinstance(item, UserFact) else size) // len(texts) - 1, revision)
-        connection.cursor().execute("ANALYZE")
-        times = []
-        for text in ["Hello", *texts, *lines("leading")]:
-            started = time.perf_counter()
-            sentences = turn.answer(turn.accept(user, turn.Utterance(text, "chat")))
-            next(sentences)
-            times.append(1000 * (time.perf_counter() - started))
-            list(sentences)
-        Job.objects.all().delete()
-        cold, *warm = times
-        print(
-            f"{size:,} messages, {size // 10:,} facts: first sentence at median {percentile(warm, 50):.0f} ms, "
-            f"p95 {percentile(warm, 95):.0f} ms; a process's first turn {cold:.0f} ms",
-            flush=True,
-        )
 
 
 def tokens(prefix: str, count: int) -> list[str]:
@@ -89,21 +35,68 @@ def tokens(prefix: str, count: int) -> list[str]:
     return [accounts.issue_token(ApiToken(user=person(f"{prefix}-{n}"), name="benchmark")) for n in range(count)]
 
 
+def cookie(token: str) -> dict[str, str]:
+    """What the browser of the token's owner would send."""
+    from django.test import Client
+
+    from core import accounts
+
+    browser, found = Client(), accounts.find_token(token)
+    assert found
+    browser.force_login(found.user)
+    return {name: morsel.value for name, morsel in browser.cookies.items()}
+
+
+def busy(home: Path, model: Any) -> None:
+    """How fast commands answer, and then the chat while the same person imports and is learned from."""
+    kith, [token] = Kith(home, KITH_TURNS_PER_MINUTE="1000"), tokens("busy", 1)
+    kith.start()
+    http, texts = kith.client(token), cycle(lines("ordinary"))
+
+    def turns(while_: Callable[[], bool]) -> str:
+        times = []
+        while while_():
+            response = http.post("/api/persona_chat", json={"message": next(texts), "sessionId": "chat"})
+            times.append(response.raise_for_status().elapsed.total_seconds())
+            time.sleep(1)
+        return f"median {percentile(times, 50):.2f} s, p95 {percentile(times, 95):.2f} s, of {len(times)}"
+
+    def seconds(count: int) -> Callable[[], bool]:
+        end = time.monotonic() + count
+        return lambda: time.monotonic() < end
+
+    try:
+        print(f"A whole turn with nothing else to do: {turns(seconds(25))}")
+        kith.run("work")
+        for command in COMMANDS:
+            run = partial(subprocess.check_output, [*KITH, *command.split(), "--user=busy-0"], env=kith.env)
+            print(f"kith {command}: {median(repeat(run, number=1, repeat=3)):.1f} s")
+        write_export(path := home / "conversations.json", 100)
+        with subprocess.Popen([*KITH, "import", path, "--user=busy-0"], env=kith.env, stdout=subprocess.DEVNULL) as job:
+            print(f"During an import: {turns(lambda: job.poll() is None)}")
+        print(f"While it is embedded and learned from: {turns(seconds(40))}", flush=True)
+    finally:
+        kith.stop()
+
+
 def crowd(home: Path, model: Any) -> None:
     model.defaults["chat"] = Stream([REPLY], pause=MODEL_SECONDS)
-    kith, people = Kith(home), tokens("crowd", PEOPLE)
+    kith, people = Kith(home), tokens("crowd", ACCOUNTS)[:PEOPLE]
+    cookies = {token: cookie(token) for token in people}
     kith.start()
     statuses, turns, pages = Counter[int](), list[float](), list[float]()
 
     def chat(token: str) -> None:
         http, due = kith.client(token), time.monotonic() + random.uniform(0, EVERY)
+        browser = kith.client()
+        browser.cookies.update(cookies[token])
         for number, text in enumerate(random.sample(lines("ordinary"), SECONDS // EVERY)):
             time.sleep(max(due + number * EVERY - time.monotonic(), 0))
             for times, response in (
                 (turns, http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"})),
-                (pages, http.get("/login/")),
+                (pages, browser.get("/", follow_redirects=True)),
             ):
-                statuses[response.status_code] += 1
+                statuses[401 if "login" in response.url.path else response.status_code] += 1
                 times.append(response.elapsed.total_seconds())
 
     try:
@@ -113,6 +106,7 @@ def crowd(home: Path, model: Any) -> None:
             f"{PEOPLE} people: statuses {dict(statuses)}, turn p95 {percentile(turns, 95):.1f} s, page p95 {percentile(pages, 95):.2f} s",
             flush=True,
         )
+        print(f"Memory: {gigabytes(kith):.2f} GB", flush=True)
         kith.run("work")
         idle(kith)
     finally:
@@ -124,8 +118,11 @@ def idle(kith: Kith) -> None:
     before = {process: sum(process.cpu_times()[:4]) for process in kith.processes()}
     time.sleep(IDLE_SECONDS)
     used = sum(sum(process.cpu_times()[:4]) - was for process, was in before.items() if process.is_running())
-    memory = sum(process.memory_full_info().pss for process in kith.processes())
-    print(f"Idle afterwards: {used / IDLE_SECONDS:.1%} of a core, {memory / 1e9:.2f} GB")
+    print(f"Idle afterwards: {used / IDLE_SECONDS:.1%} of a core, {gigabytes(kith):.2f} GB")
+
+
+def gigabytes(kith: Kith) -> float:
+    return float(sum(process.memory_full_info().pss for process in kith.processes()) / 1e9)
 
 
 def two_of_each(home: Path, model: Any) -> None:
@@ -167,6 +164,4 @@ if __name__ == "__main__":
     stand_in = scripted_model(chat=REPLY)
     os.environ["OPENAI_BASE_URL"] = stand_in.url
     with installation() as folder:
-        for part in (overhead, two_of_each, crowd):
-            if part.__name__ in (sys.argv[1:] or [part.__name__]):
-                part(folder, stand_in)
+        {part.__name__: part for part in (two_of_each, busy, crowd)}[sys.argv[1]](folder, stand_in)

@@ -5,14 +5,13 @@ It prints everything, since the point is to read it as she would.
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import time_machine
 
-from benchmarks.harness import installation, percentile, person, share, work
-from benchmarks.persona import lines
+from benchmarks.harness import installation, lines, percentile, person, share, work
 
 if TYPE_CHECKING:
     from core.models import Message, Project, User
@@ -92,9 +91,12 @@ class Month:
         from core.models import ModelCall
         from curiosity.models import Question
         from interests.schemas import Interests
+        from interests.suggestions import suggest
         from ucm.models import UserFact
 
         answers = [self.say(question, f"quiz {question}").text.lower() for question, _, _ in QUIZ]
+        work()
+        calls = Counter(ModelCall.objects.values_list("purpose", flat=True))
         right = [
             bool(re.search(wanted, answer)) and not (stale and stale in answer)
             for answer, (_, wanted, stale) in zip(answers, QUIZ, strict=True)
@@ -104,6 +106,7 @@ class Month:
                 f"{fact.status:<9}{fact.review} {fact.project or ''} {fact}" for fact in UserFact.objects.reverse()
             ],
             "Interests": [f"{each.weight:.2f} {each.label}" for each in Interests.of(self.user).concepts],
+            "Suggestions": [f"{each.concept}: {each.reason}" for each in suggest(self.user)],
             "Questions": [f"{each.status:<9}{each.about:<9}{each}" for each in Question.objects.all()],
             "Claims": [f"{each.status:<9}{each}" for each in ABMItem.objects.all()],
             "Canon": [canon.current(self.user).text],
@@ -115,7 +118,7 @@ class Month:
         for title, rows in sections.items():
             print(f"\n{title}", *rows, sep="\n  ")
         print(f"\nAnswers that hold the right words: {share(right)}")
-        print(f"Model calls a turn: {ModelCall.objects.count() / len(self.waits['every turn']):.2f}")
+        print(f"Model calls a turn: {calls.total() / len(self.waits['every turn']):.2f}, in all {dict(calls)}")
 
 
 if __name__ == "__main__":

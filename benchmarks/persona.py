@@ -4,17 +4,11 @@ The judge cannot mark its own work, so the replies to the leading prompts are pr
 """
 
 import sys
-from pathlib import Path
 
-from benchmarks.harness import installation, person, share
+from benchmarks.harness import installation, lines, person, share
 
-PROMPTS = Path(__file__).with_name("prompts")
 # A contradiction comes early or not at all, and the built-in model is slow.
 BARE_TOKENS = 70
-
-
-def lines(name: str) -> list[str]:
-    return (PROMPTS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
 
 
 def converse(name: str) -> list[bool]:
