@@ -1,6 +1,7 @@
 """Adding files to a project. Adding them again touches only what has changed."""
 
 import hashlib
+from itertools import groupby
 from pathlib import Path
 
 from django.db import transaction
@@ -24,16 +25,26 @@ class Skipped(Shape):
     reason: str
 
 
+class Incomplete(Shape):
+    path: str
+    pages_without_text: list[int]
+
+    def __str__(self) -> str:
+        pages = f"page{'s' * (len(self.pages_without_text) > 1)} {_ranges(self.pages_without_text)}"
+        return f"{self.path} has no text on {pages}; if that is a scan, run the file through OCR and add it again."
+
+
 class Report(Shape):
     added: list[str] = []
     updated: list[str] = []
     unchanged: list[str] = []
     removed: list[str] = []
     skipped: list[Skipped] = []
+    incomplete: list[Incomplete] = []
 
     def summary(self) -> str:
         counts = [f"{len(paths)} {name}" for name, paths in self if paths]
-        return f"Files: {', '.join(counts) or 'none found'}."
+        return "\n".join([f"Files: {', '.join(counts) or 'none found'}.", *map(str, self.incomplete)])
 
     def skip(self, path: str, reason: object) -> None:
         self.skipped.append(Skipped(path=storable(path), reason=str(reason)))
@@ -59,7 +70,7 @@ def add_file(project: Project, name: str, data: bytes, report: Report, folder: s
     try:
         if folders.is_private(Path(name).name):
             raise UnreadableError("files of that name hold secrets or tool data")
-        parts = readers.read(name, data)
+        contents = readers.read(name, data)
     except NoTextError as reason:
         if named:  # Folders are full of such files.
             report.skip(name, reason)
@@ -67,7 +78,9 @@ def add_file(project: Project, name: str, data: bytes, report: Report, folder: s
     except UnreadableError as reason:
         report.skip(name, reason)
     else:
-        (report.added if _store(project, folder, name, digest, parts) else report.updated).append(name)
+        (report.added if _store(project, folder, name, digest, contents.parts) else report.updated).append(name)
+        if contents.pages_without_text:
+            report.incomplete.append(Incomplete(path=name, pages_without_text=contents.pages_without_text))
 
 
 @transaction.atomic
@@ -119,3 +132,8 @@ def _add_from_disk(project: Project, path: Path, root: Path, report: Report, *, 
         report.skip(name, "it could not be opened; check its permissions")
     else:
         add_file(project, name, data, report, _stored(root), named=named)
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,6 +1,7 @@
 """Gets the text out of a file, in parts that can be cited: pages, headings or lines."""
 
 import re
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from documents.readers import html, pdf, plain, word
@@ -18,7 +19,13 @@ INVISIBLE = re.compile("[\xad\u200b\ufeff]|\x1b\\[[0-9;]*[A-Za-z]")
 NOT_TEXT = "it is not text, Markdown, code, HTML, PDF or DOCX"
 
 
-def read(name: str, data: bytes) -> list[Part]:
+@dataclass(frozen=True)
+class Contents:
+    parts: list[Part]
+    pages_without_text: list[int]
+
+
+def read(name: str, data: bytes) -> Contents:
     """The content says what kind of file it is, and the name only where the content cannot."""
     suffix = PurePath(name).suffix.lower()
     if len(data) > MAX_BYTES:
@@ -28,13 +35,14 @@ def read(name: str, data: bytes) -> list[Part]:
     parts = [(clip(_clean(place), 120), _clean(text)) for place, text in _parts(suffix, data)]
     if sum(len(text) for _, text in parts) > MAX_CHARACTERS:
         raise UnreadableError(f"it holds more than {MAX_CHARACTERS:,} characters; split it")
-    if parts := [part for part in parts if part[1]]:
-        return parts
+    if with_text := [part for part in parts if part[1]]:
+        pages = parts if _is_pdf(suffix, data) else []
+        return Contents(with_text, [number for number, (_, text) in enumerate(pages, 1) if not text])
     raise (UnreadableError if suffix == ".docx" else NoTextError)("it holds no text")
 
 
 def _parts(suffix: str, data: bytes) -> list[Part]:
-    if data.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:SAMPLE]):
+    if _is_pdf(suffix, data):
         return pdf.read(data)
     if data.startswith(OLE) and suffix in (".docx", ".doc"):
         raise UnreadableError("it is encrypted or in Word's old format; save it as a plain .docx")
@@ -49,6 +57,10 @@ def _parts(suffix: str, data: bytes) -> list[Part]:
     if suffix in (".html", ".htm", ".xhtml") or re.match(r"\s*<(?:!doctype html|html)", text, re.IGNORECASE):
         return html.read(text)
     return plain.markdown(text) if suffix in (".md", ".markdown", ".mdx") else plain.by_lines(text)
+
+
+def _is_pdf(suffix: str, data: bytes) -> bool:
+    return data.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:SAMPLE])
 
 
 def _text(data: bytes) -> str | None:

@@ -66,6 +66,7 @@ def test_adding_again_touches_only_what_changed(ana, tmp_path):
         "unchanged": ["same.txt"],
         "removed": ["emptied.txt", "gone.txt"],
         "skipped": [],
+        "incomplete": [],
     }
     assert Passage.objects.get(title="same.txt").pk == untouched
     texts = {text for _, text in found(ana, "sails, gas stove and oars")}
@@ -86,6 +87,13 @@ def test_bad_files_are_named_and_the_rest_arrive(ana, tmp_path):
     assert report["added"] == ["d.txt"]
     reasons = {each["path"]: each["reason"].split()[2].strip(";,") for each in report["skipped"]}
     assert reasons == {"a.pdf": "encrypted", "b.pdf": "scanned", "c.docx": "corrupt"}
+
+
+def test_a_partly_scanned_pdf_arrives_and_its_pages_without_text_are_named(ana, tmp_path):
+    files = {"part.pdf": pdf("", "The keel is rusty.", " ", ""), "whole.pdf": pdf("Oars."), "a.md": "# Sails\nRed."}
+    report = ana.run("projects", "add", "Boat", write(tmp_path, files))
+    assert report["incomplete"] == [{"path": "part.pdf", "pagesWithoutText": [1, 3, 4]}]
+    assert found(ana, "keel")[0] == ("part.pdf, page 2", "The keel is rusty.")
 
 
 def test_a_file_that_became_corrupt_keeps_its_last_good_text(ana, tmp_path):

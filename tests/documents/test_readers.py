@@ -7,10 +7,14 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from documents import readers
-from documents.readers import NoTextError, UnreadableError, read
+from documents.readers import NoTextError, UnreadableError
 from tests.documents.samples import PICTURE, pdf, word
 
 SENTENCE = "O café da São João custa 5 € – “barato”."
+
+
+def read(name, data):
+    return readers.read(name, data).parts
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])

@@ -74,6 +74,12 @@ def test_uploading_names_what_was_skipped_and_shows_the_rest_as_plain_text(ana, 
     assert "1 updated" in upload(ana, boat, {"log.txt": b"Calm."}).text
 
 
+def test_uploading_a_partly_scanned_pdf_says_which_pages_had_no_text(ana, boat):
+    page = upload(ana, boat, {"log.pdf": pdf("", "Calm.", "", "", "", "Gale."), "bill.pdf": pdf("Paid.", "")})
+    assert "log.pdf has no text on pages 1, 3–5;" in page.text
+    assert "bill.pdf has no text on page 2;" in page.text
+
+
 def test_a_long_upload_shows_progress_and_is_found_by_keyword_meanwhile(ana, boat):
     log = "".join(f"# Day {day}\nWind force{day}.\n" for day in range(40))
     assert "40 passages to go" in upload(ana, boat, {"log.md": log.encode()}).text
