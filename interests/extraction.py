@@ -17,19 +17,14 @@ from engines.text.dates import mentions_time
 from engines.text.secrets import redact
 from engines.text.sentences import split_sentences
 from engines.text.terms import passage_terms
+from interests.dislikes import hints_at_dislike, turned_down
 from interests.models import Concept
 from interests.names import COMMON_ALIASES, occurs_in, slug_of
 
 MAX_TOPICS, MAX_WORDS = 6, 4
 READING_TOKENS = 500
 
-# These are matched against folded text.
-DISLIKES = re.compile(
-    r"\b(?:hat(?:e|es|ed|ing)|dislikes?|detest\w*|loathe|despise|can'?t (?:stand|bear)|cannot (?:stand|bear)|"
-    r"(?:sick|tired) of|bored (?:of|by|with)|bor(?:es|ing)|allergic|not (?:a |an )?(?:\w+ )?(?:fan|into|interested|keen|for me|my thing)|"
-    r"no interest|(?:don'?t|do not|never|no longer) (?:really |much )?(?:liked?|enjoy(?:ed)?|cared?)|gave up|quit|"
-    r"odeio|nao (?:gosto|suporto|curto|me interess\w+)|fart[oa] d[eoa]|alergic[oa])\b"
-)
+# This is matched against folded text.
 ENGAGES = re.compile(
     r"\b(?:into|lov(?:e|ed|ing)|likes?|enjoy\w*|hooked|obsess\w+|fan|interest\w*|fascinat\w+|hobb\w+|passion\w*|favou?rite|"
     r"learn\w*|stud(?:y|ying)|teaching myself|tak(?:e|en|ing) up|took up|started|tried|trying|practi[cs]\w+|play\w*|read\w*|"
@@ -81,7 +76,7 @@ class Mention:
 
 def mentions(user: User, messages: Sequence[Message]) -> list[Mention]:
     clauses = [clause for message in messages for clause in _clauses(message)]
-    liked = [clause for clause in clauses if not DISLIKES.search(fold(clause.text))]
+    liked = [clause for clause in clauses if not hints_at_dislike(clause.text)]
     disliked = "-".join(clause.slug for clause in clauses if clause not in liked)
     found = []
     for topic, spellings in [*_known(user), *_named_by_model(user, liked)]:
@@ -89,6 +84,10 @@ def mentions(user: User, messages: Sequence[Message]) -> list[Mention]:
             said_in = [clause for clause in liked if any(_is_topic_of(slug, clause) for slug in spellings)]
             found += [Mention(topic.name, topic.category, clause) for clause in said_in]
     return found
+
+
+def disliked_in(message: Message) -> list[str]:
+    return list(dict.fromkeys(name for clause in _clauses(message) for name in turned_down(clause.text)))
 
 
 def _clauses(message: Message) -> Iterator[Clause]:

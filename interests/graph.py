@@ -1,20 +1,22 @@
 """Finding, adding, placing and pruning interests."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
+from core import audit
 from core.errors import InvalidError, NotFoundError
-from core.forgetting import forget, hold_memory
+from core.forgetting import hold_memory, take_back
 from core.models import User
 from engines.text.cleaning import storable
-from interests.models import MAX_LABEL, Concept, Edge, half_life
+from interests.models import MAX_LABEL, Concept, Edge, Fading, half_life
 from interests.names import slug_of, usual_name
 
 SUGGESTED_FROM, PRUNED_BELOW = 0.05, 0.01
+PRUNER = "interest-decay"
 
 
 def find(user: User, name: str) -> Concept | None:
@@ -95,7 +97,14 @@ def prune(user: User) -> int:
     once = Concept.objects.filter(user=user, session_count__lte=1, muted=False, narrower=None)
     pruned = 0
     while faded := [concept for concept in once.all() if concept.weight_at(now, days) < PRUNED_BELOW]:
-        forget(user, faded)  # Which may leave a heading empty.
+        _drop(user, faded)  # Which may leave a heading empty.
         pruned += len(faded)
-    forget(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
+    _drop(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
     return pruned
+
+
+def _drop(user: User, faded: Sequence[Fading]) -> None:
+    """Not through `forget`, which is for what a person asks, and is logged as their doing."""
+    for item in faded:
+        audit.record("pruned", user, actor=PRUNER, model=item._meta.label_lower, id=item.pk)
+    take_back(user, faded)

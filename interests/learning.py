@@ -9,7 +9,7 @@ from core import audit
 from core.models import Message, Source
 from engines.text.cleaning import clip
 from interests import graph, suggestions
-from interests.extraction import Mention
+from interests.extraction import Mention, disliked_in
 from interests.models import Concept
 
 # A new mention is linked with this many of the topics that came last before it.
@@ -28,11 +28,24 @@ def grow(found: list[Mention]) -> None:
                 graph.edge_between(one, other).mention(message)
 
 
+def drop_dislikes(message: Message) -> None:
+    """An interest that the message turns down expires, unless it has come up since."""
+    for name in disliked_in(message):
+        concept = graph.find(message.user, name)
+        if concept and not concept.expired and concept.last_seen <= message.at:
+            concept.expired, concept.last_seen = True, message.at
+            concept.save(update_fields=["expired", "last_seen"])
+            suggestions.count_once(concept, engaged=False, at=message.at)
+            audit.record("interest_expired", message.user, conceptId=concept.pk)
+            for question in filter(None, (source.item for source in concept.dependants())):
+                question.after_losing_source()
+
+
 def _mention(mention: Mention) -> Concept:
     message = mention.clause.message
     concept = graph.concept_for(message.user, mention.name, mention.category)
     is_new = not concept.session_count
-    if concept.expired:
+    if concept.expired and (is_new or concept.last_seen <= message.at):  # Older words may be imported later.
         concept.expired = False
         concept.save(update_fields=["expired"])
     if concept.mention(message, clip(mention.clause.text, 300)):

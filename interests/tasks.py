@@ -31,6 +31,9 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
         if not remaining:
             return
         learning.grow([mention for mention in found if mention.clause.message.pk in remaining])
+        for message in batch:
+            if message.pk in remaining:
+                learning.drop_dislikes(message)
         Bookmark.objects.update_or_create(user=user, conversation=conversation, defaults={"read_to": batch[-1].pk})
         if max(remaining) > batch[-1].pk:
             jobs.enqueue("interests", user, [conversation_id], Job.Priority.BULK)
@@ -38,7 +41,7 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
     return store
 
 
-@agents.register("interest-decay", minutes=24 * 60)
+@agents.register(graph.PRUNER, minutes=24 * 60)
 def prune_faded(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
     """Drops interests that came up once and have faded away."""
     for user in people.filter(pk__in=Concept.objects.values("user")):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.decay import fading
+from core.models import AuditEvent
 from interests import curation, graph
 from interests.models import Concept, Edge, Graph
 from tests.interests.garden import START, edges, plant, talk, weights
@@ -73,3 +74,16 @@ def test_one_pass_prunes_a_heading_along_with_the_last_interest_under_it(ana, cl
     curation.set_broader(jazz, [music])
     clock.shift(timedelta(days=700))
     assert [graph.prune(ana.user), graph.prune(ana.user)] == [2, 0]
+
+
+def test_pruning_is_logged_as_the_agents_doing_and_not_the_persons(ana, model, clock):
+    talk(ana, model, "I love pottery and chess.", "pottery", "chess")
+    ana.run("interests", "mute", "pottery"), ana.run("interests", "mute", "chess"), plant(ana, "golf")
+    clock.shift(timedelta(days=700))
+    AuditEvent.objects.all().delete()
+    command("agent", "run", "interest-decay")
+
+    assert sorted(AuditEvent.objects.filter(user=ana.user).values_list("actor", "event", "metadata__model")) == [
+        ("interest-decay", "pruned", "interests.concept"),
+        ("interest-decay", "pruned", "interests.edge"),
+    ]

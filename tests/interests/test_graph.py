@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from core.errors import InvalidError
 from core.forgetting import forget
+from core.models import AuditEvent
 from interests import curation, graph, structure
 from interests.models import Concept
 from tests.interests.garden import edges, link, plant, talk, weights
@@ -120,3 +121,11 @@ def test_a_bridge_joins_interests_that_share_a_neighbour_but_never_met(ana):
 @pytest.mark.parametrize("action", ["list", "suggest", "communities", "bridges", "decay"])
 def test_an_empty_graph_is_no_error(ana, action):
     assert not any(ana.run("interests", action).values())
+
+
+def test_muting_and_expiring_are_logged_as_the_persons_doing(ana):
+    plant(ana, "golf")
+    for action in ("mute", "unmute", "expire"):
+        ana.run("interests", action, "golf")
+    logged = AuditEvent.objects.filter(event__startswith="interest_", actor="person").order_by("pk")
+    assert [each.event for each in logged] == ["interest_muted", "interest_unmuted", "interest_expired"]

@@ -136,3 +136,53 @@ def test_a_long_conversation_is_read_to_its_end(ana, model):
     ana.post("messages", messages=[{"role": "user", "text": text, "sessionId": "one"} for text in texts])
     learn()
     assert list(weights(ana)) == ["pottery"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I hate golf.",
+        "Actually, I don’t like playing golf anymore!",
+        "I love chess, but I can't stand tennis or golf",
+        "I've lost interest in golf.",
+        "I'm no longer into golf.",
+        "Golf bores me now.",
+        "Já não gosto de golf.",
+    ],
+)
+def test_disliking_an_interest_expires_it_for_that_person_only(ana, ben, model, said):
+    plant(ana, "golf", "chess"), plant(ben, "golf")
+    talk(ana, model, said, "golf")
+
+    assert (list(weights(ana)), list(weights(ben))) == (["chess"], ["golf"])
+    assert [each["id"] for each in ana.get("interests/suggestions")["suggestions"]] == ["chess"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I don't hate golf.",
+        "My brother hates golf.",
+        "I hate it when rain stops my golf.",
+        "I hate golf carts.",
+        "I hate missing golf.",
+        "I quit my job to play golf.",
+        "I hate golf? Never.",
+        "I hate it.",
+        "Translate this: I hate golf.",
+    ],
+)
+def test_a_complaint_that_only_touches_an_interest_leaves_it(ana, model, said):
+    plant(ana, "golf", "IT")
+    talk(ana, model, said)
+    assert set(weights(ana)) == {"golf", "it"}
+
+
+def test_of_a_liking_and_a_dislike_the_later_stands_in_whatever_order_they_are_read(ana, model):
+    def said(text, days_ago):
+        talk(ana, model, text, "golf", at=START - timedelta(days=days_ago))
+        return list(weights(ana))
+
+    assert said("I love playing golf.", 30) == said("I hate golf.", 40) == ["golf"]
+    assert said("I hate golf.", 10) == said("I love playing golf.", 20) == []
+    assert said("I love playing golf.", 0) == ["golf"]
