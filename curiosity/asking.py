@@ -65,6 +65,8 @@ def pose(user: User, draft: Draft | str) -> str:
     hold_memory(user.pk)
     if not still_stand(seed for seed, _ in draft.lead.seeds):
         return "What the question was about has been forgotten."
+    if draft.lead.is_outdated():
+        return "What the question was about is no longer true."
     if Question.objects.filter(user=user, text=draft.text).exists():
         return "That question has just been asked."
     question = Question.objects.create(

@@ -50,6 +50,14 @@ class Lead:
     def language(self) -> Language:
         return language_of(self.words)
 
+    def is_outdated(self) -> bool:
+        """Whether a fact behind it has ended or been corrected since it was drawn."""
+        messages = [seed.pk for seed, _ in self.seeds if isinstance(seed, Message)]
+        facts = [seed for seed, _ in self.seeds if isinstance(seed, UserFact)]
+        return Message.objects.filter(pk__in=messages, outdated=True).exists() or not all(
+            UserFact.objects.active().filter(pk=fact.pk, text=fact.text).exists() for fact in facts
+        )
+
 
 def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     """Best first, and none on a topic to avoid."""
@@ -119,7 +127,9 @@ def _events(user: User) -> Iterator[Lead]:
 
 
 def _conflicts(user: User) -> Iterator[Lead]:
-    for fact in _facts(user, About.CONFLICT).filter(conflicts_with__isnull=False)[:2]:
+    # The other fact may have been moved into a project since, or have run out.
+    general = UserFact.objects.filter(user=user, project=None).active()
+    for fact in _facts(user, About.CONFLICT).filter(conflicts_with__in=general)[:2]:
         seeds = [(each, each.text) for each in (fact.conflicts_with, fact) if each]
         yield Lead(About.CONFLICT, seeds, Question.Priority.HIGH, "These may conflict. Ask how things stand now.")
 

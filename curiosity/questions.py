@@ -51,9 +51,9 @@ def unlink(reply: Message) -> None:
             count_answer(other)
 
 
-def reopen(question: Question) -> None:
+def reopen(question: Question, actor: str = "person") -> None:
     question.answer = None
-    _set_status(question, Status.PENDING)
+    _set_status(question, Status.PENDING, actor)
 
 
 def dismiss(question: Question) -> None:
@@ -74,6 +74,14 @@ def expire(questions: QuerySet[Question], actor: str = "person") -> int:
         for each in due
     )
     return len(due)
+
+
+@transaction.atomic
+def withdraw(question: Question) -> None:
+    """Expire it because what it asks about has changed, which is not held against its template."""
+    pending = Question.objects.pending().filter(pk=question.pk)
+    pending.filter(vote=Message.Rating.NONE).update(template=None)
+    expire(pending, actor="kith")
 
 
 @transaction.atomic

@@ -28,7 +28,7 @@ def ask_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
 def watch_answers(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
     """Marks a question as answered once a message replies to it."""
     for question in Question.objects.filter(user__in=people, status=Question.Status.ANSWERED, answer=None):
-        questions.reopen(question)  # Its answer was deleted.
+        questions.reopen(question, actor=questions.WATCHER)  # Its answer was deleted.
     replies = list(questions.replies_to_count().filter(user__in=people))
     for user in people:
         own = [reply for reply in replies if reply.user_id == user.pk]

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from core import audit, forgetting
-from core.models import Source
+from core.models import Derived, Source
 from core.search.indexing import index
 from engines.text.terms import overlap
 from ucm.models import UserFact
@@ -39,6 +39,10 @@ def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
         messages = messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message")))
     messages.update(outdated=True)
     forgetting.drop_notes_on(fact, messages)
+    # Other generated text, such as a question, decides for itself what that means.
+    for item in _resting_on(Q(message__in=messages) | Q(pk__in=fact.dependants())):
+        if item.needs_every_source:
+            item.after_losing_source()
 
 
 def erase_traces(fact: UserFact, *, on_request: bool) -> None:
@@ -54,10 +58,13 @@ def erase_traces(fact: UserFact, *, on_request: bool) -> None:
     messages = holding(fact)
     if on_request:
         messages |= retellings(fact)
-        sources = Source.objects.filter(message__in=messages).prefetch_related("item")
-        items = {source.item for source in sources if source.item and not isinstance(source.item, UserFact)}
+        items = [item for item in _resting_on(Q(message__in=messages)) if not isinstance(item, UserFact)]
         forgetting.forget(fact.user, [item for item in items if not item.by_hand and _gives_away(str(item), fact)])
     forgetting.withhold(messages)
+
+
+def _resting_on(sources: Q) -> set[Derived]:
+    return {source.item for source in Source.objects.filter(sources).prefetch_related("item") if source.item}
 
 
 def _gives_away(memory: str, fact: UserFact) -> bool:

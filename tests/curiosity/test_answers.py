@@ -1,7 +1,7 @@
 import pytest
 
 from core.forgetting import forget
-from core.models import Message
+from core.models import AuditEvent, Message
 from curiosity import questions
 from curiosity.models import Question
 from tests.curiosity.scenes import ASKED, cycle, events, pose, status
@@ -75,6 +75,7 @@ def test_a_question_reopens_when_its_answer_is_forgotten(ana):
     forget(ana.user, [ana.say("A neighbour.", reply_to=question.message).reply_to])
     cycle(WATCHER)
     assert status(question) == "pending"
+    assert AuditEvent.objects.get(event="curiosity_question_reopened").actor == WATCHER
 
 
 def test_the_command_lists_oldest_first_and_by_status(ana):

@@ -137,6 +137,13 @@ def test_stale_and_conflicting_facts_are_leads(ana, clock):
     assert lead_kinds(ana)[0] == "conflict"
 
 
+def test_a_conflict_with_a_fact_that_moved_into_a_project_is_no_lead(ana):
+    old = UserFact.objects.create(user=ana.user, text="I write in French.")
+    UserFact.objects.create(user=ana.user, text="I write in English.", conflicts_with=old)
+    UserFact.objects.filter(pk=old.pk).update(project=create_project(ana.user, "Novel"))
+    assert lead_kinds(ana) == []
+
+
 def test_interests_and_bridges_are_leads_unless_muted(ana):
     physics, piano, sailing = (graph.add(ana.user, label) for label in ("physics", "piano", "sailing"))
     curation.set_broader(piano, [physics]), curation.set_broader(sailing, [physics])

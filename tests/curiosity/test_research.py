@@ -6,6 +6,7 @@ from core.projects import create_project
 from curiosity.models import Note, Question
 from engines import web_search
 from tests.curiosity.scenes import ASKED, allow_web, cycle, events, pose, tell, wish
+from tests.learning import teach
 
 RESEARCHER = "curiosity-researcher"
 
@@ -79,6 +80,18 @@ def test_notes_go_with_any_memory_that_they_quote(ana):
 
     forget(ana.user, [memory])
     assert (Note.objects.count(), Question.objects.count(), ana.get("search", q="Herman")["results"]) == (0, 1, [])
+
+
+def test_a_forgotten_fact_does_not_survive_in_notes_or_come_back_in_new_ones(ana, model):
+    teach(ana, model, "My sourdough starter is called Bubbles.")
+    pose(ana)
+    cycle("curiosity-researcher")
+    assert "Bubbles" in Note.objects.get().text
+
+    ana.run("facts", "forget", ana.get("facts")["facts"][0]["id"])
+    assert not Note.objects.exists()
+    cycle("curiosity-researcher")
+    assert "Bubbles" not in Note.objects.get().text
 
 
 def test_web_research_sends_only_the_topics_links_its_sources_and_fetches_no_page(ana, searxng):
