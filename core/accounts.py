@@ -5,6 +5,8 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
@@ -12,10 +14,11 @@ from django.utils import timezone
 
 from core import agents, audit
 from core.db.locks import lock_until_commit
-from core.errors import InvalidError
+from core.errors import InvalidError, NotFoundError
 from core.forgetting import hold_memory
-from core.models import ApiToken, SignInLink, User
+from core.models import ApiToken, Profile, SignInLink, User
 from engines.files import write_private
+from engines.text.cleaning import storable
 
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -37,10 +40,26 @@ def add_account(name: str, password: str | None = None) -> User:
     return user
 
 
+def find_account(name: str) -> User:
+    try:
+        return User.objects.get(username__iexact=storable(name))
+    except User.DoesNotExist:
+        raise NotFoundError(f"There is no account “{name}”; `kith users list` shows those there are.") from None
+
+
+def set_trust(user: User, level: str) -> None:
+    if Profile.objects.filter(user=user).exclude(trust_level=level).update(trust_level=level):
+        audit.record("trust_changed", user, actor="superuser", level=level)
+
+
 @transaction.atomic
 def erase_account(user: User) -> None:
     hold_memory(user.pk)
     audit.record("account_erased", None, userId=user.pk)
+    # A session has no foreign key, and may hold a notice that quotes its person.
+    sessions = Session.objects.iterator()
+    own = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
     user.delete()
 
 

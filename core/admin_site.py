@@ -28,7 +28,7 @@ class KithAdminSite(admin.AdminSite):
         admin_class: type[admin.ModelAdmin[Any]] | None = None,
         **options: Any,
     ) -> None:
-        from core.admin.base import GuardedAdmin
+        from core.admin.guarded import GuardedAdmin
 
         for model in [model_or_iterable] if isinstance(model_or_iterable, type) else model_or_iterable:
             if model._meta.app_label in FOREIGN_APPS:

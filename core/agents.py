@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 from django_q.models import Schedule
 from django_q.tasks import async_task
 
-from core import jobs
+from core import jobs, runs
 from core.db.locks import advisory_lock, lock_until_commit
 from core.errors import InvalidError, NotFoundError
 from core.models import Agent, AgentOutcome, AgentRun, User
@@ -25,8 +25,6 @@ from engines.llm.errors import UnavailableError
 
 Visit = tuple[User, str | Callable[[], str]]
 Plan = Callable[[QuerySet[User], bool], Iterator[Visit]]
-
-FAILED_FOR_SOME = "It failed for some people."
 
 
 class AlreadyRunningError(InvalidError):
@@ -103,7 +101,7 @@ def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[Agen
     with advisory_lock(f"agent:{name}") as taken:
         if not taken:
             raise AlreadyRunningError(f"{name} is running already, so wait for it to finish.")
-        _close_abandoned(agent)
+        runs.close_abandoned(agent)
         record = agent.runs.create(process=f"{socket.gethostname()}:{os.getpid()}")
         outcomes: list[AgentOutcome] = []
         stored = 0
@@ -112,12 +110,12 @@ def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[Agen
             for user, work in _definitions[name].plan(people, force):
                 outcomes.append(_visit(agent, user, work))
                 if callable(work):  # Work is slow, so a run may be cut short, and nobody should wait for its end.
-                    _store(agent, outcomes[stored:])
+                    runs.store(agent, outcomes[stored:])
                     stored = len(outcomes)
-            record.error = FAILED_FOR_SOME if any(outcome.failed for outcome in outcomes) else ""
+            record.error = runs.FAILED_FOR_SOME if any(outcome.failed for outcome in outcomes) else ""
         except Exception as error:  # Recorded, like every other end of a run.
             record.error = jobs.explain(error)
-        _store(agent, outcomes[stored:])
+        runs.store(agent, outcomes[stored:])
         record.status = AgentRun.Status.FAILED if record.error else AgentRun.Status.OK
         record.finished_at = timezone.now()
         record.save()
@@ -127,15 +125,7 @@ def run(name: str, people: QuerySet[User], *, force: bool = False) -> tuple[Agen
 def note_outcome(name: str, user: User, note: str) -> None:
     """Show work that was done outside a run where the agent's own would be."""
     for agent in Agent.objects.filter(name=name):
-        _store(agent, [AgentOutcome(user=user, agent=agent, at=timezone.now(), note=note)])
-
-
-def running() -> QuerySet[AgentRun]:
-    for agent in Agent.objects.filter(runs__status=AgentRun.Status.RUNNING):
-        with advisory_lock(f"agent:{agent.name}") as taken:
-            if taken:
-                _close_abandoned(agent)
-    return AgentRun.objects.filter(status=AgentRun.Status.RUNNING).select_related("agent")
+        runs.store(agent, [AgentOutcome(user=user, agent=agent, at=timezone.now(), note=note)])
 
 
 def _visit(agent: Agent, user: User, work: str | Callable[[], str]) -> AgentOutcome:
@@ -149,24 +139,3 @@ def _visit(agent: Agent, user: User, work: str | Callable[[], str]) -> AgentOutc
             if isinstance(error, NotReadyError) or (isinstance(error, UnavailableError) and error.retry_after):
                 break
     return outcome
-
-
-@transaction.atomic
-def _store(agent: Agent, outcomes: list[AgentOutcome]) -> None:
-    # An account may have been erased since the run began.
-    people = set(User.objects.filter(pk__in=[each.user_id for each in outcomes]).values_list("pk", flat=True))
-    AgentOutcome.objects.bulk_create(
-        [each for each in outcomes if each.user_id in people],
-        update_conflicts=True,
-        unique_fields=["user", "agent"],
-        update_fields=["at", "note", "failed"],
-    )
-    rows = agent.outcomes.filter(user__in=people)
-    rows.update(runs=F("runs") + 1)
-    rows.filter(failed=True).update(failures=F("failures") + 1)
-
-
-def _close_abandoned(agent: Agent) -> None:
-    """Call with the agent's lock: a run that is still open then belongs to a process that has died."""
-    abandoned = agent.runs.filter(status=AgentRun.Status.RUNNING)
-    abandoned.update(status=AgentRun.Status.FAILED, error="It was interrupted.", finished_at=timezone.now())

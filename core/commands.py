@@ -1,6 +1,5 @@
 """What every Kith command shares: --json, --user, actions, and failures as one sentence."""
 
-import errno
 import json
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
@@ -9,21 +8,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser, DjangoHelpFormatter
-from django.db import OperationalError
 from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
 from core import jobs, runtime
+from core.accounts import find_account
 from core.db.schema import migrate_if_needed
-from core.errors import NotFoundError, UsageError
+from core.errors import EXPECTED, UsageError, explain
 from core.models import Job, User
 from core.search.indexing import EMBED_BATCH, unembedded
 from engines import progress
 from engines.errors import KithError
 from engines.text.cleaning import printable, storable
 from engines.text.decoding import decode
-
-DISK_FULL = "The disk is full, so free some space and run this again."
 
 
 @dataclass(frozen=True)
@@ -44,15 +41,13 @@ class KithCommand(BaseCommand):
 
     requires_system_checks = []
     suppressed_base_arguments = {
-        *(
-            "--version",
-            "--verbosity",
-            "--settings",
-            "--pythonpath",
-            "--traceback",
-            "--no-color",
-            "--force-color",
-        )
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
     takes_user = True
     options: dict[str, Any]
@@ -101,7 +96,7 @@ class KithCommand(BaseCommand):
         try:
             self.prepare()
             result = self.run(**options)
-        except (KithError, OSError, OperationalError) as error:
+        except EXPECTED as error:
             reason = explain(error)
             if self.wants_json:
                 self.stdout.write(json.dumps({"success": False, "error": reason}))
@@ -136,24 +131,6 @@ class KithCommand(BaseCommand):
             parser.add_argument("--user", metavar="NAME", default=SUPPRESS, help="whose; needed if there are several")
 
 
-def explain(error: Exception) -> str:
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left on device" in str(error):
-        return DISK_FULL
-    if isinstance(error, OperationalError):
-        cause = str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
-        return f"The database could not be used ({cause}), so check that it is running and DATABASE_URL is right."
-    if isinstance(error, OSError):
-        return f"{error.filename or 'A file'} could not be used ({error.strerror}), so check it and try again."
-    return str(error)
-
-
-def find_account(name: str) -> User:
-    try:
-        return User.objects.get(username__iexact=storable(name))
-    except User.DoesNotExist:
-        raise NotFoundError(f"There is no account “{name}”; `kith users list` shows those there are.") from None
-
-
 def text_argument(value: str) -> str:
     """Text as given, or from standard input for a dash."""
     text = decode(sys.stdin.buffer.read()) if value == "-" else storable(value)
@@ -168,12 +145,6 @@ def count_argument(value: str) -> int:
     return int(value)
 
 
-def port_argument(value: str) -> int:
-    if not value.isdecimal() or int(value) > 65535:
-        raise ArgumentTypeError("give a port from 1 to 65535, or 0 for any free one")
-    return int(value)
-
-
 def lines(rows: Iterable[str], empty: str) -> str:
     return "\n".join(rows) or empty
 
@@ -183,9 +154,9 @@ def finish_jobs(pending: QuerySet[Job]) -> int:
     total, done = pending.filter(parked=False).count(), 0
     if total:
         waiting = unembedded().filter(user__in=pending.filter(kind="embed").values("user"))
-        passages = waiting.count()
-        with progress.step("Learning and indexing", total + passages // EMBED_BATCH) as advance:
+        total += waiting.count() // EMBED_BATCH
+        with progress.step("Learning and indexing", total) as advance:
             for job in jobs.finish(pending):
                 done += not job.error
-                advance(min(done, total + passages // EMBED_BATCH))
+                advance(min(done, total))
     return done

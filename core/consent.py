@@ -24,3 +24,11 @@ def agree(user: User, **choices: bool | str) -> None:
     user.profile.save(update_fields=list(values))
     audit.record("consent_changed", user, actor="person", **values)
     jobs.resume(user)
+
+
+@transaction.atomic
+def decline_facts(user: User) -> None:
+    """A refusal is no agreement to the model's host, so that stays as it was."""
+    user.profile.facts = False
+    user.profile.save(update_fields=["facts"])
+    audit.record("consent_changed", user, actor="person", facts=False)

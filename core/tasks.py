@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from django.contrib.admin.models import LogEntry
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,6 +21,7 @@ def prune_records(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
     """Deletes old audit events, run records and expired sign-ins."""
     now = timezone.now()
     AuditEvent.objects.filter(at__lt=now - KEEP_AUDIT).delete()
+    LogEntry.objects.filter(action_time__lt=now - KEEP_AUDIT).delete()
     ModelCall.objects.filter(at__lt=now - KEEP_RUNS).delete()
     AgentRun.objects.filter(started_at__lt=now - KEEP_RUNS).delete()
     Failure.objects.filter(started__lt=now - KEEP_RUNS).delete()

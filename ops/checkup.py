@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import connection
 from django.utils import timezone
 from django_q.models import Schedule
 
 from core import model_choice, runtime
-from core.commands import explain
 from core.db.schema import is_behind
+from core.errors import EXPECTED, explain
 from core.models import Job
 from core.search.indexing import unembedded
 from engines.errors import KithError
 from engines.llm.request import Request, turn
 from engines.locks import is_held
+from ops.children import supervisor_lock
 
 MIN_FREE_BYTES = 500_000_000
 WORKERS_LATE = timedelta(minutes=5)
@@ -41,7 +42,7 @@ def examine() -> list[Finding]:
 def _try(name: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(name, True, check())
-    except (KithError, OSError, OperationalError) as error:
+    except EXPECTED as error:
         return Finding(name, False, explain(error))
 
 
@@ -77,7 +78,7 @@ def _disk() -> str:
 def _workers() -> str:
     if Schedule.objects.filter(name="jobs", next_run__gt=timezone.now() - WORKERS_LATE).exists():
         return "Their schedule is up to date."
-    if is_held(settings.KITH_HOME / "run" / "start.lock"):
+    if is_held(supervisor_lock()):
         raise KithError("Kith is running but its workers are not, so restart it.")
     return "Kith is not running; `kith start` runs them, and `kith work` catches up once."
 

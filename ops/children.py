@@ -7,13 +7,16 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+from django.conf import settings
 
-from core import model_choice, runtime
+from core import runtime
 from core.db.schema import migrate_if_needed
 from engines.python import module_command
 from engines.shared_server import end
+from ops import preparation
 
 # Each child reads this pipe, whose other end closes when the supervisor dies, however it dies.
 SUPERVISED = "KITH_SUPERVISED"
@@ -59,6 +62,11 @@ class Child:
         )
 
 
+def supervisor_lock() -> Path:
+    """Held for as long as `start` runs from this home."""
+    return Path(settings.KITH_HOME) / "run" / "start.lock"
+
+
 def prepare() -> None:
     """Under `start`, end when it does. Alone, set up what it would have."""
     if os.environ.get(SUPERVISED):
@@ -66,9 +74,8 @@ def prepare() -> None:
     else:
         runtime.may_set_up = True
         migrate_if_needed()
-        runtime.prepare_encoders()
-        if not model_choice.chosen():
-            runtime.model_server()
+        preparation.prepare_models()
+        preparation.resume_work()
 
 
 def _wait_for_supervisor(pipe: int) -> None:

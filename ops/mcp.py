@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
-from django.db import OperationalError, connection, transaction
+from django.db import connection, transaction
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -13,7 +13,7 @@ from pydantic import Field
 from abm import canon
 from abm.schemas import CanonOut
 from core import conversations, forgetting
-from core.commands import explain
+from core.errors import EXPECTED, explain
 from core.http import owned
 from core.models import Kind, Message, User
 from core.projects import find_project
@@ -135,7 +135,7 @@ def _served(tool: Callable[..., Shape]) -> Callable[..., Shape]:
     def call(**arguments: Any) -> Shape:
         try:
             return tool(**arguments)
-        except (KithError, OperationalError) as error:
+        except EXPECTED as error:
             raise ToolError(explain(error)) from None
         finally:
             connection.close()  # The SDK runs each call on a thread that may never be used again.

@@ -3,15 +3,14 @@
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from django.db import connection
 
 from core import jobs, model_choice, runtime, setup_status
-from core.commands import explain
-from core.models import Job
+from core.errors import EXPECTED, explain
 from core.search.indexing import queue_embedding
 from engines import progress
-from engines.errors import KithError
 
 LOOK_EVERY, RETRY_AFTER = 2, 30
 
@@ -22,30 +21,39 @@ def begin() -> None:
     threading.Thread(target=_keep_ready, name="models", daemon=True).start()
 
 
+def prepare_models() -> None:
+    runtime.prepare_encoders()
+    # The owner can choose another model at any time.
+    if model_choice.chosen():
+        runtime.release_model_server()
+    else:
+        runtime.model_server()
+
+
+def resume_work() -> None:
+    """Queue what waited for the models, or for a change of them."""
+    try:
+        queue_embedding()
+        jobs.resume()
+        jobs.wake_workers()
+    finally:
+        connection.close()  # Or the next try would get a broken one, and a fork a shared one.
+
+
 def _keep_ready() -> None:
-    announced = failure = ""
+    announced, failure = False, ""
     while True:
         try:
-            runtime.prepare_encoders()
-            # The owner can choose another model at any time.
-            if model_choice.chosen():
-                runtime.release_model_server()
-            else:
-                runtime.model_server()
-        except (KithError, OSError) as error:
-            setup_status.write(setup_status.Status(explain(error), failed=True))
-            if failure != (failure := explain(error)):
-                sys.stderr.write(f"{failure} Kith will keep trying.\n")
+            prepare_models()
+            if not announced:
+                resume_work()
+                sys.stderr.write("Kith is ready.\n")
+                announced = True
+            time.sleep(LOOK_EVERY)
+        except EXPECTED as error:
+            if (reason := explain(error)) != failure:
+                sys.stderr.write(f"{reason} Kith will keep trying.\n")
+            failure = reason
+            with suppress(OSError):  # The failure may be a full disk.
+                setup_status.write(setup_status.Status(reason, failed=True))
             time.sleep(RETRY_AFTER)
-            continue
-        if not announced:
-            _resume_work()
-            sys.stderr.write(announced := "Kith is ready.\n")
-        time.sleep(LOOK_EVERY)
-
-
-def _resume_work() -> None:
-    queue_embedding()
-    jobs.retry(Job.objects.filter(parked=False).exclude(error=""))
-    jobs.wake_workers()
-    connection.close()

@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 import waitress
@@ -14,6 +15,11 @@ from engines.errors import KithError
 # Each reply that is being watched holds one.
 THREADS = 64
 MAX_UPLOAD = 8 * 2**30
+
+
+def add_address_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=_port, default=8000)
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -39,3 +45,9 @@ def serve(listener: socket.socket) -> None:
         ident="Kith",
         **(behind_proxy if settings.KITH_URL.startswith("https://") else {}),
     )
+
+
+def _port(value: str) -> int:
+    if not value.isdecimal() or int(value) > 65535:
+        raise ArgumentTypeError("give a port from 1 to 65535, or 0 for any free one")
+    return int(value)

@@ -7,7 +7,8 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from core import accounts, audit
-from core.admin.base import InstallationAdmin, OwnedAdmin, SingleAdmin
+from core.admin.base import OwnedAdmin, SingleAdmin
+from core.admin.guarded import InstallationAdmin
 from core.models import ApiToken, Profile, TrustLevel, User
 
 
@@ -45,7 +46,7 @@ class AccountAdmin(InstallationAdmin[User]):
         if not change:
             obj.set_unusable_password()
         obj.save()
-        Profile.objects.filter(user=obj).update(trust_level=form.cleaned_data["trust_level"])
+        accounts.set_trust(obj, form.cleaned_data["trust_level"])
         audit.record("account_changed" if change else "account_added", obj, actor="superuser")
         if not change:
             link = accounts.make_link(obj)

@@ -5,7 +5,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core import agents, jobs
-from core.admin.base import InstallationAdmin, OwnedAdmin
+from core.admin.base import OwnedAdmin
+from core.admin.guarded import InstallationAdmin
 from core.models import Agent, AgentRun, AuditEvent, Job, ModelCall
 
 

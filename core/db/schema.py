@@ -1,19 +1,20 @@
-from collections.abc import Callable
-
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from core.db.backups import back_up
 from core.db.locks import advisory_lock
 from engines import progress
 from engines.errors import KithError
 
 
-def migrate_if_needed(before: Callable[[], object] = lambda: None) -> None:
+def migrate_if_needed() -> None:
+    """Any command may be the first to run after an upgrade, so the backup is made here."""
     if is_behind():
         with advisory_lock("migrate", wait=True):
             if is_behind():
-                before()
+                if connection.settings_dict["ENGINE"] == "core.db" and connection.introspection.table_names():
+                    back_up()
                 with progress.step("Preparing the database"):
                     _require_pgvector()
                     call_command("migrate", verbosity=0, skip_checks=True)

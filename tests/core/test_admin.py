@@ -5,7 +5,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 
 from core import agents
-from core.admin.base import InstallationAdmin, OwnedAdmin
+from core.admin.base import OwnedAdmin
+from core.admin.guarded import InstallationAdmin
 from core.admin_site import KithAdminSite
 from core.models import Agent, Conversation, Message, Project
 from tests.curating import act, address, page, submit

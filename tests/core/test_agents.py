@@ -1,15 +1,18 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.admin.models import LogEntry
+from django.contrib.sessions.models import Session
 from django.db import connections
 from django.utils import timezone
 from django_q import scheduler
 from django_q.models import OrmQ, Schedule
 
-from core import agents, monitor
+from core import accounts, agents, monitor, runs
 from core.db import locks
 from core.errors import InvalidError
-from core.models import Agent, AgentRun, User
+from core.models import Agent, AgentRun, Attempt, AuditEvent, Message, ModelCall, SignInLink, User
+from tests.curating import submit
 from tests.people import command
 
 
@@ -82,7 +85,7 @@ def test_the_monitor_shows_each_person_only_what_concerns_them(ana, ben, probe):
     probe(fails_for_ben)()
     assert (status(ana).runs, status(ana).success_rate, status(ana).note) == (1, 1, "Done.")
     assert (status(ben).runs, status(ben).success_rate, status(ben).failed) == (2, 0.5, True)
-    assert (status(None).runs, status(None).note) == (2, agents.FAILED_FOR_SOME)
+    assert (status(None).runs, status(None).note) == (2, runs.FAILED_FOR_SOME)
     for page in ("/sidebar/agents/", "/admin/"):
         assert "It broke for Ben." in ben.browser.get(page).text
         assert "It broke" not in ana.browser.get(page).text
@@ -146,3 +149,21 @@ def test_run_now_runs_for_the_person_who_pressed_it(ana, ben):
 
 def test_an_unknown_agent_is_refused_with_the_names_of_those_there_are(ana):
     assert "curiosity-researcher" in command("agent", "run", "boredom", status=1)["error"]
+
+
+def test_old_records_are_pruned_and_memories_are_not(ana, time_machine):
+    def prune_after(days):
+        time_machine.move_to(began + timedelta(days=days))
+        assert command("agent", "run", "housekeeping")["success"]
+        return {kind for kind, last in records.items() if kind.objects.filter(pk=last).exists()}
+
+    began = timezone.now()
+    submit(ana, ana.say("Hello").conversation, title="Greetings")
+    accounts.make_link(ana.user)
+    command("agent", "run", "housekeeping")
+    kinds = (Attempt, SignInLink, Session, AgentRun, ModelCall, AuditEvent, LogEntry, Message)
+    records = {kind: kind.objects.latest("pk").pk for kind in kinds}
+
+    assert prune_after(29) == {AgentRun, ModelCall, AuditEvent, LogEntry, Message}
+    assert prune_after(31) == {AuditEvent, LogEntry, Message}
+    assert prune_after(181) == {Message}

@@ -8,7 +8,7 @@ from core.models import Job, User
 from engines.judge import Judge
 from tests.curating import submit
 from tests.learning import claim, facts, give, teach
-from tests.people import work
+from tests.people import command, work
 
 HOST = "models.test"
 
@@ -103,3 +103,12 @@ def test_an_agreement_counts_for_one_person_and_the_host_that_the_page_named(ana
 
     move_model("other.test")
     assert consent.must_be_asked(ana.user.profile)
+
+
+def test_declining_by_command_agrees_to_no_host(ana, move_model):
+    move_model()
+
+    assert command("users", "consent", "ana", "--decline") == {"success": True, "facts": False, "host": None}
+    assert not consent.may_share(ana.user.profile)
+    assert command("users", "consent", "ana") == {"success": True, "facts": True, "host": HOST}
+    assert consent.may_share(ana.user.profile)

@@ -54,6 +54,13 @@ def test_audit_prints_one_event_a_line_and_only_ones_own(ana, ben):
     assert "project_created" not in output.getvalue()
 
 
+def test_a_change_of_trust_is_audited(ana):
+    for _ in range(2):
+        command("users", "trust", "ana", "trusted")
+    assert [event["metadata"] for event in ana.run("audit", "--event", "trust")["events"]] == [{"level": "trusted"}]
+    assert ana.user.profile.trust_level == "trusted"
+
+
 def test_the_terminal_chat_keeps_one_conversation_and_drops_control_characters(ana, model, monkeypatch):
     model.will("chat", "Hello \x1b[31mthere.")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Hi\n\nAnd again\n/quit\nUnread\n")))

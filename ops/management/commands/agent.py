@@ -2,7 +2,7 @@ import sys
 import time
 from argparse import ArgumentParser
 
-from core import agents, monitor
+from core import agents, monitor, runs
 from core.commands import KithCommand, Result, lines
 from core.models import Agent, User
 from engines.text.cleaning import printable
@@ -49,7 +49,7 @@ class Command(KithCommand):
     def ps(self) -> Result:
         """The agents that are running now."""
         rows = [
-            {"agent": run.agent.name, "process": run.process, "startedAt": run.started_at} for run in agents.running()
+            {"agent": run.agent.name, "process": run.process, "startedAt": run.started_at} for run in runs.running()
         ]
         text = lines(
             (f"{row['agent']}  {row['process']}  since {row['startedAt']:%H:%M:%S} UTC" for row in rows),

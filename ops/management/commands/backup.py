@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 
 from core.commands import KithCommand, Result
-from ops import backups
+from core.db import backups
 
 
 class Command(KithCommand):

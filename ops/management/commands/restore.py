@@ -3,8 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from core.commands import KithCommand, Result
+from core.db import backups
 from core.db.schema import migrate_if_needed
-from ops import backups
+from engines.errors import KithError
+from engines.locks import is_held
+from ops.children import supervisor_lock
 
 
 class Command(KithCommand):
@@ -16,6 +19,8 @@ class Command(KithCommand):
         parser.add_argument("--yes", action="store_true", help="accepted for scripts; nothing is asked")
 
     def run(self, **options: Any) -> Result:
+        if is_held(supervisor_lock()):
+            raise KithError("Kith is running, so stop it before you restore.")
         before = backups.restore(options["path"])
         migrate_if_needed()
         return Result({"success": True, "previous": str(before)}, f"Restored. What was there before is in {before}")

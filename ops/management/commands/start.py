@@ -12,13 +12,13 @@ from django.db import connection
 from archive import home_file
 from chat.replies import settle_abandoned
 from core import accounts, agents, model_choice, runtime
-from core.commands import KithCommand, Result, port_argument
+from core.commands import KithCommand, Result
 from core.db.schema import migrate_if_needed
 from core.models import Message, User
 from engines.errors import KithError
 from engines.locks import locked
-from ops import backups, preparation, serving
-from ops.children import STOP_SECONDS, Child
+from ops import preparation, serving
+from ops.children import STOP_SECONDS, Child, supervisor_lock
 
 ANY_ADDRESS = ("0.0.0.0", "::")
 
@@ -30,8 +30,7 @@ The first run downloads what it needs, and prints a link to make your account wi
     takes_user = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=port_argument, default=8000)
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        serving.add_address_arguments(parser)
 
     def prepare(self) -> None:
         runtime.may_set_up = True  # The database waits until the home and the port are known to be free.
@@ -40,7 +39,7 @@ The first run downloads what it needs, and prints a link to make your account wi
         host = options["host"]
         with ExitStack() as stack:
             try:
-                stack.enter_context(locked(settings.KITH_HOME / "run" / "start.lock", wait=False))
+                stack.enter_context(locked(supervisor_lock(), wait=False))
             except BlockingIOError:
                 raise KithError(
                     f"Kith is already running from this home, at {accounts.site_address()}, so use that or set another KITH_HOME."
@@ -63,7 +62,7 @@ The first run downloads what it needs, and prints a link to make your account wi
         return None if User.objects.exists() else accounts.make_link(None)
 
     def _open_database(self) -> None:
-        migrate_if_needed(before=backups.before_migrating)
+        migrate_if_needed()
         agents.install()
         home_file.sync()
         settle_abandoned(Message.objects.all())

@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 
 from archive import home_file
 from core import accounts, consent, model_choice
-from core.commands import KithCommand, Result, find_account, lines
+from core.accounts import find_account
+from core.commands import KithCommand, Result, lines
 from core.errors import UsageError
-from core.models import ApiToken, Profile, TrustLevel, User
+from core.models import ApiToken, TrustLevel, User
 from core.schemas import Success
 from engines.text.cleaning import storable
 
@@ -26,7 +27,9 @@ class Command(KithCommand):
             action.add_argument("name")
         actions["token"].add_argument("--label", default="Made in a terminal", help="what will use it")
         actions["token"].add_argument("--read-only", action="store_true")
-        actions["consent"].add_argument("--decline", action="store_true", help="switch learning facts off instead")
+        actions["consent"].add_argument(
+            "--decline", action="store_true", help="switch learning facts off, and agree to nothing"
+        )
         actions["trust"].add_argument("level", choices=TrustLevel.values)
         actions["erase"].add_argument("--yes", action="store_true", help="confirm it")
 
@@ -57,14 +60,22 @@ class Command(KithCommand):
 
     def consent(self, name: str, decline: bool) -> Result:
         """Agree, for that person, to learning facts and to the model's current host."""
-        consent.agree(user := find_account(name), facts=not decline)
-        learning, host = user.profile.learns_facts, model_choice.remote_host()
-        text = f"Kith {'learns' if learning else 'does not learn'} facts about {user}. Text goes to {host or 'no other machine'}."
-        return Result({"success": True, "facts": learning, "host": host or None}, text)
+        user = find_account(name)
+        if decline:
+            consent.decline_facts(user)
+        else:
+            consent.agree(user, facts=True)
+        learning = user.profile.learns_facts
+        host = model_choice.remote_host() if consent.may_share(user.profile) else ""
+        text = f"Kith {'learns' if learning else 'does not learn'} facts about {user}."
+        return Result(
+            {"success": True, "facts": learning, "host": host or None},
+            f"{text} What is stored about them goes to {host or 'no other machine'}.",
+        )
 
     def trust(self, name: str, level: str) -> Result:
         """Set how much Kith may do by itself for that person."""
-        Profile.objects.filter(user=find_account(name)).update(trust_level=level)
+        accounts.set_trust(find_account(name), level)
         return Result(Success(), f"Trust level: {level}.")
 
     def erase(self, name: str, yes: bool) -> Result:

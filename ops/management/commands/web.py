@@ -2,7 +2,7 @@ import socket
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from core.commands import KithCommand, Result, port_argument
+from core.commands import KithCommand, Result
 from ops import children, serving
 
 
@@ -11,8 +11,7 @@ class Command(KithCommand):
     takes_user = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=port_argument, default=8000)
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        serving.add_address_arguments(parser)
         parser.add_argument("--socket", type=int, help=SUPPRESS)
 
     def prepare(self) -> None:

@@ -12,18 +12,14 @@ from django.utils import timezone
 from core.db.base import cluster
 from engines import progress
 from engines.errors import KithError
-from engines.locks import is_held
 
 MAGIC = b"PGDMP"
 
 
-def is_private_database() -> bool:
-    return bool(connection.settings_dict["ENGINE"] == "core.db")
-
-
 def back_up(path: Path | None = None) -> Path:
     """A consistent copy, even while Kith runs. It appears whole or not at all, readable by its owner alone."""
-    name = f"kith-{timezone.now():%Y%m%d-%H%M%S}.dump"
+    # To the microsecond, since a restore makes two within a second, and must not write over the one it reads.
+    name = f"kith-{timezone.now():%Y%m%d-%H%M%S-%f}.dump"
     path = path.expanduser().resolve() if path else settings.KITH_HOME / "backups" / name
     path = path / name if path.is_dir() else path
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,18 +30,11 @@ def back_up(path: Path | None = None) -> Path:
         return draft.replace(path)
 
 
-def before_migrating() -> None:
-    if is_private_database() and connection.introspection.table_names():
-        back_up()
-
-
 def restore(path: Path) -> Path:
     """Replace all the data, in one transaction. Returns a backup of what was there."""
     with path.expanduser().open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             raise KithError(f"{path} is not a file from `kith backup`; an export goes to `kith import`.")
-    if is_held(settings.KITH_HOME / "run" / "start.lock"):
-        raise KithError("Kith is running, so stop it before you restore.")
     with tempfile.TemporaryDirectory(dir=settings.KITH_HOME) as folder, progress.step("Restoring"):
         script = Path(folder) / "restore.sql"
         _run(
