@@ -1,25 +1,36 @@
 """Two people, each with a marker in every kind of data. The walks are made from the registries, to cover what is new."""
 
+import asyncio
 import io
+import logging
 import re
+from itertools import product
 
+import mcp
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.sessions.models import Session
 from django.core import serializers
 from django.core.management import call_command, get_commands, load_command_class
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
+from django_q.models import OrmQ
 
 from abm import canon
 from abm.models import ABMItem, GuardIssue
-from core.admin.base import has_owner
-from core.models import Message, Project
+from core import accounts, jobs
+from core.admin.guarded import has_owner
+from core.models import ApiToken, Derived, Job, Message, Project
 from curiosity import explorations
+from curiosity.models import Question
 from documents import library
+from ops.mcp import server_for
+from tests.curating import address
 from tests.people import command, work
+from ucm.models import UserFact
 
 HERS, HIS = "quillwort", "zedoary"
 MARKUP = "<b hx-get=x>"
@@ -68,7 +79,9 @@ def rows_of(user):
 
 
 def dump():
-    return "".join(serializers.serialize("json", model._base_manager.all()) for model in apps.get_models())
+    """Every table, and what sessions and task rows hold once they are decoded."""
+    tables = [serializers.serialize("json", model._base_manager.all()) for model in apps.get_models()]
+    return str([tables, [row.get_decoded() for row in Session.objects.all()], [row.task for row in OrmQ.objects.all()]])
 
 
 def routes(patterns=None, prefix="/"):
@@ -91,6 +104,7 @@ def check(response):
     return text
 
 
+@pytest.mark.django_db(transaction=True)  # MCP's tools run on threads, which see only what has been committed.
 def test_nothing_of_one_person_reaches_another_pitfall_14(people, model):
     ana, ben = people
     before = serializers.serialize("json", rows_of(ben.user))
@@ -109,6 +123,7 @@ def test_nothing_of_one_person_reaches_another_pitfall_14(people, model):
 
     walk_the_admin(ana, ben)
     walk_the_commands(ana)
+    walk_the_tools(ana, ben)
     walk_the_routes(ana, ben)
 
     assert HIS not in str(model.requests)
@@ -151,6 +166,31 @@ def walk_the_commands(ana):
     assert HIS not in output.getvalue()
 
 
+def walk_the_tools(ana, ben):
+    """Each MCP tool, with the ids and keys of Ben's memories wherever they fit, and then with his project."""
+    memories = [row for row in rows_of(ben.user) if isinstance(row, Derived)]
+    values = {"integer": {row.pk for row in memories}, "string": ["grow", Question.objects.get(user=ben.user).key]}
+    project = Project.objects.get(user=ben.user).name
+
+    async def walk():
+        seen = ""
+        async with mcp.Client(server) as client:
+            for tool in (await client.list_tools()).tools:
+                offered, required = tool.input_schema["properties"], tool.input_schema.get("required", [])
+                for choice in product(*(values[offered[name]["type"]] for name in required)):
+                    arguments = dict(zip(required, choice, strict=True))
+                    seen += (await client.call_tool(tool.name, arguments)).model_dump_json()
+                if "project" in offered:
+                    refusal = await client.call_tool(tool.name, arguments | {"project": project})
+                    assert "no project" in refusal.content[0].text, tool.name
+        return seen
+
+    server = server_for(ana.user)
+    seen = asyncio.run(walk())
+    assert HERS in seen
+    assert HIS not in seen.lower()
+
+
 def walk_the_routes(ana, ben):
     """Every id of Ben's goes into every place that takes one. Tables count alike, so Ana's own rows are hit too."""
     ids = {row.pk for row in rows_of(ben.user) if hasattr(row, "get_absolute_url") or isinstance(row, Project)}
@@ -181,6 +221,22 @@ def test_erasing_leaves_no_trace_and_spares_the_other_pitfall_14(people, caplog)
     assert serializers.serialize("json", rows_of(ana.user)) == hers
 
 
+def test_a_crash_is_logged_with_its_place_but_without_words_or_secrets(ana, monkeypatch):
+    def crash(secret):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT %s::integer", [HERS])  # PostgreSQL's error quotes the value.
+
+    [handler] = [each for each in logging.getLogger().handlers if each.name == "stderr"]
+    monkeypatch.setattr(handler, "stream", log := io.StringIO())
+    monkeypatch.setattr(accounts, "find_link", crash)
+    with transaction.atomic():
+        assert Client(raise_request_exception=False).get(f"/link/{HERS}/").status_code == 500
+        transaction.set_rollback(True)
+
+    assert all(part in log.getvalue() for part in ("500 at /link/<slug:secret>/", "in crash", "DataError"))
+    assert HERS not in log.getvalue()
+
+
 def test_a_person_cannot_raise_their_own_rights(ana, ben):
     for path in ("core/user/", f"core/user/{ben.user.pk}/change/", "core/agent/", "django_q/schedule/"):
         assert ben.browser.get(f"/admin/{path}").status_code in (403, 404)
@@ -204,28 +260,30 @@ def test_pages_forbid_outside_content_and_unknown_host_names(ana):
     assert ana.browser.get("/new/", headers={"Host": "kith.invalid"}).status_code == 400
 
 
-def test_no_list_makes_more_queries_as_its_rows_grow(ana, model):
-    paths = [
-        "/admin/",
-        "/curiosity/",
-        "/curiosity/explorations/",
-        "/interests/",
-        "/projects/",
-        "/sidebar/conversations/",
-    ]
-    paths += [f"/admin/{kind._meta.app_label}/{kind._meta.model_name}/" for kind in admin.site._registry]
-    paths += [f"/api/{route}" for route in ("facts", "interests", "curiosity/questions", "persona/claims")]
+def test_no_page_makes_more_queries_as_its_rows_grow(ana, model, tmp_path):
+    def grow(word):
+        fill(ana, word, model)
+        (notes := tmp_path / f"{word}.md").write_text(f"# {word}\n\nIt likes shade.")
+        ana.run("import", notes, "--no-learn")
+        accounts.issue_token(ApiToken(user=ana.user, name=word))
+        accounts.add_account(word)
+        jobs.enqueue(word, ana.user, [1])
+        Job.objects.update(parked=True)
 
     def queries(path):
-        ana.browser.get(path)
         with CaptureQueriesContext(connection) as captured:
-            ana.browser.get(path)
+            text_of(ana.browser.get(path, {} if path in lists else {"q": "grow", "topic": "grow"}))
         return len(captured)
 
-    fill(ana, HERS, model)
-    few = {path: queries(path) for path in paths}
+    grow(HERS)
+    lists = {address(kind) for kind in admin.site._registry}
+    firsts = {type(row): row for row in reversed(rows_of(ana.user)) if hasattr(row, "get_absolute_url")}
+    paths = {"/admin/", *lists, *(row.get_absolute_url() for row in firsts.values())}
+    paths |= {route for route in routes() if not re.search("[<^]", route)} - {"/logout/", "/api/openapi.json"}
+    # These two do query for each row: of one fact's history, and of a page of at most ten imports.
+    paths -= {firsts[UserFact].get_absolute_url(), "/archive/"}
+    few = {path: queries(path) for path in sorted(paths)}
     for word in ("marigold", "samphire"):
-        fill(ana, word, model)
-        command("users", "add", word)
+        grow(word)
     # One more is allowed for a prefetch that had nothing to fetch before. A query for each row would add two.
-    assert [path for path in paths if queries(path) > few[path] + 1] == []
+    assert [path for path in few if queries(path) > few[path] + 1] == []
