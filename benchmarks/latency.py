@@ -8,8 +8,7 @@ import time
 
 import httpx2
 
-from benchmarks.harness import installation, percentile, person
-from benchmarks.persona import lines
+from benchmarks.harness import installation, lines, percentile, person
 from engines.python import module_command
 
 TURNS = 20

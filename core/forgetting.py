@@ -51,7 +51,7 @@ def take_back(user: User, items: Iterable[Owned]) -> None:
 def unlearn(message: Message) -> None:
     """Take back the facts that were learned from a message, and leave it free to be read again."""
     hold_memory(message.user_id)
-    for item in _resting_on(Q(message=message)):
+    for item in resting_on(Q(message=message)):
         if isinstance(item, Searchable) and not item.needs_every_source:
             item.sources.filter(message=message).delete()
             if not (item.by_hand or item.sources.exists()):
@@ -63,13 +63,16 @@ def withhold(messages: QuerySet[Message]) -> None:
     ids = list(messages.values_list("pk", flat=True))
     Message.objects.filter(pk__in=ids).update(withheld=True)
     Passage.objects.filter(content_type=ContentType.objects.get_for_model(Message), object_id__in=ids).delete()
-    _delete_all([item for item in _resting_on(Q(message__in=ids)) if item.needs_every_source])
+    _delete_all([item for item in resting_on(Q(message__in=ids)) if item.needs_every_source])
 
 
-def drop_notes_on(memory: Derived, messages: QuerySet[Message]) -> None:
-    """Generated text that search could bring back, and that quotes what is no longer true."""
-    resting = _resting_on(Q(message__in=messages) | Q(pk__in=memory.dependants()))
-    _delete_all([item for item in resting if item.needs_every_source and isinstance(item, Searchable)])
+def outdate_notes_on(memory: Derived, messages: QuerySet[Message]) -> None:
+    """Generated text quotes what is no longer true. What search could bring back goes; the rest decides for itself."""
+    resting = Q(message__in=messages) | Q(pk__in=memory.dependants())
+    _delete_all([item for item in resting_on(resting) if item.needs_every_source and isinstance(item, Searchable)])
+    for item in resting_on(resting):
+        if item.needs_every_source:
+            item.after_losing_source()
 
 
 def _delete_all(pending: list[Owned], on_request: bool = False) -> None:
@@ -89,7 +92,7 @@ def _delete(items: list[Owned], on_request: bool) -> list[Owned]:
     for model, ids in _ids_by_model(doomed).items():
         kind = ContentType.objects.get_for_model(model)
         lost |= Q(message__in=ids) if model is Message else Q(origin_type=kind, origin_id__in=ids)
-    dependants = _resting_on(lost) - set(doomed)
+    dependants = resting_on(lost) - set(doomed)
     following = [other for item in doomed for other in item.forgotten_with()]
     Source.objects.filter(lost).delete()
     collector.delete()  # type: ignore[attr-defined,unused-ignore]
@@ -101,7 +104,7 @@ def _delete(items: list[Owned], on_request: bool) -> list[Owned]:
     return following
 
 
-def _resting_on(sources: Q) -> set[Derived]:
+def resting_on(sources: Q) -> set[Derived]:
     return {source.item for source in Source.objects.filter(sources).prefetch_related("item") if source.item}
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from django.db.models import Q
 
 from core import audit, forgetting
-from core.models import Derived, Source
 from core.search.indexing import index
 from engines.text.terms import overlap
 from ucm.models import UserFact
@@ -38,11 +37,7 @@ def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
     if before:
         messages = messages.filter(Q(at__lt=before) | Q(pk__in=fact.sources.values("message")))
     messages.update(outdated=True)
-    forgetting.drop_notes_on(fact, messages)
-    # Other generated text, such as a question, decides for itself what that means.
-    for item in _resting_on(Q(message__in=messages) | Q(pk__in=fact.dependants())):
-        if item.needs_every_source:
-            item.after_losing_source()
+    forgetting.outdate_notes_on(fact, messages)
 
 
 def erase_traces(fact: UserFact, *, on_request: bool) -> None:
@@ -58,13 +53,9 @@ def erase_traces(fact: UserFact, *, on_request: bool) -> None:
     messages = holding(fact)
     if on_request:
         messages |= retellings(fact)
-        items = [item for item in _resting_on(Q(message__in=messages)) if not isinstance(item, UserFact)]
+        items = [item for item in forgetting.resting_on(Q(message__in=messages)) if not isinstance(item, UserFact)]
         forgetting.forget(fact.user, [item for item in items if not item.by_hand and _gives_away(str(item), fact)])
     forgetting.withhold(messages)
-
-
-def _resting_on(sources: Q) -> set[Derived]:
-    return {source.item for source in Source.objects.filter(sources).prefetch_related("item") if source.item}
 
 
 def _gives_away(memory: str, fact: UserFact) -> bool:

@@ -33,7 +33,7 @@ def corrected(draft, prompt=""):
     return Guard([ABMItem(type="C-PET", text=ONLY_CHILD)], prompt).correct(draft)
 
 
-def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learned_pitfall_17(ana, model):
+def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learned(ana, model):
     model.will("chat", ONLY_CHILD, f"Hiking is fun. {SLIP} She is fast.", "Where do you like to go?")
     ana.say("Do you have brothers or sisters?")
     work()

@@ -181,7 +181,7 @@ def test_say_continues_a_session_and_replies_to_a_message(ana, model):
     assert "They are replying to" in model.prompt()
 
 
-def test_a_turn_without_a_project_gets_nothing_of_the_one_that_its_session_had_pitfall_15(ana, model):
+def test_a_turn_without_a_project_gets_nothing_of_the_one_that_its_session_had(ana, model):
     ana.post("projects", name="Boat")
     ana.post("facts", text="The rudder must always be teak.", project="Boat")
     ana.post("persona_chat", message="What is the rudder made of?", sessionId="s", project="Boat")

@@ -47,7 +47,7 @@ def test_a_message_is_found_at_once_by_its_meaning_or_words(ana, query, place):
     ("query", "text"),
     [("花生", "我对花生过敏"), ("cafe", "We met at the café."), ("São", "Nasci em Sao Tome."), ("แมว", "ฉันชอบแมวมาก")],
 )
-def test_keywords_cross_accents_and_unspaced_scripts_pitfall_11(ana, query, text):
+def test_keywords_cross_accents_and_unspaced_scripts(ana, query, text):
     tell(ana, *LIFE, "我喜欢跑步", "ฉันไปทำงาน", text)
     assert found(ana, query)[0] == text
 

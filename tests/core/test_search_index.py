@@ -42,7 +42,7 @@ def other_model(settings, tmp_path):
     shutil.rmtree(tmp_path)
 
 
-def test_a_new_embedding_model_is_noticed_and_keywords_work_meanwhile_pitfall_12(
+def test_a_new_embedding_model_is_noticed_and_keywords_work_meanwhile(
     ana, settings, other_model, tmp_path, monkeypatch
 ):
     tell(ana, DOG)
@@ -57,7 +57,7 @@ def test_a_new_embedding_model_is_noticed_and_keywords_work_meanwhile_pitfall_12
     assert found(ana, "dog")[0] == DOG
 
 
-def test_vectors_of_another_size_are_replaced_in_the_background_pitfall_12(ana):
+def test_vectors_of_another_size_are_replaced_in_the_background(ana):
     tell(ana, DOG)
     Passage.objects.update(embedding=[1, 0, 0], embedding_model="an earlier one")
     assert found(ana, "greyhound") == [DOG]
@@ -66,7 +66,7 @@ def test_vectors_of_another_size_are_replaced_in_the_background_pitfall_12(ana):
     assert found(ana, "dog") == [DOG]
 
 
-def test_a_small_account_gets_all_its_results_beside_a_large_one_pitfall_13(ana, ben):
+def test_a_small_account_gets_all_its_results_beside_a_large_one(ana, ben):
     own = [f"My garden has {plant}." for plant in ("roses", "leeks", "a fig tree", "mint", "tulips")]
     tell(ana, *own)
     tell(ben, "My garden is a garden.")
@@ -78,7 +78,7 @@ def test_a_small_account_gets_all_its_results_beside_a_large_one_pitfall_13(ana,
     assert sorted(found(ana, "garden")) == sorted(own)
 
 
-def test_memory_stays_with_its_owner_and_outlives_anothers_erasure_pitfall_14(ana, ben):
+def test_memory_stays_with_its_owner_and_outlives_anothers_erasure(ana, ben):
     tell(ana, DOG)
     tell(ben, "My greyhound is called Bolt.")
     ben.post("facts", text="I have a greyhound.")
@@ -90,7 +90,7 @@ def test_memory_stays_with_its_owner_and_outlives_anothers_erasure_pitfall_14(an
     assert Passage.objects.count() == 1
 
 
-def test_a_project_sees_its_own_and_the_general_pitfall_15(ana):
+def test_a_project_sees_its_own_and_the_general(ana):
     general, own = "I write code in Vim.", {"Shop": "I write the code in Ruby.", "Game": "I indent my code with tabs."}
     ana.post("facts", text=general)
     for project, text in own.items():

@@ -163,7 +163,7 @@ def test_structured_output_uses_whichever_format_the_server_takes(llm, model, ac
 
 
 @pytest.mark.parametrize("broken", [Stream(['{"facts": ["a'], finish="length"), '{"facts": 3}', ""])
-def test_broken_json_gets_one_more_try_with_more_room_pitfall_10(llm, model, broken):
+def test_broken_json_gets_one_more_try_with_more_room(llm, model, broken):
     model.will("Found", broken, {"facts": ["a"]}, broken, broken)
 
     assert llm.ask(HELLO, Found).facts == ["a"]
