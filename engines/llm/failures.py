@@ -80,5 +80,8 @@ def _wait(error: openai.APIStatusError) -> float | None:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         seconds = float(value)
     else:
-        seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else 0
+        try:
+            seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else 0
+        except (ValueError, OverflowError):  # No calendar has that day.
+            return None
     return min(seconds, LONGEST_WAIT) if seconds > 0 else None

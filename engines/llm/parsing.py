@@ -4,11 +4,13 @@ import json
 import re
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 OPEN, CLOSE = "<think>", "</think>"
+# A model that is stuck in a loop writes brackets too deep, and numbers too long, for Python's decoder.
+UNREADABLE = (ValueError, RecursionError)
 
 
 class ThoughtFilter:
@@ -40,7 +42,7 @@ def parse(text: str, shape: type[Shape]) -> Shape | None:
     for start in re.finditer(r"\{", text):
         try:
             return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(text, start.start())[0])
-        except (json.JSONDecodeError, ValidationError):
+        except UNREADABLE:
             continue
     return None
 
@@ -49,5 +51,5 @@ def as_object(arguments: str) -> str:
     """A tool call's arguments, fit to be sent back: servers refuse a history with anything but a JSON object."""
     try:
         return arguments if isinstance(json.loads(arguments), dict) else "{}"
-    except json.JSONDecodeError:
+    except UNREADABLE:
         return "{}"

@@ -88,6 +88,7 @@ def test_a_refusal_is_explained_without_the_servers_words_or_a_hidden_retry(llm,
         (429, "Tue, 01 Jan 2030 00:02:00 GMT", 120),
         (429, "9" * 30, 86400),
         (429, "soon", None),
+        (429, "Wed, 21 Oct 99999 07:28:00 +0100", None),
     ],
 )
 @time_machine.travel(datetime(2030, 1, 1, tzinfo=UTC), tick=False)
@@ -204,6 +205,16 @@ def test_a_bad_tool_call_is_answered_and_sent_back_as_valid_json(llm, model, nam
     assert llm.complete(WITH_TOOL).text == "Done."
     assert model.requests[-1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "{}"
     assert tool_results(model) in (["Invalid arguments. Give: topic."], ["There is no such tool."])
+
+
+@pytest.mark.parametrize("repeated", ["[", "1"])
+def test_json_from_a_model_stuck_in_a_loop_is_only_broken_json(llm, model, repeated):
+    nonsense = '{"facts": ' + repeated * 20_000
+    model.will("Found", Stream([nonsense]), {"facts": ["a"]})
+    model.will("chat", Stream([fragment(nonsense, "look")]), "Done.")
+
+    assert llm.ask(HELLO, Found).facts == ["a"]
+    assert llm.complete(WITH_TOOL).text == "Done."
 
 
 def test_a_model_cannot_call_tools_for_ever(llm, model):
