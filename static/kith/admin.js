@@ -1,0 +1,18 @@
+// What the stock admin's lists lack: names for their cells, and filters that close like menus.
+const headings = [...document.querySelectorAll("#result_list thead .text")].map((text) => text.textContent.trim());
+
+for (const cell of document.querySelectorAll("#result_list tbody td:not(.action-checkbox)")) {
+  cell.dataset.label = headings[cell.cellIndex]; // Shown on a phone, where rows are stacked.
+  cell.querySelector("input, select")?.setAttribute("aria-label", cell.dataset.label);
+}
+
+document.addEventListener("click", ({ target }) => {
+  for (const filter of document.querySelectorAll(".filters [open]")) filter.open = filter.contains(target);
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const filter = document.querySelector(".filters [open]");
+  if (key !== "Escape" || !filter) return;
+  filter.open = false;
+  filter.querySelector("summary").focus();
+});
