@@ -5,6 +5,7 @@ const composer = document.getElementById("composer");
 const indicator = composer.querySelector(".reply-indicator");
 const { text: box, reply_to: replyTo, request_id: requestId } = composer.elements;
 const turns = () => [...document.querySelectorAll(".turn")];
+const textOf = (turn) => turn.querySelector(".text").textContent.trim();
 
 // Replying
 
@@ -14,7 +15,7 @@ function select(turn, byKith = false) {
   replyTo.value = turn?.dataset.id ?? "";
   selectedByKith = byKith;
   indicator.hidden = !turn;
-  indicator.querySelector("q").textContent = turn?.querySelector(".text").textContent.trim() ?? "";
+  indicator.querySelector("q").textContent = turn ? textOf(turn) : "";
   showSelection();
 }
 
@@ -50,7 +51,7 @@ document.addEventListener("click", ({ target }) => {
     copy(target.closest("[data-copy]").dataset.copy);
   } else if (target.closest("[data-speak]")) {
     speechSynthesis.cancel();
-    speechSynthesis.speak(new SpeechSynthesisUtterance(turn.querySelector(".text").textContent));
+    speechSynthesis.speak(new SpeechSynthesisUtterance(textOf(turn)));
   }
 });
 
@@ -83,11 +84,20 @@ function fitBox() {
 }
 
 box.addEventListener("input", fitBox);
-box.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+document.addEventListener("keydown", (event) => {
+  if (!event.target.matches("textarea") || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  if (box.value.trim()) composer.requestSubmit();
+  if (event.target.value.trim()) event.target.form.requestSubmit();
 });
+
+function startEditing({ target }) {
+  if (!target.matches(".editing[open]")) return;
+  const field = target.querySelector("textarea");
+  field.focus();
+  field.setSelectionRange(field.value.length, field.value.length);
+}
+
+list?.addEventListener("toggle", startEditing, { capture: true });
 
 composer.addEventListener("htmx:beforeRequest", () => (sent = box.value));
 
@@ -103,7 +113,8 @@ composer.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
 
 // Following the conversation
 
-const heard = new Map(turns().map((turn) => [turn.dataset.id, turn.querySelector(".text").textContent.trim()]));
+const announcer = document.getElementById("announcer");
+const heard = new Map(turns().map((turn) => [turn.dataset.id, textOf(turn)]));
 const toBottom = () => (scroller.scrollTop = scroller.scrollHeight);
 let following = !location.hash;
 let heightBefore = 0;
@@ -114,9 +125,9 @@ scroller.addEventListener("scroll", () => {
 
 list?.addEventListener("htmx:configRequest", ({ target, detail }) => {
   if (target !== list) return;
-  const latest = turns().slice(-12);
-  detail.parameters.after = latest.at(-1)?.dataset.id ?? 0;
-  detail.parameters.digests = latest.map(({ dataset }) => `${dataset.id}:${dataset.digest}`).join(" ");
+  const watched = turns().slice(-12);
+  detail.parameters.after = watched.at(-1)?.dataset.id ?? 0;
+  detail.parameters.digests = watched.map(({ dataset }) => `${dataset.id}:${dataset.digest}`).join(" ");
 });
 
 list?.addEventListener("htmx:oobBeforeSwap", (event) => {
@@ -140,12 +151,36 @@ list?.addEventListener("htmx:afterSwap", ({ detail }) => {
 });
 
 function notice(turn, isOld) {
-  const [before, text] = [heard.get(turn.dataset.id), turn.querySelector(".text").textContent.trim()];
+  const [before, text] = [heard.get(turn.dataset.id), textOf(turn)];
   heard.set(turn.dataset.id, text);
   if (isOld || turn.matches(".turn-user") || text === before) return;
   if (before === undefined) offer(turn);
-  document.getElementById("announcer").textContent = text.slice(before?.length ?? 0);
+  announce(text.startsWith(before ?? "") ? text.slice(before?.length) : text);
 }
+
+// Each piece is added as its own node, so that two that arrive together are both read, and neither twice.
+function announce(text) {
+  if (!text) return;
+  const line = announcer.appendChild(document.createElement("p"));
+  line.textContent = text;
+  setTimeout(() => line.remove(), 30000);
+}
+
+// A first message and an edit both load the page anew, which may already hold some of the reply.
+document.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
+  const loadsPage = target.matches(".topic, .editing form, #composer:has([name=is_new])");
+  if (loadsPage && detail.xhr.status < 400) sessionStorage.setItem("awaits-reply", "yes");
+});
+
+// When the control that had the keyboard's focus is swapped away, as Stop is, the box takes over.
+let keyboardFocus = null;
+list?.addEventListener("focusin", ({ target }) => (keyboardFocus = target.matches(":focus-visible") ? target : null));
+document.addEventListener("pointerdown", () => (keyboardFocus = null));
+list?.addEventListener("htmx:afterSettle", () => {
+  if (!keyboardFocus || keyboardFocus.isConnected) return;
+  keyboardFocus = null;
+  if (document.activeElement === document.body) box.focus({ preventScroll: true });
+});
 
 // The box, the reply bar and notices all take room from the conversation.
 new ResizeObserver(() => following && toBottom()).observe(scroller);
@@ -165,4 +200,7 @@ const target = document.getElementById(location.hash.slice(1));
 offer(target ?? turns().at(-1));
 if (target) target.scrollIntoView({ block: "center" });
 else toBottom();
+const latest = turns().at(-1);
+if (sessionStorage.getItem("awaits-reply") && latest?.matches(".turn-assistant")) announce(textOf(latest));
+sessionStorage.removeItem("awaits-reply");
 whileVisible("refresh", 3000);

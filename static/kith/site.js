@@ -29,19 +29,35 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
 }
 
+// On a phone the sidebar covers the page, which takes no focus meanwhile.
+const sidebarButton = document.querySelector("[data-toggle-sidebar]");
+const isSidebarOpen = () => sidebarButton?.ariaExpanded === "true";
+
+function showSidebar(open) {
+  sidebarButton.ariaExpanded = open;
+  for (const covered of document.querySelectorAll("#main, .skip")) covered.inert = open;
+  (open ? document.querySelector("#sidebar a") : sidebarButton).focus();
+}
+
+matchMedia("(max-width: 50rem)").addEventListener("change", () => isSidebarOpen() && showSidebar(false));
+
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
-  const toggle = document.querySelector("[data-toggle-sidebar]");
-  if (!toggle || target.closest("#sidebar")) return;
-  const opens = toggle.contains(target) && toggle.ariaExpanded !== "true";
-  toggle.ariaExpanded = opens;
-  if (opens) document.querySelector("#sidebar a").focus();
+  if (sidebarButton?.contains(target)) showSidebar(true);
+  else if (isSidebarOpen() && !target.closest("#sidebar")) showSidebar(false);
 });
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
-  closeMenus(null);
-  document.querySelector("[data-toggle-sidebar]")?.setAttribute("aria-expanded", "false");
+document.addEventListener("keyup", ({ key, target }) => key === "Tab" && closeMenus(target));
+
+// Escape undoes one thing at a time, so other listeners hear it only when nothing was open.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  const menu = document.querySelector(".menu[open]");
+  if (!menu && !isSidebarOpen()) return;
+  event.stopImmediatePropagation();
+  if (!menu) return showSidebar(false);
+  menu.open = false;
+  menu.querySelector("summary").focus();
 });
 
 document.addEventListener("submit", ({ target, submitter }) => {

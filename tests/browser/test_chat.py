@@ -11,8 +11,12 @@ from tests.scripted import Refusal, Stream
 from ucm.models import UserFact
 
 
+def box(page):
+    return page.get_by_role("textbox", name="Message", exact=True)
+
+
 def send(page, text):
-    page.get_by_role("textbox", name="Message", exact=True).fill(text)
+    box(page).fill(text)
     page.keyboard.press("Enter")
 
 
@@ -69,6 +73,7 @@ def test_a_reload_in_mid_reply_loses_nothing_and_stop_ends_it(page, ana, model):
 def test_retry_regenerate_and_edit(page, ana, model):
     page.goto(ana.say("Hello").conversation.get_absolute_url())
     model.will("chat", Refusal(500), "Retried.", "Regenerated.", "Edited.")
+    expect(box(page)).to_be_focused()
     page.keyboard.type("One")
     page.keyboard.press("Shift+Enter")
     page.keyboard.type("two")
@@ -111,7 +116,7 @@ def test_a_question_arrives_is_selected_cancelled_and_answered(page, ana, model)
 
 def test_a_half_typed_message_never_becomes_an_answer(page, ana, model):
     page.goto(ana.say("I bake sourdough bread every weekend.").conversation.get_absolute_url())
-    page.keyboard.type("By the way")
+    box(page).fill("By the way")
     ask(ana, model)
     refresh(page)
     expect(page.locator(".message-system")).to_be_visible()
