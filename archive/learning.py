@@ -1,5 +1,7 @@
 """Learning from an import: ordinary jobs, behind all others, newest first."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 
 from django.db import transaction
@@ -9,7 +11,7 @@ from django.utils import timezone
 from archive.models import Import, Lesson
 from core import jobs
 from core.db.locks import lock_until_commit
-from core.models import Job, Message
+from core.models import Job, Message, User
 from core.schemas import Shape
 
 CHUNK = 2000
@@ -18,36 +20,39 @@ CHUNK = 2000
 class Progress(Shape):
     """In jobs: one for each of the person's messages, and one for each conversation."""
 
-    total: int
-    held: int
-    queued: int
-    failed: int
-    model_calls: int
+    total: int = 0
+    held: int = 0
+    queued: int = 0
+    failed: int = 0
+    model_calls: int = 0
 
     @property
     def done(self) -> int:
         return self.total - self.held - self.queued - self.failed
 
 
-def progress(batch: Import) -> Progress:
-    """`model_calls` estimates what is left. It errs high, since a message with no fact in it needs no call."""
+def progress(batches: Sequence[Import]) -> defaultdict[int, Progress]:
+    """Of one person's imports, by id. `model_calls` errs high, since a message with no fact in it needs no call."""
     own = Job.objects.filter(kind=OuterRef("kind"), object_id=OuterRef("object_id"))
     held, queued = Q(held=True), Q(Exists(own.filter(parked=False)), held=False)
-    counts = _wanted(batch).aggregate(
+    lessons = Lesson.objects.filter(batch__in=batches, kind__in=_switched_on(batches[0].user) if batches else [])
+    rows = lessons.values("batch").annotate(
         total=Count("pk"),
         waiting=Count("pk", filter=held),
         queued=Count("pk", filter=queued),
         failed=Count("pk", filter=Q(Exists(own.filter(parked=True)), held=False)),
         model_calls=Sum("calls", filter=held | queued, default=0),
     )
-    return Progress(held=counts.pop("waiting"), **counts)
+    return defaultdict(
+        Progress, {row["batch"]: Progress.model_validate({**row, "held": row["waiting"]}) for row in rows}
+    )
 
 
 @transaction.atomic
 def start(batch: Import) -> None:
     """Start or resume. What the person has switched off stays held, for when they switch it on."""
     lock_until_commit(f"learning:{batch.pk}")
-    held = _wanted(batch).filter(held=True)
+    held = batch.lessons.filter(kind__in=_switched_on(batch.user), held=True)
     if not Import.objects.filter(pk=batch.pk, status=Import.Status.DONE).exists() or not held.exists():
         return
     for ids in _ids(batch.lessons.filter(kind="facts", held=True)):
@@ -79,7 +84,5 @@ def _ids(lessons: QuerySet[Lesson]) -> list[list[int]]:
     return [ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK)]
 
 
-def _wanted(batch: Import) -> QuerySet[Lesson]:
-    profile = batch.user.profile
-    switches = {"facts": profile.learns_facts, "interests": profile.interests}
-    return batch.lessons.filter(kind__in=[kind for kind, on in switches.items() if on])
+def _switched_on(user: User) -> list[str]:
+    return ["facts"] * user.profile.learns_facts + ["interests"] * user.profile.interests

@@ -1,8 +1,10 @@
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 
 from archive import learning
+from archive.learning import Progress
 from archive.models import Format, Import
 from core.ledger import Report
 from core.models import Job
@@ -20,16 +22,25 @@ class ImportOut(Report):
     steps_done: int
     # Whether a worker has it in hand. One that is being read without is a command's, perhaps an interrupted one.
     queued: bool
-    learning: learning.Progress
+    learning: Progress
 
     @classmethod
     def of(cls, batch: Import) -> Self:
-        job = Job.objects.filter(kind__in=["import", "undo-import"], object_id=batch.pk).last()
+        return cls.of_all([batch])[0]
+
+    @classmethod
+    def of_all(cls, batches: Sequence[Import]) -> list[Self]:
+        waiting = Job.objects.filter(kind__in=["import", "undo-import"], object_id__in=[each.pk for each in batches])
+        jobs, progress = {job.object_id: job for job in waiting}, learning.progress(batches)
+        return [cls._of(batch, jobs.get(batch.pk), progress[batch.pk]) for batch in batches]
+
+    @classmethod
+    def _of(cls, batch: Import, job: Job | None, progress: Progress) -> Self:
         own = {
             "success": batch.status != Import.Status.FAILED,
             "error": batch.error or (job.error if job else ""),
             "queued": bool(job and not job.parked),
-            "learning": learning.progress(batch),
+            "learning": progress,
         }
         return cls.model_validate(vars(batch) | batch.counts | own)
 

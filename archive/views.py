@@ -43,7 +43,7 @@ def overview(request: Request) -> HttpResponse:
         except InvalidError as refusal:
             form.add_error("file", str(refusal))
     page = Paginator(Import.objects.filter(user=request.user), 10).get_page(request.GET.get("page"))
-    context = {"form": form, "page": page, "imports": [ImportOut.of(batch) for batch in page]}
+    context = {"form": form, "page": page, "imports": ImportOut.of_all(list(page))}
     return render(request, "archive/overview.html", context, status=422 if form.errors else 200)
 
 

@@ -25,10 +25,10 @@ LINK_LIFETIME = timedelta(hours=24)
 
 @transaction.atomic
 def add_account(name: str, password: str | None = None) -> User:
-    """The first account owns the installation, and ends the links that could have made it."""
+    """It owns the installation if nobody does, and ends the links that could have made the first account."""
     lock_until_commit("accounts")
-    first = not User.objects.exists()
-    user = User(username=User.normalize_username(name), is_superuser=first, is_staff=first)
+    owns = not User.objects.filter(is_superuser=True).exists()
+    user = User(username=User.normalize_username(name), is_superuser=owns, is_staff=owns)
     user.set_password(password)
     try:
         user.full_clean()

@@ -30,7 +30,6 @@ from documents import library
 from ops.mcp import server_for
 from tests.curating import address
 from tests.people import command, work
-from ucm.models import UserFact
 
 HERS, HIS = "quillwort", "zedoary"
 MARKUP = "<b hx-get=x>"
@@ -105,7 +104,7 @@ def check(response):
 
 
 @pytest.mark.django_db(transaction=True)  # MCP's tools run on threads, which see only what has been committed.
-def test_nothing_of_one_person_reaches_another_pitfall_14(people, model):
+def test_nothing_of_one_person_reaches_another(people, model):
     ana, ben = people
     before = serializers.serialize("json", rows_of(ben.user))
     kinds = {type(row).__name__ for row in rows_of(ben.user) if HIS in serializers.serialize("json", [row])}
@@ -212,7 +211,7 @@ def test_no_route_shows_anything_without_signing_in(ana):
         assert is_public or Client().get(path).status_code in (302, 401, 404, 405), path
 
 
-def test_erasing_leaves_no_trace_and_spares_the_other_pitfall_14(people, caplog):
+def test_erasing_leaves_no_trace_and_spares_the_other(people, caplog):
     ana, ben = people
     ben.browser.post(f"/admin/core/project/{Project.objects.get(user=ben.user).pk}/change/", {"name": f"{HIS} two"})
     hers = serializers.serialize("json", rows_of(ana.user))
@@ -280,8 +279,6 @@ def test_no_page_makes_more_queries_as_its_rows_grow(ana, model, tmp_path):
     firsts = {type(row): row for row in reversed(rows_of(ana.user)) if hasattr(row, "get_absolute_url")}
     paths = {"/admin/", *lists, *(row.get_absolute_url() for row in firsts.values())}
     paths |= {route for route in routes() if not re.search("[<^]", route)} - {"/logout/", "/api/openapi.json"}
-    # These two do query for each row: of one fact's history, and of a page of at most ten imports.
-    paths -= {firsts[UserFact].get_absolute_url(), "/archive/"}
     few = {path: queries(path) for path in sorted(paths)}
     for word in ("marigold", "samphire"):
         grow(word)

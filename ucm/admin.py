@@ -12,7 +12,7 @@ from core.errors import InvalidError
 from core.forms import as_field_error
 from core.models import Project
 from core.search.indexing import index
-from ucm import curation, facts
+from ucm import curation, facts, history
 from ucm.models import UserFact
 
 Facts = QuerySet[UserFact]
@@ -81,11 +81,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
 
     @admin.display(description="history")
     def timeline(self, fact: UserFact) -> SafeString:
-        chain = [fact]
-        for each in chain:
-            chain += [other for other in (each.replaced_by, *each.replaces.all()) if other and other not in chain]
-        chain.sort(key=lambda each: (each.ended_at is None, each.ended_at))
-        return render_to_string("ucm/timeline.html", {"facts": chain, "current": fact})
+        return render_to_string("ucm/timeline.html", {"facts": history.chain(fact), "current": fact})
 
     @admin.action(description="Confirm: true as it stands")
     def confirm(self, request: HttpRequest, queryset: Facts) -> None:

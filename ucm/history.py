@@ -32,6 +32,15 @@ def restore(fact: UserFact) -> None:
     audit.record("fact_restored", fact.user, factId=fact.pk)
 
 
+def chain(fact: UserFact) -> list[UserFact]:
+    """The fact, with all that it replaced or was replaced by at any remove, oldest first."""
+    links = list(UserFact.objects.filter(user=fact.user_id).exclude(replaced_by=None).values_list("pk", "replaced_by"))
+    ids = [fact.pk]
+    for pk in ids:
+        ids += {other for link in links if pk in link for other in link} - set(ids)
+    return list(UserFact.objects.filter(pk__in=ids).order_by("ended_at"))
+
+
 def mark_outdated(fact: UserFact, before: datetime | None = None) -> None:
     messages = holding(fact)
     if before:

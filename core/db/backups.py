@@ -74,7 +74,7 @@ def _run(program: str, *arguments: str) -> None:
     login |= {
         f"PG{key.upper()}": value
         for key, value in connection.settings_dict["OPTIONS"].items()
-        if key in ("host", "sslmode")
+        if key in ("host", "sslmode", "sslrootcert", "sslcert", "sslkey")
     }
     done = subprocess.run(
         [cluster().programs() / program, *arguments], env=os.environ | login, capture_output=True, text=True

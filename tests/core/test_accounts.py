@@ -92,6 +92,14 @@ def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(ana):
     assert with_token(secret).get("/api/facts").status_code == 401
 
 
+def test_once_the_owner_is_erased_the_next_account_owns_the_installation(ana, ben):
+    accounts.erase_account(ana.user)
+    accounts.add_account("cy")
+    accounts.add_account("di")
+
+    assert [user.username for user in User.objects.filter(is_superuser=True)] == ["cy"]
+
+
 def test_the_owner_adds_an_account_and_gets_its_link(ana, client):
     added = ana.browser.post(
         address(User, "add"), {"username": "cy", "is_active": "on", "trust_level": "trusted"}, follow=True

@@ -38,7 +38,7 @@ their content. Run it again to resume; nothing is added twice.
 
     def run(self, **options: Any) -> Result:
         if options["list"]:
-            found = [ImportOut.of(batch) for batch in Import.objects.filter(user=self.person)]
+            found = ImportOut.of_all(list(Import.objects.filter(user=self.person)))
             return Result({"imports": found}, lines(map(_describe, found), "No imports."))
         if options["undo"] is not None:
             undoing.undo(owned(Import, self.person, pk=options["undo"]))
@@ -49,7 +49,7 @@ their content. Run it again to resume; nothing is added twice.
             learning.start(batch := owned(Import, self.person, pk=options["resume"]))
         else:
             batch = self._import(options["path"], options["read_as"])
-            if not options["no_learn"] and (calls := learning.progress(batch).model_calls):
+            if not options["no_learn"] and (calls := ImportOut.of(batch).learning.model_calls):
                 self.stderr.write(f"Learning from it will take up to {calls:,} model calls.", str)
                 learning.start(batch)
         return Result(data := ImportOut.of(batch), _describe(data))
