@@ -1,10 +1,16 @@
-// What the stock admin's lists lack: names for their cells, and filters that close like menus.
+// What the stock admin lacks: names for its cells and autocomplete boxes, and filters that close like menus.
 const headings = [...document.querySelectorAll("#result_list thead .text")].map((text) => text.textContent.trim());
 
 for (const cell of document.querySelectorAll("#result_list tbody td:not(.action-checkbox)")) {
   cell.dataset.label = headings[cell.cellIndex]; // Shown on a phone, where rows are stacked.
   cell.querySelector("input, select")?.setAttribute("aria-label", cell.dataset.label);
 }
+
+window.django?.jQuery(() => {
+  for (const select of document.querySelectorAll(".admin-autocomplete")) {
+    select.parentElement.querySelector(".select2-search__field")?.setAttribute("aria-label", select.labels[0].textContent);
+  }
+});
 
 document.addEventListener("click", ({ target }) => {
   for (const filter of document.querySelectorAll(".filters [open]")) filter.open = filter.contains(target);
