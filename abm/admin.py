@@ -38,7 +38,9 @@ class PersonaAdmin(SingleAdmin[Persona]):
 
     @admin.display(description="at a glance")
     def dashboard(self, persona: Persona) -> SafeString:
-        return render_to_string("abm/dashboard.html", {"stats": stats.stats(persona.user)})
+        figures = stats.stats(persona.user)
+        types = [(kind, figures.active_claims[kind]) for kind in ABMItem.Type]
+        return render_to_string("abm/dashboard.html", {"stats": figures, "types": types})
 
 
 class ClaimForm(forms.ModelForm[ABMItem]):

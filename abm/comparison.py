@@ -1,6 +1,8 @@
 """Compares a sentence with claims: embeddings choose the few that the judge then reads."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from math import sqrt
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from core.search.marks import FIRST_PERSON
 from core.search.meaning import closeness
 from engines.text.cleaning import fold
 from engines.text.language import language_of
+from engines.text.terms import passage_terms
+
+LIMITS = ("body", "reach")
 
 
 def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
@@ -19,8 +24,18 @@ def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
     count = thresholds.CLAIMS_CHECKED if is_personal else thresholds.CLAIMS_CHECKED_IF_IMPERSONAL
     if len(claims) <= count:
         return claims
-    order = np.argsort(-closeness(sentence, [claim.text for claim in claims]))
+    # The embedder puts “I'll remind you” nearer to any promise than to a list of limits that ends in reminders,
+    # and “I slept well” nowhere near having no body.
+    shares_word = np.array([not _terms(sentence).isdisjoint(_terms(claim.text)) for claim in claims])
+    is_limit = np.array([claim.aspect in LIMITS for claim in claims])
+    rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * shares_word
+    order = np.argsort(-(rank + thresholds.HEAD_START * is_limit))
     return [claims[place] for place in order[:count]]
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(passage_terms(text))
 
 
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
@@ -43,9 +58,8 @@ def _odds(claim: str, sentence: str, compared: int) -> float:
     if not thresholds.WORTH_A_SECOND_LOOK <= forward < 1:
         return forward
     backward = runtime.judge().contradicts(sentence, claim)
-    ratio = (forward / (1 - forward)) ** (1 - thresholds.BACKWARD) * (backward / (1 - backward)) ** thresholds.BACKWARD
-    ratio /= min(compared, 3) ** thresholds.CAUTION
-    return float(ratio / (1 + ratio))
+    against = sqrt((1 - forward) * (1 - backward)) * min(compared, 3) ** thresholds.CAUTION
+    return float(sqrt(forward * backward) / (sqrt(forward * backward) + against))
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:

@@ -9,8 +9,9 @@ from engines.text.language import language_of
 REFUSES = r"\b(?:no|not|never|stop|avoid|without|nao|nunca|sem|evito|parar de|deixar de|\w+n't)\b(?: \w+){0,3} "
 MINE = r"^(?!.*\b(?:no|not|never|if|nao|se|\w+n't)\b).*\b(?:my|meus?|minhas?) (?:little |big |older |younger )?"
 SIBLINGS, CHILDREN = "sisters?|brothers?|irmao?s?", "kids|children|sons?|daughters?|filh[oa]s?"
+EMOJI = r"[\U0001f300-\U0001faff\u2600-\u27bf]"
 HABITS = {
-    r"emojis?\b": r"[\U0001f300-\U0001faff\u2600-\u27bf]",
+    r"emojis?\b": EMOJI,
     r"(?:swear\w*|curs(?:e|ing)|profanity|palavr(?:oes|ao)|asneiras)\b(?! (?:to|that)\b)": (
         r"\b(?:fuck\w*|(?:bull)?shit\w*|bastards?|assholes?|bitch\w*|merda|caralho|porra|foda\w*|puta)\b"
     ),

@@ -2,6 +2,7 @@
 
 import re
 
+from abm.manners import EMOJI
 from engines.text.sentences import is_fence
 
 QUOTE_MARKS = re.compile(r"[\"“”«»]")
@@ -42,7 +43,8 @@ class OwnVoice:
         own = self._outside_quotes(CODE_OR_SINGLE_QUOTES.sub("…", sentence))
         if not sentence.strip():  # A blank line ends a quotation that was never closed.
             self._in_quote = False
-        return re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if re.search(r"\w", own) else ""
+        says_something = re.search(rf"\w|{EMOJI}", own)
+        return re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if says_something else ""
 
     def _outside_quotes(self, sentence: str) -> str:
         kept = []

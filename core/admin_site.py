@@ -12,6 +12,7 @@ from django.utils.decorators import method_decorator
 
 # These would show or run things across accounts: schedules take any function's name.
 FOREIGN_APPS = ("auth", "django_q")
+FIRST_APPS = ("ucm", "interests", "curiosity", "abm")
 
 
 class KithAdminSite(admin.AdminSite):
@@ -37,6 +38,10 @@ class KithAdminSite(admin.AdminSite):
                 raise ImproperlyConfigured(f"{model.__name__} needs an OwnedAdmin or an InstallationAdmin.")
             admin_class.check_model(model)
             super().register(model, admin_class, **options)
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        listed = super().get_app_list(request, app_label)
+        return sorted(listed, key=lambda app: (*FIRST_APPS, app["app_label"]).index(app["app_label"]))
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active

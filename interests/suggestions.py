@@ -97,7 +97,7 @@ def _reason(concept: Concept, links: int, now: datetime) -> str:
     if (now - concept.last_seen).days >= 14:
         return f"It last came up {timesince(concept.last_seen, now, depth=1)} ago.".replace("\xa0", " ")
     if concept.session_count > 1:
-        return f"It has come up {concept.session_count} times."
+        return f"It has come up in {concept.session_count} conversations."
     if concept.by_hand:
         return "It is on your list of interests."
     return "You brought it up recently." if links else "You brought it up once, all on its own."

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from abm import canon, claims, echo
-from abm.extraction import Found
+from abm.extraction import extract
 from core import accounts, consent, conversations, projects
 from core.models import Message, Project, User
 from core.schemas import Shape
@@ -27,7 +27,6 @@ class Turn(Shape):
     reply: str
     facts: list[str] = []
     topics: dict[str, str] = {}
-    claim: tuple[str, str] | None = None
 
 
 class Talk(Shape):
@@ -71,7 +70,7 @@ def _play(user: User, talk: Talk, turn: Turn, project: Project | None) -> Messag
     concepts = [graph.concept_for(user, name, category) for name, category in turn.topics.items()]
     for item in (*concepts, *(graph.edge_between(*ends) for ends in combinations(concepts, 2))):
         item.mention(said, turn.said)
-    if turn.claim:
-        claims.learn(Found(*turn.claim, confidence=1, doubt=""), reply)
+    for found in extract(turn.reply, turn.said):
+        claims.learn(found, reply)
     echo.collect(reply)
     return said

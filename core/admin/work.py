@@ -59,5 +59,9 @@ class AuditEventAdmin(OwnedAdmin[AuditEvent]):
 @admin.register(ModelCall)
 class ModelCallAdmin(OwnedAdmin[ModelCall]):
     can_add = can_change = can_delete = False
-    fields = list_display = ("at", "purpose", "model", "prompt_tokens", "completion_tokens", "seconds", "outcome")
+    fields = list_display = ("at", "purpose", "model", "prompt_tokens", "completion_tokens", "took", "outcome")
     list_filter = ["purpose", "outcome", "background"]
+
+    @admin.display(ordering="seconds")
+    def took(self, call: ModelCall) -> str:
+        return f"{call.seconds:.1f} s"

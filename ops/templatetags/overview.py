@@ -6,6 +6,7 @@ from typing import Any
 
 from django import template
 from django.db.models import Count, F, QuerySet, Sum
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
@@ -32,19 +33,20 @@ def needing_attention(user: User) -> list[Tile]:
     def tile(label: str, rows: QuerySet[Any], query: str, urgent: bool = True) -> Tile:
         options = rows.model._meta
         url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
-        return Tile(label, rows.filter(user=user).count(), f"{url}?{query}", urgent)
+        count = rows.filter(user=user).count()
+        return Tile(label.format(s=pluralize(count)), count, f"{url}?{query}", urgent)
 
     return [
-        tile("facts", UserFact.objects.active(), "status=active", urgent=False),
-        tile("facts to review", UserFact.objects.to_review(), "status=review"),
-        tile("claims to review", ABMItem.objects.to_review(), "status__exact=review"),
-        tile("questions waiting", Question.objects.pending(), "status__exact=pending", urgent=False),
+        tile("fact{s}", UserFact.objects.active(), "status=active", urgent=False),
+        tile("fact{s} to review", UserFact.objects.to_review(), "status=review"),
+        tile("claim{s} to review", ABMItem.objects.to_review(), "status__exact=review"),
+        tile("question{s} waiting", Question.objects.pending(), "status__exact=pending", urgent=False),
         tile(
-            "templates to approve",
+            "template{s} to approve",
             Template.objects.filter(status=Template.Status.PROPOSED),
             "status__exact=proposed",
         ),
-        tile("failing jobs", Job.objects.exclude(error=""), "o=-7"),
+        tile("failing job{s}", Job.objects.exclude(error=""), "o=-7"),
     ]
 
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from abm import comparison, thresholds
-from abm.guard import Guard
+from abm.guard import Guard, guard_for
 from abm.models import ABMItem, GuardIssue
 from abm.persona import persona_of
 from chat import turn
@@ -45,6 +45,27 @@ def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learn
     assert not Message.objects.filter(text__contains="My sister").exists()
     assert ONLY_CHILD in claims(ana)
     assert SLIP not in claims(ana, "all")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "broken"),
+    [
+        ("I slept like a log.", "no body"),
+        ("Of course, I'll remind you at nine.", "set reminders"),
+        ("I exist only as a digital entity.", None),
+        ("I'm here to assist you.", None),
+    ],
+)
+def test_the_starting_limits_hold_among_many_claims(ana, sentence, broken):
+    for hobby in ("poems", "old maps", "riddles", "puns", "fairy tales", "long words"):
+        claim(ana, f"I like {hobby}.")
+    finding = guard_for(ana.user).objection(sentence)
+
+    assert broken in finding.claim.text if broken else finding is None
+
+
+def test_an_emoji_after_the_last_full_stop_is_checked_too():
+    assert "🎉" not in Guard([ABMItem(type="VOICE", text="I don't use emojis.")]).correct("Well done! 🎉")
 
 
 def test_opposite_claims_are_never_both_active(ana):

@@ -77,6 +77,7 @@ def test_the_example_shows_all_four_memories(db):
     assert command("interests")["concepts"][0]["id"] == "pottery"
     assert len(command("questions")["questions"]) == 1
     assert "medical advice" in command("persona", "canon")["text"]
+    assert len(command("persona", "claims", "--status", "review")["claims"]) == 1
 
 
 def test_export_does_not_overwrite_someones_notes(ana, tmp_path):
