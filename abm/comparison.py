@@ -20,17 +20,16 @@ LIMITS = ("body", "reach")
 
 def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
     # Portuguese can speak of oneself with no pronoun.
-    is_personal = FIRST_PERSON.search(sentence) or language_of(sentence) != "english"
+    is_personal = bool(FIRST_PERSON.search(sentence)) or language_of(sentence) != "english"
     count = thresholds.CLAIMS_CHECKED if is_personal else thresholds.CLAIMS_CHECKED_IF_IMPERSONAL
     if len(claims) <= count:
         return claims
     # The embedder puts “I'll remind you” nearer to any promise than to a list of limits that ends in reminders,
     # and “I slept well” nowhere near having no body.
     shares_word = np.array([not _terms(sentence).isdisjoint(_terms(claim.text)) for claim in claims])
-    is_limit = np.array([claim.aspect in LIMITS for claim in claims])
-    rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * shares_word
-    order = np.argsort(-(rank + thresholds.HEAD_START * is_limit))
-    return [claims[place] for place in order[:count]]
+    is_limit = np.array([is_personal and claim.aspect in LIMITS for claim in claims])
+    rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * (shares_word | is_limit)
+    return [claims[place] for place in np.argsort(-rank)[:count]]
 
 
 @lru_cache(maxsize=4096)
@@ -66,9 +65,14 @@ def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
     for claim in claims:
         if same_words(claim.text, sentence):
             return claim
+    return next((claim for claim in nearest(sentence, claims) if _say_the_same(claim.text, sentence)), None)
+
+
+def _say_the_same(one: str, other: str) -> bool:
+    """In both orders, since “I have no siblings” only follows from having no family."""
     judge = runtime.judge()
-    same = (claim for claim in nearest(sentence, claims) if judge.relate(claim.text, sentence).same >= thresholds.SAME)
-    return next((claim for claim in same if judge.contradicts(claim.text, sentence) < 0.5), None)
+    is_same = all(judge.relate(*pair).same >= thresholds.SAME for pair in ((one, other), (other, one)))
+    return is_same and judge.contradicts(one, other) < 0.5
 
 
 def same_words(one: str, other: str) -> bool:

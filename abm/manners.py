@@ -1,6 +1,7 @@
 """Claims that a sentence breaks by its very form, where the judge is unreliable: an emoji, a language, “my wife”."""
 
 import re
+from functools import lru_cache
 
 from engines.text.cleaning import fold
 from engines.text.language import language_of
@@ -30,9 +31,17 @@ ENOUGH_WORDS = 6
 
 
 def is_broken_by(claim: str, sentence: str) -> bool:
-    promised, said = fold(claim), fold(sentence)
-    if (language := ONE_LANGUAGE.match(promised)) and len(said.split()) >= ENOUGH_WORDS:
-        return language_of(sentence) != language.lastgroup
-    if re.search(r"\b(?:your|about|sobre|tua|sua)\b", promised):  # A rule about a subject, and no denial.
-        return False
-    return any(re.search(REFUSES + habit, promised) and re.search(sign, said) for habit, sign in HABITS.items())
+    language, signs = _rules(claim)
+    if language and len(sentence.split()) >= ENOUGH_WORDS:
+        return language_of(sentence) != language
+    return any(re.search(sign, fold(sentence)) for sign in signs)
+
+
+@lru_cache(maxsize=4096)
+def _rules(claim: str) -> tuple[str | None, list[str]]:
+    """The one language that a claim keeps to, and the signs of what it refuses."""
+    promised = fold(claim)
+    language = ONE_LANGUAGE.match(promised)
+    is_about_a_subject = re.search(r"\b(?:your|about|sobre|tua|sua)\b", promised)  # Which is no denial.
+    signs = [sign for habit, sign in HABITS.items() if re.search(REFUSES + habit, promised)]
+    return language.lastgroup if language else None, [] if is_about_a_subject else signs

@@ -2,6 +2,7 @@
 
 from core import runtime
 from core.models import Message
+from core.search.marks import FIRST_PERSON
 from engines.judge import Remark
 from engines.text.authorship import own_words, self_statements, split_clauses
 from engines.text.secrets import has_secret, redact
@@ -21,7 +22,9 @@ def _may_state_fact(remark: Remark, bars: thresholds.Bars) -> bool:
     odds = runtime.judge().states_fact
     if odds(remark) >= bars.worth_a_call:
         return True
-    return any(odds(Remark(words)) >= thresholds.BURIED for words in self_statements(remark.text))
+    own_sentences = [each for each in split_sentences(remark.text) if FIRST_PERSON.search(each) and each != remark.text]
+    pieces = dict.fromkeys([*self_statements(remark.text), *own_sentences])
+    return any(odds(Remark(words)) >= thresholds.BURIED for words in pieces)
 
 
 def _remarks(message: Message) -> list[Remark]:
