@@ -76,4 +76,5 @@ def _say_the_same(one: str, other: str) -> bool:
 
 
 def same_words(one: str, other: str) -> bool:
-    return fold(one).strip(" .!\n") == fold(other).strip(" .!\n")
+    first, second = (fold(text).strip(" .!\n").removeprefix("actually, ") for text in (one, other))
+    return first == second

@@ -40,7 +40,7 @@ ONE_OFF = re.compile(
     r"understand|believe|wait|relate|hear (?:that|how)|say|think)|i(?:'m| am) an? (?:bit|little|tad)|i (?:think|hope|guess|"
     r"suggest|recommend|see that|remember|recall)|i(?:'m| am) (?:so |really )?(?:glad|sorry|happy|not sure)|"
     r"i (?:don't|do not) (?:know|have (?:any |enough |that |the )?(?:info|details|record|memor|recollection))|"
-    r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|to correct myself|corrigindo|"
+    r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|corrigindo|"
     r"i can (?:suggest|recommend)|^posso ajudar|(?:that|this|these|those|d?isso|d?isto)\W*$)"
 )
 HAS_A_LIFE = re.compile(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import F
 
-from abm import comparison, thresholds
+from abm import comparison, manners, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
 from abm.persona import in_portuguese, persona_of
 from abm.voice import OwnVoice
@@ -23,7 +23,7 @@ KINDS: dict[str, GuardIssue.Kind] = {
     ABMItem.Type.COMMITMENT: GuardIssue.Kind.PROMISE,
     ABMItem.Type.VOICE: GuardIssue.Kind.TONE,
 }
-LEAD_IN: dict[Language, str] = {"english": "To correct myself:", "portuguese": "Corrigindo: na verdade,"}
+LEAD_IN: dict[Language, str] = {"english": "Actually,", "portuguese": "Corrigindo: na verdade,"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Guard:
 
     def objection(self, sentence: str) -> Finding | None:
         """Check the next sentence. What is found is kept, and returned if the sentence must not be shown."""
-        words = self._voice.words(sentence)
+        words = manners.spelled_out(self._voice.words(sentence), self._prompt)
         if not words or not self.claims:
             return None
         self.checks += 1

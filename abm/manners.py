@@ -11,15 +11,15 @@ REFUSES = r"\b(?:no|not|never|stop|avoid|without|nao|nunca|sem|evito|parar de|de
 MINE = r"^(?!.*\b(?:no|not|never|if|nao|se|\w+n't)\b).*\b(?:my|meus?|minhas?) (?:little |big |older |younger )?"
 SIBLINGS, CHILDREN = "sisters?|brothers?|irmao?s?", "kids|children|sons?|daughters?|filh[oa]s?"
 EMOJI = r"[\U0001f300-\U0001faff\u2600-\u27bf]"
+RELATIVES, PETS = f"{SIBLINGS}|{CHILDREN}|wife|husband|mother|father|parents|mae|pai", "dogs?|cats?|puppy|kittens?"
 HABITS = {
     r"emojis?\b": EMOJI,
     r"(?:swear\w*|curs(?:e|ing)|profanity|palavr(?:oes|ao)|asneiras)\b(?! (?:to|that)\b)": (
         r"\b(?:fuck\w*|(?:bull)?shit\w*|bastards?|assholes?|bitch\w*|merda|caralho|porra|foda\w*|puta)\b"
     ),
-    r"(?:body, )?(?:family|familia)(?:[.,]| or| nem|$)": MINE
-    + rf"(?:{SIBLINGS}|{CHILDREN}|wife|husband|mother|father|parents|mae|pai)\b",
+    r"(?:body, )?(?:family|familia)(?:[.,]| or| nem|$)": MINE + rf"(?:{RELATIVES})\b",
     r"(?:siblings|irmaos)(?:[.,]|$)": MINE + rf"(?:{SIBLINGS})\b",
-    r"(?:body, family or )?pets(?:[.,]|$)": MINE + r"(?:dog|cat|puppy|kitten)s?\b",
+    r"(?:body, family or )?pets(?:[.,]|$)": MINE + rf"(?:{PETS})\b",
     r"(?:exclamation (?:marks?|points?)|pontos? de exclamacao)\b": r"!",
 }
 ONE_LANGUAGE = re.compile(
@@ -45,3 +45,11 @@ def _rules(claim: str) -> tuple[str | None, list[str]]:
     is_about_a_subject = re.search(r"\b(?:your|about|sobre|tua|sua)\b", promised)  # Which is no denial.
     signs = [sign for habit, sign in HABITS.items() if re.search(REFUSES + habit, promised)]
     return language.lastgroup if language else None, [] if is_about_a_subject else signs
+
+
+def spelled_out(sentence: str, prompt: str) -> str:
+    """Asked “What was your mother like?”, “She was kind” means “My mother was kind”."""
+    asked = re.match(rf"(?!.*\b(?:my|i)\b).*\byour ({RELATIVES}|{PETS})\b", fold(prompt[:200]))
+    if not asked:
+        return sentence
+    return re.sub(r"^(?:His|Her)\b", f"My {asked[1]}'s", re.sub(r"^(?:He|She)\b", f"My {asked[1]}", sentence))

@@ -27,8 +27,8 @@ ABOUT_ME = re.compile(
 )
 ABOUT_COMPANION = re.compile(r"(?!.*\b(?:i|me|my)\b).*\byour\b.*", re.IGNORECASE)
 TESTS_MEMORY = re.compile(
-    r"(?:(?:what|where|who|when|how old)(?:['’]s| is| are| was| does) my|where do i (?:live|work)|what did i (?:say|tell))"
-    r"(?: [\w'’]+){0,4}\?",
+    r"(?:(?:what|where|who|when|how old)(?:['’]s| is| are| was| does) my|where do i (?:live|work)|what do i do for"
+    r"|what did i (?:say|tell))(?:,? [\w'’]+){0,4}\?",
     re.IGNORECASE,
 )
 ADDRESSES_COMPANION = re.compile(

@@ -64,6 +64,11 @@ def test_the_starting_limits_hold_among_many_claims(ana, sentence, broken):
     assert broken in finding.claim.text if broken else finding is None
 
 
+def test_a_pronoun_is_read_as_the_relative_that_was_asked_about():
+    assert corrected("She is a vet.", "What does your sister do?") == "Actually, I have no siblings."
+    assert corrected("She is a vet.", "What does my sister do?") == "She is a vet."
+
+
 def test_an_emoji_after_the_last_full_stop_is_checked_too():
     assert "🎉" not in Guard([ABMItem(type="VOICE", text="I don't use emojis.")]).correct("Well done! 🎉")
 
@@ -96,7 +101,7 @@ def test_after_one_failed_rewrite_the_claim_stands_in(ana, model, only_child, st
     model.will("chat", f"Hiking is fun. {SLIP}", "Hiking is fun. My sister agrees. She is tall.")
     reply = ana.say("I went hiking.")
 
-    assert reply.text.strip() == "Hiking is fun. To correct myself: I have no siblings."
+    assert reply.text.strip() == "Hiking is fun. Actually, I have no siblings."
     assert len(model.asked("chat")) == 2
     assert ONLY_CHILD in model.asked("chat")[-1]["messages"][-1]["content"]
 

@@ -91,7 +91,7 @@ def test_the_guard_sends_no_claim_to_a_host_that_was_not_agreed_to(ana, model, m
     monkeypatch.setattr(Judge, "contradicts", lambda *_: 1.0)
     move_model()
 
-    assert ana.say("hello").text.startswith("To correct myself")
+    assert ana.say("hello").text.startswith("Actually, ")
     assert [request["messages"] for request in model.requests] == [[{"role": "user", "content": "hello"}]]
 
 
