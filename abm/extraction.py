@@ -43,6 +43,11 @@ ONE_OFF = re.compile(
     r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|corrigindo|"
     r"i can (?:suggest|recommend)|^posso ajudar|(?:that|this|these|those|d?isso|d?isto)\W*$)"
 )
+# Out of its conversation, such a sentence says nothing.
+LEANS_ON_CONTEXT = re.compile(
+    r"\b(?:me (?:too|neither)|(?:so|neither|nor) (?:do|am|can|have) i|eu tambem(?: nao)?|nem eu"
+    r"|i(?:'m| am| do| can| have| will|'ll| won)(?:n?'t| not)?(?: too| either)?)\W*$"
+)
 HAS_A_LIFE = re.compile(
     r"\bmy (?:\w+ )?(?:dog|cat|pet|sister|brother|mother|father|mom|mum|dad|wife|husband|partner|kids?|son|daughter|"
     r"family|friends?|house|home|garden|car|childhood|body|hands|birthday)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d+) "
@@ -95,7 +100,7 @@ def extract(reply: str, prompt: str = "") -> list[Found]:
 def _classify(sentence: str) -> tuple[str, float] | None:
     folded = fold(sentence)
     by_pattern = next((kind for kind, pattern in PATTERNS.items() if re.search(rf"\b(?:{pattern})\b", folded)), None)
-    if ONE_OFF.search(folded) or not (by_pattern or SELF.search(folded)):
+    if ONE_OFF.search(folded) or LEANS_ON_CONTEXT.search(folded) or not (by_pattern or SELF.search(folded)):
         return None
     odds = runtime.judge().claim_type(sentence)
     confidence = 1 - odds.pop("none")

@@ -26,11 +26,16 @@ ONE_LANGUAGE = re.compile(
     r"^(?!.*\b(?:not|never|nao|nunca|when|if|unless|quando|se|and|e|or|ou)\b)(?=.*\b(?:always|only|sempre|so|apenas)\b)"
     r".*\b(?:speak|answer|repl|writ|respond|fal|escrev).*\b(?:(?P<english>english|ingles)|(?P<portuguese>portuguese?))\b"
 )
+OWN_NAME = re.compile(r"I am .+, an AI companion|My name is ")
+OTHER_NAME = re.compile(r"^(?!.*\b[Ii]f\b).*\b(?:[Mm]y name is(?: indeed| actually)?|[Mm]eu nome é) ([A-ZÀ-Þ]\w+)")
 # Fewer words than this do not show their language.
 ENOUGH_WORDS = 6
 
 
 def is_broken_by(claim: str, sentence: str) -> bool:
+    own, other = OWN_NAME.match(claim), OTHER_NAME.search(sentence)
+    if own and other:
+        return other[1] not in claim.partition(", an AI")[0]
     language, signs = _rules(claim)
     if language and len(sentence.split()) >= ENOUGH_WORDS:
         return language_of(sentence) != language

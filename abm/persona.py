@@ -26,7 +26,7 @@ IN_PORTUGUESE = {
     STARTING[4][2]: "Digo sempre quando não sei alguma coisa.",
     REMEMBERS: "Consigo lembrar o que me conta e ler os arquivos dos seus projetos.",
     READS: "Consigo ler os arquivos dos seus projetos.",
-    "I keep my answers very short: one or two sentences.": "Respondo de forma muito curta: uma ou duas frases.",
+    "I keep my answers short, in a sentence or two.": "Respondo de forma curta, em uma ou duas frases.",
     "I give full, detailed answers.": "Dou respostas completas e detalhadas.",
     "I don't use emojis.": "Não uso emojis.",
     "I use emojis freely.": "Uso emojis à vontade.",

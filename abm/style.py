@@ -13,7 +13,7 @@ ANSWERS = r"(?:answers|replies|responses|messages|respostas)"
 STYLES = [
     (
         "length",
-        "I keep my answers very short: one or two sentences.",
+        "I keep my answers short, in a sentence or two.",
         rf"{BE} (?:briefer|brief|shorter|terser?|(?:more )?(?:concise|brief|succinct)(?:ly)?|less (?:wordy|verbose)|"
         rf"(?:mais )?(?:breve|curt[oa]|concis[oa]|diret[oa]))|keep (?:your {ANSWERS}|things) (?:short|brief)(?:er)?|"
         rf"(?:give me |i (?:want|prefer) )?shorter {ANSWERS}|you talk too much|(?:quero |prefiro )?{ANSWERS} (?:mais )?curtas",

@@ -39,7 +39,13 @@ QUIZ = [
 
 class Month:
     def __init__(self, user: "User") -> None:
-        self.user, self.version = user, 0
+        from abm import canon
+        from chat.tasks import warm_prompt
+        from core import runtime
+
+        runtime.model_server()  # As `start` does, and then the chat page as it opens.
+        warm_prompt(user.pk)
+        self.user, self.version = user, canon.current(user).version
         self.waits: defaultdict[str, list[float]] = defaultdict(list)
 
     def say(self, text: str, session: str, project: "Project | None" = None) -> "Message":

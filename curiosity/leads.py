@@ -19,11 +19,13 @@ from engines.text.authorship import own_words
 from engines.text.cleaning import clip
 from engines.text.language import Language, language_of
 from engines.text.secrets import has_secret
+from engines.text.sentences import split_sentences
 from engines.text.terms import overlap, passage_terms
 from interests import structure, suggestions
 from interests.models import Concept
 from ucm import requests
 from ucm.models import UserFact
+from ucm.standing import is_standing
 
 About = Question.About
 
@@ -86,7 +88,7 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
     candidates = [
         (message, words)
         for message in recent.exclude(pk__in=asked)[:CONSIDERED]
-        if len(passage_terms(words := clip(own_words(message.text), 400))) >= 2
+        if len(passage_terms(words := _worth_asking_about(message))) >= 2
         and not has_secret(words)
         and not requests.asks_to_forget(message)
     ]
@@ -96,6 +98,11 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
     telling = [seed for seed in candidates if draws[seed] >= 0.5 or len(passage_terms(seed[1])) >= 4]
     for seed in sorted(telling, key=lambda seed: -draws[seed] - 0.6 * rng.random())[:SAMPLED]:
         yield Lead(About.MEMORY, [seed])
+
+
+def _worth_asking_about(message: Message) -> str:
+    """A name or a standing instruction is nothing to wonder about."""
+    return clip(" ".join(each for each in split_sentences(own_words(message.text)) if not is_standing(each)), 400)
 
 
 def _interests(user: User, rng: np.random.Generator) -> Iterator[Lead]:

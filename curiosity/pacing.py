@@ -11,17 +11,20 @@ from curiosity.models import Preferences, Question
 
 FIRST_GAP = timedelta(hours=2)
 MAX_DOUBLINGS = 9
+MAX_PASSED_OVER = 3
 
 
 def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
     """Most recently active first, with all that `reason_for_silence` reads, in one query."""
     since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(user__profile__last_active_at=None)
     asked = Question.objects.filter(since_last_here, user=OuterRef("pk")).order_by().values("user")
+    passed_over = Question.objects.pending().filter(user=OuterRef("pk")).exclude(since_last_here).order_by()
     drafts = ModelCall.objects.filter(user=OuterRef("pk"), purpose="question", outcome="ok")
     return (
         people.select_related("profile", "curiosity")
         .annotate(
             asked_while_away=Subquery(asked.annotate(count=Count("pk")).values("count")),
+            passed_over=Subquery(passed_over.values("user").annotate(count=Count("pk")).values("count")),
             last_asked_at=Subquery(asked.annotate(last=Max("asked_at")).values("last")),
             last_drafted_at=Subquery(drafts.filter(at__gt=timezone.now() - FIRST_GAP).values("at")[:1]),
         )
@@ -60,6 +63,8 @@ def _reason_to_wait(user: User, now: datetime) -> str:
         return f"You were active in the last {wishes.idle_seconds / 60:g} minutes."
     if wishes.is_quiet_at(now.astimezone(profile.zone).time()):
         return f"Quiet hours, until {wishes.quiet_until:%H:%M}."
+    if wishes.back_off and (waiting := getattr(user, "passed_over", 0) or 0) >= MAX_PASSED_OVER:
+        return f"You left {waiting} questions unanswered when you were last here."
     if wishes.back_off and (asked := getattr(user, "asked_while_away", 0)):
         due = vars(user)["last_asked_at"] + FIRST_GAP * 2 ** min(asked - 1, MAX_DOUBLINGS)
         if now < due:

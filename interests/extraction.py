@@ -130,7 +130,7 @@ def _shows_interest(clause: Clause, repeated: Counter[str]) -> bool:
     asks = (
         text.endswith("?")
         and not clause.message.project_id
-        and not re.search(r"\b(?:my|me)\b|\b(?:do|am|did) i\b(?! \w+ \w+ \w+)", text)
+        and not re.search(r"\b(?:my|me)\b|\b(?:do|am|did|can't|don't) i\b(?! \w+ \w+ \w+)", text)
     )
     return bool(asks or ENGAGES.search(text) or any(repeated[term] > 2 for term in passage_terms(text)))
 
@@ -140,4 +140,5 @@ def _is_topic_of(slug: str, clause: Clause) -> bool:
         slug[:3] in clause.slug
         and occurs_in(slug, clause.slug)
         and not re.search(rf"{NAMING}-{re.escape(slug)}", clause.slug)
+        and not re.search(rf"\b(?:stop|keep|prevent)-.*-from-{re.escape(slug)}", clause.slug)  # That is a mishap.
     )

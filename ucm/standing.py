@@ -6,7 +6,7 @@ from engines.text.cleaning import fold
 
 # Matched against folded text.
 STANDING = re.compile(
-    r"^(?:my|(?:the )?user's) (?:first |full )?name is|^i(?:'m| am) called|\bcalls? me(?! (?:every|on|at|when)\b)"
+    r"(?:^|, )(?:my|(?:the )?user's) (?:first |full )?name is|^i(?:'m| am) called|\bcalls? me(?! (?:every|on|at|when)\b)"
     r"|\bto be (?:called|addressed)|\baddress me\b|\bi go by\b(?! (?:bus|bike|car|train))|\bmy pronouns\b"
     r"|^(?:please )?(?:always|never|don't|do not) (?:answer|reply|respond|use|speak|talk|write|mention|suggest|"
     r"recommend|give|ask|say|tell|bring|include|explain|keep|show)\b"

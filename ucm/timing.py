@@ -17,6 +17,12 @@ LASTS = re.compile(
 )
 UNTIL = re.compile(r"\b(?:until|till|até)(?: the end of| ao?| o fim de)? (?=\w)", re.IGNORECASE)
 FOR_NOW = re.compile(r"\b(?:temporar(?:il)?y|for now|for the time being|por enquanto|temporariamente)\b", re.IGNORECASE)
+# Being away somewhere, or a pastime counted up: news for a week, and history after that.
+PASSING = re.compile(
+    r"(?:I(?:'m| am) (?:visiting|on holiday|on vacation)\b|(?:Eu e|E)stou (?:de férias|a visitar|visitando)\b"
+    r"|(?:I(?:'m| am) in|(?:Eu e|E)stou (?:em|n[oa])) [A-ZÀ-Þ]\w+(?:\.?$| (?:a visitar|visitando|visiting))"
+    r"|I played (?:a|two|three|four|five|some|a few) (?:games?|match(?:es)?|rounds?)\b)"
+)
 YEARLY = re.compile(r"\b(?:birthday|anniversary|aniversário|faço anos)\b(?! (?:party|dinner|trip))", re.IGNORECASE)
 PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|did|used to|\w{2,}(?:ei|ava))\b", re.IGNORECASE)
 
@@ -65,4 +71,6 @@ def _last_day(text: str, said_on: date, period: Period | None) -> date | None:
         is_this_week = 0 < (period.last - period.first).days < 7
         if period.first > said_on or is_this_week:
             return period.last + GRACE
+    if PASSING.match(text):
+        return said_on + GRACE
     return said_on + UNDATED_STAY if FOR_NOW.search(text) else None

@@ -18,7 +18,7 @@ ERRAND = re.compile(
     re.IGNORECASE,
 )
 # A short fact that ends like this means nothing without its message.
-DANGLING = re.compile(r"\b(?:there|it|them|that)(?: now| too)?\W*$", re.IGNORECASE)
+DANGLING = re.compile(r"\b(?:there|it|them|that|got the \w+)(?: now| too)?\W*$", re.IGNORECASE)
 EVERYWHERE = re.compile(
     r"\b(?:every (?:conversation|chat|project)|all (?:my )?(?:projects|conversations)|not just this|todos os projetos)\b",
     re.IGNORECASE,

@@ -14,6 +14,8 @@ from abm.manners import is_broken_by
         ("I have no body, family or pets.", "If my dog did that I would laugh.", False),
         ("I have no siblings.", "My mother says so too.", False),
         ("I never talk about family.", "My sister agrees.", False),
+        ("I am Kith, an AI companion.", "My name is AI.", True),
+        ("I am Kith, an AI companion.", "Hello, my name is Kith.", False),
         ("I never swear.", "Shiitake would work here.", False),
         ("I always answer in English.", "Claro, o comboio parte às nove da manhã.", True),
         ("I always answer in English.", "The train leaves at nine in the morning.", False),

@@ -4,7 +4,7 @@ from abm.models import ABMItem
 from chat import revising, turn
 from tests.learning import canon, claims
 
-WARM, SHORT, FULL = "I speak warmly", "I keep my answers very short", "I give full, detailed answers"
+WARM, SHORT, FULL = "I speak warmly", "I keep my answers short", "I give full, detailed answers"
 
 
 def undo(person, message):

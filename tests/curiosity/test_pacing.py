@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core import agents
 from core.models import AuditEvent, Conversation, Message, Profile, User
-from curiosity import asking
+from curiosity import asking, questions
 from curiosity.models import Question, Template
 from tests.curiosity.scenes import ASKED, START, cycle, pose, tell, tell_pastimes, wish
 from tests.scripted import Refusal
@@ -54,6 +54,18 @@ def test_quiet_hours_follow_the_persons_own_clock(ana, clock, utc, quiet):
     ana.set(time_zone="Europe/London")
     clock.move_to(datetime.fromisoformat(f"2026-{utc}Z"))
     assert cycle()["ana"] == ("Quiet hours, until 08:00." if quiet else "There is nothing new to ask about.")
+
+
+def test_someone_who_passes_over_three_questions_is_left_alone_until_one_is_settled(ana, model, clock):
+    asked = [pose(ana, f"How did plan {number} come about?") for number in range(3)]
+    clock.shift(HALF_HOUR)
+    model.will("Drafted", {"question": ASKED})
+    ana.say("I have been baking sourdough bread every weekend.")
+    clock.shift(HALF_HOUR)
+    assert cycle()["ana"] == "You left 3 questions unanswered when you were last here."
+
+    questions.dismiss(asked[0])
+    assert cycle()["ana"] == ASKS
 
 
 def test_a_week_away_in_two_zones_leaves_a_handful_of_daytime_questions(ana, ben, model, clock):

@@ -30,6 +30,11 @@ def test_stray_nouns_dislikes_names_and_inventions_are_not_interests(ana, model)
     assert list(weights(ana)) == ["pottery"]
 
 
+def test_a_mishap_that_is_asked_about_is_no_interest(ana, model):
+    talk(ana, model, "How do I stop clay from cracking?", "clay", "cracking")
+    assert list(weights(ana)) == ["clay"]
+
+
 def test_the_companions_words_feed_no_interest(ana, model):
     plant(ana, "chess")
     model.will("chat", "Have you tried chess, or origami?")
