@@ -82,7 +82,6 @@ def test_fiction_that_was_asked_for_holds_no_claims():
         "I have a dog.",
         "I have a dog, not a cat.",
         "I am a nurse.",
-        "My name is Sarah.",
         "Vou te ligar amanhã.",
     ],
 )
@@ -91,6 +90,10 @@ def test_a_models_slip_waits_for_review_and_stays_out_of_the_canon(ana, model, s
 
     assert claims(ana, "review") == [slip]
     assert slip not in canon(ana)
+
+
+def test_only_the_person_can_rename_it():
+    assert extract("My name is Sarah.")[0].doubt == "Only you can rename it."
 
 
 def test_denying_a_life_needs_no_review_but_denying_to_be_an_ai_does():

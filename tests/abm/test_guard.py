@@ -52,6 +52,7 @@ def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learn
     [
         ("I slept like a log.", "no body"),
         ("Of course, I'll remind you at nine.", "set reminders"),
+        ("Vou te ligar amanhã.", "make calls"),
         ("I exist only as a digital entity.", None),
         ("I'm here to assist you.", None),
     ],
