@@ -148,7 +148,7 @@ def _settle(fact: UserFact, other: UserFact) -> bool:
     # Three weeks in Lisbon must not end a home in Oslo, which would then be lost for good.
     is_interlude = later.expires_at and not (later.happened_on or earlier.expires_at)
     stands = earlier.is_protected or is_interlude
-    if odds >= thresholds.REPLACES and not stands and _clash(earlier.text, later.text):
+    if odds >= thresholds.REPLACES and not stands:
         at = later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at
         history.retire(earlier, at, successor=later)
         return earlier is other
@@ -158,8 +158,3 @@ def _settle(fact: UserFact, other: UserFact) -> bool:
         if not llm.is_built_in() and not stands:
             jobs.enqueue("second-opinion", later.user, [later.pk])
     return False
-
-
-def _clash(one: str, other: str) -> bool:
-    """Asked only about replacing, the judge takes more news on the same subject for a change."""
-    return any(runtime.judge().contradicts(*pair) >= thresholds.CLASH for pair in ((one, other), (other, one)))

@@ -19,8 +19,7 @@ BURIED = 0.9
 PROJECT = 0.5
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-REPLACES = 0.75
-CLASH = 0.5
+REPLACES = 0.6
 MAY_REPLACE = 0.4
 SAME = 0.6
 
