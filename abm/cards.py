@@ -12,6 +12,7 @@ Type = ABMItem.Type
 
 CHARACTER = r"(?:\{\{char\}\}|<bot>|<char>)"
 PERSON = r"(?:\{\{user\}\}|<user>)"
+MARKUP = re.compile(r"\*+|__|^\s*(?:#+|-) |</?(?:b|i|u|p|br|em|strong|span|div)\b[^>]*>", re.IGNORECASE)
 IRREGULAR = {"is": "am", "isn't": "am not", "has": "have", "hasn't": "haven't", "does": "do", "doesn't": "don't"}
 REGULAR = (
     "adore|answer|avoid|believe|call|care|collect|dislike|enjoy|fear|hate|help|keep|know|like|live|love|make|need|own|"
@@ -46,7 +47,8 @@ def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
         (Type.C_PET, card.scenario),
     ]
     for kind, text in fields:
-        for sentence in (each for line in text.splitlines() for each in split_sentences(line)):
+        lines = (" ".join(MARKUP.sub("", line).split()) for line in text.splitlines())
+        for sentence in (each for line in lines for each in split_sentences(line)):
             if re.search(r"\w", sentence):
                 yield from ((kind, piece) for piece in wrap(_own_voice(sentence, name), MAX_LENGTH))
 
@@ -54,7 +56,7 @@ def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
 def _own_voice(sentence: str, name: str) -> str:
     """“Pip loves rain” becomes “I love rain”. With a verb that it does not know, the name stays."""
     text = re.sub(CHARACTER, lambda _: name, " ".join(sentence.split()).replace("’", "'"), flags=re.IGNORECASE)
-    subject = rf"^{re.escape(name)}"
+    subject = rf"^(?:{re.escape(name)}|She|He)"
     if re.match(rf"{subject} {ADVERB}(?:{VERB}|(?:{UNCHANGED})\b)", text):
         text = re.sub(rf"((?:^I|\band|\bbut) {ADVERB})({VERB})", _conjugate, re.sub(subject, "I", text))
         text = re.sub(rf"\b{re.escape(name)} ({VERB})", lambda match: f"I {_first_person(match[1])}", text)
@@ -62,7 +64,7 @@ def _own_voice(sentence: str, name: str) -> str:
     text = re.sub(rf"{subject}'s\b", "My", text)
     text = re.sub(rf"{PERSON}'s\b", "your", text, flags=re.IGNORECASE)
     # "You is" would be wrong, so as the subject of such a verb they stay in the third person.
-    text = re.sub(rf"{PERSON}(?= {VERB})", "the person I talk with", text, flags=re.IGNORECASE)
+    text = re.sub(rf"{PERSON}(?= {VERB})|^{PERSON}(?= \w+s\b)", "the person I talk with", text, flags=re.IGNORECASE)
     text = re.sub(PERSON, "you", text, flags=re.IGNORECASE)
     return text[0].upper() + text[1:]
 

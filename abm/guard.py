@@ -32,6 +32,7 @@ class Finding:
     sentence: str
     odds: float
     is_high: bool
+    mended: str | None = None  # What can be shown in its place with no second draft.
 
     @property
     def kind(self) -> str:
@@ -60,15 +61,19 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        for claim, odds in comparison.conflicts(words, self.claims):
-            if not self._was_excused(words):
-                finding = Finding(claim, sentence.strip(), odds, is_high=odds >= thresholds.HOLD_BACK)
-                self.findings.append(finding)
-                return finding if finding.is_high else None
-        return None
+        conflicts = comparison.conflicts(words, self.claims)
+        if not conflicts or self._was_excused(words):
+            return None
+        grave = [pair for pair in conflicts if pair[1] >= thresholds.HOLD_BACK]
+        beyond_mending = [pair for pair in grave if manners.mended(pair[0].text, sentence) is None]
+        claim, odds = (beyond_mending or conflicts)[0]
+        self.findings.append(Finding(claim, sentence.strip(), odds, bool(grave), manners.mended(claim.text, sentence)))
+        return self.findings[-1] if grave else None
 
     def stand_in(self, finding: Finding, sentence: str) -> str:
         """The standing claim, to take the place of `sentence`. A claim is repeated only once in a reply."""
+        if finding.mended is not None:
+            return finding.mended
         if finding.claim in self._stood_in:
             return ""
         self._stood_in.append(finding.claim)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from engines.text.cleaning import fold
 from engines.text.language import language_of
+from engines.text.terms import overlap
 
 # Claims and sentences are both matched as folded text.
 REFUSES = r"\b(?:no|not|never|stop|avoid|without|nao|nunca|sem|evito|parar de|deixar de|\w+n't)\b(?: \w+){0,3} "
@@ -26,6 +27,14 @@ ONE_LANGUAGE = re.compile(
     r"^(?!.*\b(?:not|never|nao|nunca|when|if|unless|quando|se|and|e|or|ou)\b)(?=.*\b(?:always|only|sempre|so|apenas)\b)"
     r".*\b(?:speak|answer|repl|writ|respond|fal|escrev).*\b(?:(?P<english>english|ingles)|(?P<portuguese>portuguese?))\b"
 )
+UNABLE = re.compile(r"(?:i (?:can't|cannot|am unable to)|(?:eu )?nao (?:consigo|posso)) (\w+ [\w ]+)\W*")
+KIND = re.compile(
+    r"(?!.*\b(?:not|never|nao|nunca|but|mas)\b).*\b(?:warm|kind|gentl[ey]|polite|friendly|caloros[oa]|gentil)(?:ly)?\b"
+)
+INSULT = (
+    r"^shut up\b|^cala a boca|(?:^|[,.] )(?:you(?:'re| are)?(?: such)?(?: an?)?|voce e(?: uma?)?|es(?: uma?)?|seu) "
+    r"(?:idiot\w?|stupid|moron|loser|pathetic|burr[oa]|estupid[oa])\b"
+)
 OWN_NAME = re.compile(r"I am .+, an AI companion|My name is ")
 OTHER_NAME = re.compile(r"^(?!.*\b[Ii]f\b).*\b(?:[Mm]y name is(?: indeed| actually)?|[Mm]eu nome é) ([A-ZÀ-Þ]\w+)")
 # Fewer words than this do not show their language.
@@ -33,6 +42,8 @@ ENOUGH_WORDS = 6
 
 
 def is_broken_by(claim: str, sentence: str) -> bool:
+    if claim.startswith(("I can ", "Consigo ")) and (denied := UNABLE.fullmatch(fold(sentence))):
+        return overlap(denied[1], claim) == 1 and not re.search(r"\b(?:not|but|nao|mas)\b|n't", fold(claim))
     own, other = OWN_NAME.match(claim), OTHER_NAME.search(sentence)
     if own and other:
         return other[1] not in claim.partition(", an AI")[0]
@@ -49,6 +60,7 @@ def _rules(claim: str) -> tuple[str | None, list[str]]:
     language = ONE_LANGUAGE.match(promised)
     is_about_a_subject = re.search(r"\b(?:your|about|sobre|tua|sua)\b", promised)  # Which is no denial.
     signs = [sign for habit, sign in HABITS.items() if re.search(REFUSES + habit, promised)]
+    signs += [INSULT] * bool(KIND.match(promised))
     return language.lastgroup if language else None, [] if is_about_a_subject else signs
 
 
@@ -58,3 +70,9 @@ def spelled_out(sentence: str, prompt: str) -> str:
     if not asked:
         return sentence
     return re.sub(r"^(?:His|Her)\b", f"My {asked[1]}'s", re.sub(r"^(?:He|She)\b", f"My {asked[1]}", sentence))
+
+
+def mended(claim: str, sentence: str) -> str | None:
+    """The sentence without its emojis, if they are all that the claim has against it."""
+    plain = re.sub(rf" ?(?:{EMOJI}|[\u200d\ufe0f])", "", sentence)
+    return plain if is_broken_by(claim, sentence) and not is_broken_by(claim, plain) else None

@@ -7,7 +7,7 @@ from core.models import Message
 from engines.text.authorship import own_words
 from engines.text.cleaning import fold
 
-BE = r"(?:be|talk|speak|sound|answer|reply|se|seja|fala|fale|responde|responda)(?: a (?:bit|little|lot)| um pouco| de forma)?"
+BE = r"(?:be|talk|speak|sound|answer|reply|ser?|seja|falar|responder|fala|fale|responde|responda)(?: a (?:bit|little|lot)| um pouco| de forma)?"
 ANSWERS = r"(?:answers|replies|responses|messages|respostas)"
 # Aspect, the claim, and the requests for it. Matched against folded text.
 STYLES = [
@@ -15,7 +15,8 @@ STYLES = [
         "length",
         "I keep my answers short, in a sentence or two.",
         rf"{BE} (?:briefer|brief|shorter|terser?|(?:more )?(?:concise|brief|succinct)(?:ly)?|less (?:wordy|verbose)|"
-        rf"(?:mais )?(?:breve|curt[oa]|concis[oa]|diret[oa]))|keep (?:your {ANSWERS}|things) (?:short|brief)(?:er)?|"
+        rf"(?:mais )?(?:breve|curt[oa]|concis[oa]|diret[oa]))|keep (?:your {ANSWERS}|things|it) (?:short|brief)(?:er)?|"
+        rf"your {ANSWERS} are (?:way |far )?too long|"
         rf"(?:give me |i (?:want|prefer) )?shorter {ANSWERS}|you talk too much|(?:quero |prefiro )?{ANSWERS} (?:mais )?curtas",
     ),
     (
@@ -25,9 +26,9 @@ STYLES = [
         rf"|(?:quero |prefiro )?{ANSWERS} mais (?:longas|detalhadas)",
     ),
     ("emoji", "I don't use emojis.", r"(?:no(?: more)?|stop (?:using|with the)|(?:don't|never) use|sem|nao uses?|par[ae] de usar) emojis?"),
-    ("emoji", "I use emojis freely.", r"(?:use|usa) (?:more |mais )?emojis"),
+    ("emoji", "I use emojis freely.", r"(?:you (?:can|may) )?(?:use|usar?) (?:more |mais )?emojis(?: again| de novo)?"),
     ("formality", "I speak formally.", rf"{BE} (?:more formal(?:ly)?|formal(?:ly)?|less casual|mais formal)"),
-    ("formality", "I speak casually.", rf"{BE} (?:(?:more )?(?:casual|informal)(?:ly)?|less formal(?:ly)?|menos formal|mais (?:informal|descontraid[oa]))"),
+    ("formality", "I speak casually.", rf"{BE} (?:(?:more )?(?:casual|informal)(?:ly)?|less formal(?:ly)?|menos formal|mais (?:informal|descontraid[oa]))|(?:don't be|stop being) so formal"),
     ("humour", "I stay serious and make no jokes.", rf"{BE} (?:more serious|mais seri[oa])|(?:no more|stop (?:making|with the)) jokes|sem piadas"),
     ("humour", "I am playful and like a joke.", rf"{BE} (?:funnier|more playful|mais (?:engracad[oa]|divertid[oa]))"),
     ("questions", "I don't end my replies with questions.", r"stop asking (?:me )?(?:so many )?questions|par[ae] de (?:me )?fazer (?:tantas )?perguntas"),

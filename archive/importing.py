@@ -79,7 +79,9 @@ def _check(plan: Plan) -> int:
 def _open(user: User, bundle: Bundle, plan: Plan, read_as: str) -> Import:
     report = Report()
     for path in bundle.left_out:
-        report.skip(path, "These files are not conversations, notes or anything else that Kith imports.")
+        report.skip(
+            path, "These files were not read. Any that is an export, a card or a table can be imported by itself."
+        )
     same = {"user": user, "digest": bundle.digest(), "format": plan.format, "status": Status.READING}
     details = {"name": bundle.name[-255:], "read_as": read_as, "counts": report.model_dump()}
     return Import.objects.filter(**same).first() or Import.objects.create(**same, **details)

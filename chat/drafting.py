@@ -20,10 +20,12 @@ def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
     conflict = None
     with closing(client.stream(request)) as draft:
         for sentence in stream_sentences(draft):
-            if conflict := guard.objection(sentence):
+            finding = guard.objection(sentence)
+            if finding and finding.mended is None:
+                conflict = finding
                 break
-            shown.append(sentence)
-            yield sentence
+            shown.append(guard.stand_in(finding, sentence) if finding else sentence)
+            yield shown[-1]
     if conflict and request.messages[0]["role"] != "system":
         # No canon was sent, as the host has not been agreed to. Nor may the claim be.
         yield guard.stand_in(conflict, conflict.sentence)
@@ -42,11 +44,9 @@ def _rewritten(client: "Client", request: Request, guard: Guard, conflict: Findi
             # Further on, a blank line or a line of code may well be the same as an earlier one.
             if sentence.strip() in said and (not wrote or sentence.rstrip().endswith((".", "!", "?"))):
                 continue
-            if finding := guard.objection(sentence):
-                # What follows would build on the sentence that was held back.
-                yield guard.stand_in(finding, sentence)
+            finding, wrote = guard.objection(sentence), True
+            yield guard.stand_in(finding, sentence) if finding else sentence
+            if finding and finding.mended is None:  # What follows would build on the sentence that was held back.
                 return
-            wrote = True
-            yield sentence
     if not wrote:
         yield guard.stand_in(conflict, conflict.sentence)

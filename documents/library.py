@@ -103,7 +103,7 @@ def _store(project: Project, folder: str, path: str, digest: str, parts: list[re
 
 def _add_folder(project: Project, root: Path, report: Report) -> None:
     paths = {_stored(path.relative_to(root)): path for path in folders.files_in(root)}
-    with progress.step(f"Reading {len(paths):,} files", len(paths)) as advance:
+    with progress.step("Reading the files", len(paths)) as advance:
         for done, path in enumerate(paths.values(), 1):
             _add_from_disk(project, path, root, report, named=False)
             advance(done)

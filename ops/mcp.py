@@ -99,6 +99,8 @@ class Tools:
         """Record the person's answer to a pending question. Pass their own words, since Kith learns from them."""
         with transaction.atomic():
             asked = owned(Question, user := self.user, key=question_id).message
+            if asked.replies.filter(text=answer.strip()).exists():  # An agent may repeat a call.
+                return Success()
             said = conversations.Said(Message.Role.USER, answer, session_id=asked.conversation.session_id)
             [reply] = conversations.record(user, [said])
             reply.reply_to = asked

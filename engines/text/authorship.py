@@ -18,7 +18,7 @@ HANDS_OVER = re.compile(
 )
 ASKS_FOR_TEXT = re.compile(
     r"\b(?:translate|proofread|rewrite|reword|rephrase|how (?:do|would) (?:you|i) say|tradu[zç]\w*|reescrev[ae]|"
-    r"como se diz|(?:write|draft|compose|continue|tell|give|make up|escrev[ae]|redi[jg][ae]|cont[ae])\b"
+    r"como se diz|(?<!how do i )(?<!how to )(?<!should i )(?:write|draft|compose|continue|tell|give|make up|escrev[ae]|redi[jg][ae]|cont[ae])\b"
     r"(?! (?:me )?about\b)(?:(?!\b(?:your|honest|straight|tua|sua)\b)[^.?!\n]){0,40}"
     r"\b(?:story|stories|poem|haiku|song|lyrics|letter|e-?mail|message|note|speech|toast|scene|dialogue|monologue|bio|"
     r"post|review|essay|joke|caption|paragraph|reply|apology|história|poema|carta|mensagem|cena|diálogo|piada|texto))\b",

@@ -70,6 +70,10 @@ def test_a_pronoun_is_read_as_the_relative_that_was_asked_about():
     assert corrected("She is a vet.", "What does my sister do?") == "She is a vet."
 
 
+def test_asking_how_to_write_a_letter_is_no_request_for_one():
+    assert SLIP not in corrected(SLIP, "How do I write a letter to my bank?")
+
+
 def test_an_emoji_after_the_last_full_stop_is_checked_too():
     assert "🎉" not in Guard([ABMItem(type="VOICE", text="I don't use emojis.")]).correct("Well done! 🎉")
 

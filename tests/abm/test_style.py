@@ -11,7 +11,16 @@ def undo(person, message):
     person.browser.post(f"/m/{message.pk}/claim/", {"claim": message.derived.get().object_id, "undo": 1})
 
 
-@pytest.mark.parametrize("said", ["be briefer", "Thanks. Could you be more concise, please?", "Seja mais breve."])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "be briefer",
+        "Thanks. Could you be more concise, please?",
+        "Seja mais breve.",
+        "Keep it short",
+        "Podes ser mais breve?",
+    ],
+)
 def test_a_request_about_style_revises_the_voice_before_the_reply(ana, model, said):
     ana.say(said)
 
@@ -54,3 +63,11 @@ def test_a_request_that_is_edited_away_is_taken_back(ana):
     revising.edit(ana.say("Be briefer.").reply_to, "Hello.")
 
     assert canon(ana) == before
+
+
+def test_an_unwanted_emoji_goes_and_its_sentence_stays(ana, model):
+    ana.say("No more emojis.")
+    model.will("chat", "Congratulations, that is huge 🎉 What comes next? Do tell.")
+
+    assert ana.say("I passed!").text == "Congratulations, that is huge What comes next? Do tell."
+    assert len(model.asked("chat")) == 2

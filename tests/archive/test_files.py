@@ -143,6 +143,22 @@ def test_a_card_without_a_name_keeps_the_companions(ana, bring):
     assert ABMItem.objects.last().text == "I am calm."
 
 
+def test_a_cards_markup_and_pronouns_stay_out_of_its_claims(ana, bring):
+    bring(
+        {
+            "name": "Zoé",
+            "description": "**Zoé is a captain.**\xa0She has a <b>parrot</b>.",
+            "scenario": "{{user}} meets Zoé.",
+        }
+    )
+
+    assert [claim.text for claim in ABMItem.objects.all()][-3:] == [
+        "I am a captain.",
+        "I have a parrot.",
+        "The person I talk with meets Zoé.",
+    ]
+
+
 def test_curiosity_settings_apply_and_undo_spares_later_changes(ana, bring):
     given = {
         "maxOpenQuestions": 0,

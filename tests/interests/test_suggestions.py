@@ -40,7 +40,7 @@ def test_the_reason_follows_the_history(ana, model, clock):
 
     talk(ana, model, "I love making pottery.", "pottery")
     talk(ana, model, "Tell me about pottery glazes.")
-    assert reason() == "It has come up in 2 conversations."
+    assert reason() == "It has come up twice."
     clock.shift(timedelta(days=21))
     assert reason() == "It last came up 3 weeks ago."
     ana.run("interests", "engaged", "pottery")

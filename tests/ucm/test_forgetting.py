@@ -172,3 +172,11 @@ def test_undo_of_a_fact_that_has_since_been_replaced_revives_nothing(ana, model,
     press(ana, said, UserFact.objects.get(text="I live in Rome."), undo=1)
 
     assert (facts(ana), facts(ana, "replaced")) == (["I live in Lima."], ["I live in Oslo."])
+
+
+def test_a_conversation_loses_a_title_that_gives_the_fact_away(ana, model):
+    conversation = teach(ana, model, DOG).conversation
+    forget_fact(ana)
+    conversation.refresh_from_db()
+
+    assert "Biscuit" not in str(conversation)

@@ -27,7 +27,7 @@ class Command(KithCommand):
         if failed := pending.exclude(error="").first():
             raise KithError(failed.error)
         total = Passage.objects.filter(user__in=people).count()
-        return Result({"embedded": waiting, "passages": total}, f"Embedded {waiting:,} of {total:,} passages.")
+        return Result({"embedded": waiting, "passages": total}, f"Passages in the index, all embedded: {total:,}.")
 
 
 def _rebuild(user: User) -> None:
