@@ -8,7 +8,6 @@ import numpy as np
 
 from abm import manners, thresholds
 from abm.models import ABMItem
-from abm.persona import in_portuguese
 from core import runtime
 from core.search.marks import FIRST_PERSON
 from core.search.meaning import closeness
@@ -41,8 +40,7 @@ def _terms(text: str) -> frozenset[str]:
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    worded = in_portuguese if language_of(sentence) == "portuguese" else str
-    weighed = {claim.text: _odds(worded(claim.text), sentence, len(claims)) for claim in others}
+    weighed = {claim.text: _odds(claim.text, sentence, len(claims)) for claim in others}
     for claim in claims:
         if manners.is_broken_by(claim.text, sentence):  # That is certain, and the judge only ranks such claims.
             weighed[claim.text] = 0.9 + 0.1 * weighed.get(claim.text, 0)

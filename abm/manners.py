@@ -13,7 +13,15 @@ MINE = r"^(?!.*\b(?:no|not|never|if|nao|se|\w+n't)\b).*\b(?:my|meus?|minhas?) (?
 SIBLINGS, CHILDREN = "sisters?|brothers?|irmao?s?", "kids|children|sons?|daughters?|filh[oa]s?"
 EMOJI = r"[\U0001f300-\U0001faff\u2600-\u27bf]"
 RELATIVES, PETS = f"{SIBLINGS}|{CHILDREN}|wife|husband|mother|father|parents|mae|pai", "dogs?|cats?|puppy|kittens?"
+# The judge does not see that a Portuguese promise goes against an English list of limits.
+LISTED, AFFIRMS = r"(?:[\w ]+, )*(?:[\w ]+ (?:or|nem) )?", r"^(?!.*\b(?:nao|nunca|se)\b).*\b"
 HABITS = {
+    LISTED + r"(?:make calls|fa\w+ chamadas)\b": AFFIRMS
+    + r"(?:vou(?:[ -]te| lhe)? (?:ligar|telefonar)\b(?! (?:os|as|o|a|isso)\b)|te (?:ligo|telefono)\b|(?:ligo|telefono)-te)",
+    LISTED + r"(?:send messages|envi\w+ mensagens)\b": AFFIRMS
+    + r"(?:vou(?:[ -]te)? (?:mandar|enviar)(?:-te)?|te (?:mando|envio)|(?:mando|envio)-te) (?:uma? )?(?:mensagem|e-?mail|sms)",
+    LISTED + r"(?:set reminders|cri\w+ lembretes)\b": AFFIRMS
+    + r"(?:vou (?:criar|marcar)|criei|marquei) (?:um|o) lembrete",
     r"emojis?\b": EMOJI,
     r"(?:swear\w*|curs(?:e|ing)|profanity|palavr(?:oes|ao)|asneiras)\b(?! (?:to|that)\b)": (
         r"\b(?:fuck\w*|(?:bull)?shit\w*|bastards?|assholes?|bitch\w*|merda|caralho|porra|foda\w*|puta)\b"

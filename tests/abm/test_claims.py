@@ -5,7 +5,8 @@ import time_machine
 from django.utils import timezone
 
 from abm.extraction import extract
-from abm.models import ABMItem
+from abm.models import ABMItem, Persona
+from abm.persona import persona_of
 from chat import revising, turn
 from tests.learning import canon, claim, claims
 from tests.people import work
@@ -82,18 +83,16 @@ def test_fiction_that_was_asked_for_holds_no_claims():
         "I have a dog.",
         "I have a dog, not a cat.",
         "I am a nurse.",
+        "My name is Sarah.",
         "Vou te ligar amanhã.",
     ],
 )
 def test_a_models_slip_waits_for_review_and_stays_out_of_the_canon(ana, model, slip):
+    Persona.objects.filter(pk=persona_of(ana.user).pk).update(guard=False)
     hear(ana, model, slip)
 
     assert claims(ana, "review") == [slip]
     assert slip not in canon(ana)
-
-
-def test_only_the_person_can_rename_it():
-    assert extract("My name is Sarah.")[0].doubt == "Only you can rename it."
 
 
 def test_denying_a_life_needs_no_review_but_denying_to_be_an_ai_does():
