@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from core import audit, jobs, llm, runtime
+from core import audit, jobs, llm
 from core.errors import ForbiddenError, InvalidError
 from core.forgetting import hold_memory
 from core.models import Job, Kind, Message, Project, User
@@ -17,7 +17,7 @@ from core.search.indexing import index
 from core.search.query import Query
 from engines.text.cleaning import storable
 from engines.text.secrets import has_secret
-from ucm import history, thresholds, timing
+from ucm import comparison, history, thresholds, timing
 from ucm.models import MAX_LENGTH, UserFact
 from ucm.standing import is_standing
 
@@ -112,12 +112,7 @@ def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
     current = (own.active() | own.filter(ended_at__gte=fact.said_at)).order_by("ended_at")
     if twin := current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$").first():
         return twin
-    for other in neighbours:
-        numbers, known = (set(re.findall(r"\d+", each.text)) for each in (fact, other))
-        differs = numbers and known and not numbers <= known
-        if not differs and runtime.judge().relate(other.text, fact.text).same >= thresholds.SAME:
-            return other
-    return None
+    return next((other for other in neighbours if comparison.says_the_same(other.text, fact.text)), None)
 
 
 def _reinforce(fact: UserFact, repeat: UserFact, statement: Statement) -> UserFact:
@@ -144,11 +139,11 @@ def _came_from(fact: UserFact, statement: Statement) -> bool:
 def _settle(fact: UserFact, other: UserFact) -> bool:
     """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
     earlier, later = (other, fact) if other.confirmed_at <= fact.said_at else (fact, other)
-    odds = runtime.judge().relate(earlier.text, later.text).replaces
+    odds = comparison.odds_of_replacing(earlier.text, later.text)
     # Three weeks in Lisbon must not end a home in Oslo, which would then be lost for good.
     is_interlude = later.expires_at and not (later.happened_on or earlier.expires_at)
     stands = earlier.is_protected or is_interlude
-    if odds >= thresholds.REPLACES and not stands:
+    if odds >= thresholds.REPLACES and not stands and comparison.plainly_replaces(earlier.text, later.text):
         at = later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at
         history.retire(earlier, at, successor=later)
         return earlier is other
