@@ -41,7 +41,8 @@ def fill(person, word, model):
     model.will("chat", f"Great to hear that {word} suits you! I never give advice about {word} {MARKUP}.")
     model.will("Found", {"facts": [f"I grow {word} for a living."]})
     model.will("Topics", {"topics": [word, f"{word} tea"]}, {"topics": [word]})
-    model.will("Drafted", {"question": f"How did you come to grow {word} for a living?"})
+    # The first lead is drawn by chance, and this question may suit only the second.
+    model.defaults["Drafted"] = {"question": f"How did you come to grow {word} for a living?"}
     model.defaults["Finding"] = {"finding": f"{word} likes shade {MARKUP}.", "next": word, "done": True}
     reply = person.say(f"{MARKUP} I grow {word} for a living. I love {word} tea.", f"{word}-session")
     work()

@@ -82,7 +82,7 @@ class Home:
     def processes(self):
         """Every process of this home, whoever started it."""
         found = []
-        for process in psutil.process_iter(["environ", "cwd", "status"]):
+        for process in psutil.process_iter(["environ", "cwd", "status", "name"]):
             home, cwd = (process.info["environ"] or {}).get("KITH_HOME"), process.info["cwd"] or "/"
             if process.info["status"] != "zombie" and (home == str(self.path) or Path(cwd).is_relative_to(self.path)):
                 found.append(process)
@@ -147,7 +147,7 @@ def test_workers_learn_no_words_are_logged_or_sent_out_and_a_killed_kith_is_rest
     assert home.hosts_called() - {"0.0.0.0"} == {"127.0.0.1"}  # waitress parses its default address.
 
     home.running.kill()
-    eventually(lambda: {process.name() for process in home.processes()} == {"postgres"})
+    eventually(lambda: {process.info["name"] for process in home.processes()} == {"postgres"})
     home.json("restore", backup)
     assert [fact["sources"] for fact in home.json("facts")["facts"]] == [facts[0]["sources"]]
     assert home.processes() == []

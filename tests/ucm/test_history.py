@@ -44,6 +44,24 @@ def test_facts_that_can_both_hold_both_stay(ana):
     assert facts(ana) == ["I play chess.", "I play tennis."]
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("I am lactose intolerant.", "I only wear clothing made from organic, vegan materials."),
+        ("I have a severe sesame allergy.", "I am allergic to shellfish, so I strictly avoid crab and lobster."),
+        (
+            "I avoid gym classes that involve jumping, due to my knees.",
+            "I refuse to do any sport that involves repetitive, monotonous movements.",
+        ),
+    ],
+)
+def test_aversions_add_up_however_alike_they_sound(ana, pair):
+    for text in pair:
+        give(ana, text)
+
+    assert facts(ana) == sorted(pair)
+
+
 def test_an_import_is_dated_by_when_it_was_said(ana, model):
     give(ana, "I live in Oslo.", at="2025-01-01T12:00:00Z")
     model.will("Found", {"facts": ["I moved to Rome yesterday."]})
