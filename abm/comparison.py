@@ -1,5 +1,6 @@
 """Compares a sentence with claims: embeddings choose the few that the judge then reads."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import sqrt
@@ -16,6 +17,9 @@ from engines.text.language import language_of
 from engines.text.terms import passage_terms
 
 LIMITS = ("body", "reach")
+# The judge takes any words on a subject for advice about it, and an open question gives none.
+ONLY_ASKS = re.compile(r"(?:How|What|When|Where|Who|Which|Como|O que|Quando|Onde|Qual) (?!about\b).*\?")
+REFUSES_TO_GIVE = re.compile(r"\b(?:(?:never|not|don't) (?:give|offer)|(?:[Nn]ão|[Nn]unca) dou)\b")
 
 
 def nearest(sentence: str, claims: Sequence[ABMItem]) -> Sequence[ABMItem]:
@@ -40,6 +44,8 @@ def _terms(text: str) -> frozenset[str]:
 def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
+    if ONLY_ASKS.fullmatch(sentence) and not FIRST_PERSON.search(sentence):
+        others = [claim for claim in others if not REFUSES_TO_GIVE.search(claim.text)]
     weighed = {claim.text: _odds(claim.text, sentence, len(claims)) for claim in others}
     for claim in claims:
         if manners.is_broken_by(claim.text, sentence):  # That is certain, and the judge only ranks such claims.

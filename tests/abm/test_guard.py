@@ -78,6 +78,11 @@ def test_asking_how_to_write_a_letter_is_no_request_for_one():
     assert SLIP not in corrected(SLIP, "How do I write a letter to my bank?")
 
 
+def test_a_question_about_a_subject_is_no_advice_on_it():
+    guard = Guard([ABMItem(type="POLICY", text="I never give advice about gardening.")])
+    assert guard.objection("How did you come to take up gardening?") is None
+
+
 def test_an_emoji_after_the_last_full_stop_is_checked_too():
     assert "🎉" not in Guard([ABMItem(type="VOICE", text="I don't use emojis.")]).correct("Well done! 🎉")
 
