@@ -24,6 +24,7 @@ from tests.scripted import Stream
 
 ACCOUNTS, PEOPLE, SECONDS, EVERY, MODEL_SECONDS = 1000, 50, 300, 10, 2
 COMMANDS = ["facts", "search plan", "questions", "interests", "persona canon", "projects", "agent status", "audit"]
+RELOADS = 0.2  # The share of turns after which a person loads the whole page again.
 IDLE_SECONDS = 60
 REPLY = "That sounds like a good plan for the week. Tell me how it goes."
 
@@ -92,10 +93,10 @@ def crowd(home: Path, model: Any) -> None:
         browser.cookies.update(cookies[token])
         for number, text in enumerate(random.sample(lines("ordinary"), SECONDS // EVERY)):
             time.sleep(max(due + number * EVERY - time.monotonic(), 0))
-            for times, response in (
-                (turns, http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"})),
-                (pages, browser.get("/", follow_redirects=True)),
-            ):
+            answers = [(turns, http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"}))]
+            if random.random() < RELOADS:
+                answers.append((pages, browser.get("/", follow_redirects=True)))
+            for times, response in answers:
                 statuses[401 if "login" in response.url.path else response.status_code] += 1
                 times.append(response.elapsed.total_seconds())
 

@@ -17,6 +17,7 @@ from django.utils.module_loading import autodiscover_modules
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
+from core import runtime
 from core.db.locks import advisory_lock
 from core.models import Job, User
 from engines.errors import KithError, NotReadyError
@@ -88,6 +89,7 @@ def drain() -> None:
         if time.monotonic() > deadline:
             wake_workers()
             return
+    runtime.close_judge_when_idle()
 
 
 def finish(jobs: QuerySet[Job]) -> Iterator[Job]:

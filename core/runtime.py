@@ -17,7 +17,10 @@ from engines.local_model.server import ModelServer
 # A command sets up whatever it needs. The web server and the workers leave that to `start`.
 may_set_up = False
 
+JUDGE_IDLE_SECONDS = 45
+
 _opening = threading.Lock()
+_closing: list[threading.Timer] = []
 _open_embedder = cache(embedders.Embedder)
 _open_judge = cache(judges.Judge)
 _open_server = cache(ModelServer)
@@ -34,6 +37,15 @@ def judge() -> judges.Judge:
     _require("judge", judges.locate(settings.KITH_CACHE), lambda: judges.prepare(settings.KITH_CACHE))
     with _opening:
         return _open_judge(settings.KITH_CACHE)
+
+
+def close_judge_when_idle() -> None:
+    """A worker's copy holds a quarter of a gigabyte, and nobody waits for the second that it takes to open again."""
+    while _closing:
+        _closing.pop().cancel()
+    _closing.append(timer := threading.Timer(JUDGE_IDLE_SECONDS, _open_judge.cache_clear))
+    timer.daemon = True
+    timer.start()
 
 
 def model_server() -> ModelServer:

@@ -20,6 +20,8 @@ from ops import preparation
 
 # Each child reads this pipe, whose other end closes when the supervisor dies, however it dies.
 SUPERVISED = "KITH_SUPERVISED"
+# Otherwise glibc keeps an arena for each of the web server's threads, and never gives a closed model's memory back.
+FRUGAL_MALLOC = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": "262144", "MALLOC_TRIM_THRESHOLD_": "8000000"}
 STOP_SECONDS = 2
 RESTART_PAUSE = 1
 
@@ -56,7 +58,7 @@ class Child:
         self._process = subprocess.Popen(
             [*module_command("config.cli"), *self._arguments],
             stdin=subprocess.PIPE,
-            env=os.environ | {SUPERVISED: "1"},
+            env=FRUGAL_MALLOC | os.environ | {SUPERVISED: "1"},
             pass_fds=self._pass_fds,
             start_new_session=True,
         )

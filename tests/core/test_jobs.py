@@ -6,7 +6,7 @@ import pytest
 import time_machine
 from django.db import connection
 
-from core import jobs, llm
+from core import jobs, llm, runtime
 from core.models import Job, ModelCall, Project
 from engines.llm.request import Request, turn
 from tests.curating import act
@@ -155,3 +155,12 @@ def test_two_workers_never_run_one_job(transactional_db, queue):
     with ThreadPoolExecutor(2) as workers:
         list(workers.map(worker, range(2)))
     assert sorted(done) == [1, 2]
+
+
+def test_a_worker_closes_the_judge_once_it_has_nothing_to_do(db, monkeypatch):
+    monkeypatch.setattr(runtime, "JUDGE_IDLE_SECONDS", 0)
+    opened = runtime.judge()
+    jobs.drain()
+    runtime._closing[0].join()
+
+    assert runtime.judge() is not opened
