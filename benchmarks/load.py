@@ -49,7 +49,7 @@ def cookie(token: str) -> dict[str, str]:
 
 
 def busy(home: Path, model: Any) -> None:
-    """How fast commands answer, and then the chat while the same person imports and is learned from."""
+    """What an idle Kith uses, how fast commands answer, and then the chat while the same person imports and is learned from."""
     kith, [token] = Kith(home, KITH_TURNS_PER_MINUTE="1000"), tokens("busy", 1)
     kith.start()
     http, texts = kith.client(token), cycle(lines("ordinary"))
@@ -69,6 +69,7 @@ def busy(home: Path, model: Any) -> None:
     try:
         print(f"A whole turn with nothing else to do: {turns(seconds(25))}")
         kith.run("work")
+        idle(kith)
         for command in COMMANDS:
             run = partial(subprocess.check_output, [*KITH, *command.split(), "--user=busy-0"], env=kith.env)
             print(f"kith {command}: {median(repeat(run, number=1, repeat=3)):.1f} s")
