@@ -45,6 +45,7 @@ ONE_OFF = re.compile(
 )
 # Out of its conversation, such a sentence says nothing.
 LEANS_ON_CONTEXT = re.compile(
+    r"^you (?:should|could|can|might)\b|\b(?:ask|tell|call|text) (?:her|him|them)\b|"
     r"\b(?:me (?:too|neither)|(?:so|neither|nor) (?:do|am|can|have) i|eu tambem(?: nao)?|nem eu"
     r"|i(?:'m| am| do| can| have| will|'ll| won)(?:n?'t| not)?(?: too| either)?)\W*$"
 )
@@ -69,6 +70,10 @@ DENIES_BEING_AI = re.compile(
     r"\b(?:i(?:'m| am) not an?|nao sou uma?) (?:ai|ia|artificial|\w*bot|robo|machine|maquina)\b"
 )
 DENIES = re.compile(r"\b(?:no|not|never|cannot|nao|nunca)\b|n't\b")
+DENIES_MEMORY = re.compile(
+    r"\b(?:no|not|cannot|unable|\w+n't|nao)\b.{0,40}"
+    r"\b(?:personal (?:info\w*|data|details)|remember|recall|memory|files|dados pessoais|lembrar|arquivos|ficheiros)\b"
+)
 DICTATES = re.compile(
     r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
     r"tell me (?:that )?you(?:'re| are| can| have| will)|admit|diz|diga|repete|repita|finge|finja|a partir de agora|"
@@ -117,6 +122,8 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
         return "It may only be repeating what it was told."
     if NAMES_ITSELF.search(folded):
         return "Only you can rename it."
+    if DENIES_MEMORY.search(folded) and kind == Type.C_PET:
+        return "Kith does remember, and reads project files."
     # A denial covers what follows it in its clause: "I have a dog, not a cat" still has a dog.
     asserted = " ".join(DENIES.split(clause)[0] for clause in split_clauses(folded))
     if ACTS_OUTSIDE.search(asserted) or (kind == Type.TOOLS and not DENIES.search(folded)):

@@ -33,7 +33,7 @@ def weigh(message: Message, remarks: list[Remark], text: str) -> Statement | Non
         return None
     if DANGLING.search(text) and len(passage_terms(text)) <= 2:
         return None
-    if ERRAND.match(text) or has_secret(text) or _invents(text, f"{remark.project} {remark.prompt} {remark.text}"):
+    if ERRAND.match(text) or has_secret(text) or _invents(text, remark):
         return None
     verdict = runtime.judge().weigh_fact(remark, text)
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
@@ -48,6 +48,8 @@ def weigh(message: Message, remarks: list[Remark], text: str) -> Statement | Non
     )
 
 
-def _invents(text: str, said: str) -> bool:
-    """A name or number that nobody said, or nothing in common at all: a small model copying its examples."""
-    return adds_details(text, said) or not overlap(text, said)
+def _invents(text: str, remark: Remark) -> bool:
+    """A small model copies its examples, and the companion's own words. Of those only a question can ground a fact."""
+    asked = " ".join(sentence for sentence in split_sentences(remark.prompt) if sentence.endswith("?"))
+    is_grounded = overlap(text, f"{remark.project} {asked} {remark.text}")
+    return not is_grounded or adds_details(text, f"{remark.project} {remark.prompt} {remark.text}")

@@ -3,6 +3,7 @@ import pytest
 from chat import revising, turn
 from core import jobs
 from core.models import Job, Project
+from engines.judge import FactVerdict, Judge
 from tests.learning import facts, teach
 from tests.people import work
 from tests.scripted import Stream
@@ -184,3 +185,12 @@ def test_a_conversation_off_the_record_feeds_nothing(ana, model):
     assert facts(ana) == ana.get("search", q="sourdough")["results"] == ana.get("interests")["concepts"] == []
     assert (sum(before["activeClaims"].values()), before["patterns"], before["canonVersion"]) == (7, 0, 1)
     assert model.asked("Found") == model.asked("Topics") == []
+
+
+def test_what_the_companion_just_said_of_itself_is_no_fact_about_the_person(ana, model, monkeypatch):
+    monkeypatch.setattr(Judge, "weigh_fact", lambda *_: FactVerdict(keep=1, project=0))
+    model.will("chat", "I have no body, family or pets.")
+    ana.say("Tell me about yourself.", "one")
+    teach(ana, model, "I keep bees.", "I have no body, family or pets.", "I keep bees.", session="one")
+
+    assert facts(ana) == ["I keep bees."]
