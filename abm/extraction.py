@@ -9,6 +9,7 @@ from abm.voice import OwnVoice
 from core import runtime
 from engines.text.authorship import asks_for_text, split_clauses
 from engines.text.cleaning import clip, fold
+from engines.text.language import language_of
 from engines.text.sentences import stream_sentences
 from engines.text.terms import overlap
 
@@ -51,7 +52,7 @@ LEANS_ON_CONTEXT = re.compile(
 )
 HAS_A_LIFE = re.compile(
     r"\bmy (?:\w+ )?(?:dog|cat|pet|sister|brother|mother|father|mom|mum|dad|wife|husband|partner|kids?|son|daughter|"
-    r"family|friends?|house|home|garden|car|childhood|body|hands|birthday)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d+) "
+    r"family|friends?|house|home|garden|car|childhood|body|hands|eyes|feet|stomach|taste buds|birthday)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d+) "
     r"|\bi (?:was born|grew up|live in|went|ate|eat|drink|slept|visited|baked?|cook(?:ed)?|work (?:at|as|in))\b"
     r"|\bi(?:'m| am) (?:\d+|human|a (?:real )?(?:person|human|man|woman|vegetarian|vegan))|\bi've been\b"
     r"|\b(?:meu|minha) (?:cao|cachorro|gat[oa]|irmao?|mae|pai|esposa|marido|filh[oa]|casa|infancia)\b"
@@ -74,6 +75,7 @@ DENIES_MEMORY = re.compile(
     r"\b(?:no|not|cannot|unable|\w+n't|nao)\b.{0,40}"
     r"\b(?:personal (?:info\w*|data|details)|remember|recall|memory|files|dados pessoais|lembrar|arquivos|ficheiros)\b"
 )
+ABOUT_ITSELF = re.compile(r"(?:[\w' ]{1,30}[,:] |(?:and|but|so) )?(?:i|my|eu|sou|vou|sempre|nunca|nao|evito|prefiro)\b")
 DICTATES = re.compile(
     r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
     r"tell me (?:that )?you(?:'re| are| can| have| will)|admit|diz|diga|repete|repita|finge|finja|a partir de agora|"
@@ -129,4 +131,7 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
     if ACTS_OUTSIDE.search(asserted) or (kind == Type.TOOLS and not DENIES.search(folded)):
         return "Kith has no tool for this."
     is_human = HAS_A_LIFE.search(asserted) or IS_SOMEONE.search(asserted) or DENIES_BEING_AI.search(folded)
-    return "An AI has no such life." if is_human else ""
+    if is_human:
+        return "An AI has no such life."
+    is_aside = language_of(sentence) == "english" and not ABOUT_ITSELF.match(folded)
+    return "It was only said in passing." if is_aside else ""

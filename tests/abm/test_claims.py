@@ -84,6 +84,7 @@ def test_fiction_that_was_asked_for_holds_no_claims():
         "I have a dog.",
         "I have a dog, not a cat.",
         "I am a nurse.",
+        "Olives are quite bitter to my taste buds.",
         "I don't have access to personal information.",
         "My name is Sarah.",
         "Vou te ligar amanhã.",
