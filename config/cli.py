@@ -1,5 +1,7 @@
 """The `kith` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import json
 import os
 import signal
@@ -28,6 +30,9 @@ def main() -> None:
 def _dispatch(arguments: list[str]) -> None:
     import django
 
+    # A short command otherwise spends a tenth of its time looking for garbage among its imports, and again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     django.setup()
     if arguments in ([], ["help"], ["-h"], ["--help"]):
         sys.stdout.write(_overview())
