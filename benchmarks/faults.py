@@ -24,7 +24,7 @@ import json
 print(json.dumps({
     "stored": list(Message.objects.filter(role="user").values_list("request_id", flat=True)),
     "typing": Message.objects.filter(status="writing").count(),
-    "jobs": Job.objects.exclude(kind="warm").count(),
+    "jobs": list(Job.objects.exclude(kind="warm").values_list("kind", "attempts", "interruptions", "error")),
     "learned": AuditEvent.objects.filter(event__in=["fact_added", "fact_reinforced"]).count(),
 }))
 """

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
@@ -27,6 +27,8 @@ Store = Callable[[], object]
 Handler = Callable[[int], Store | None]
 
 MAX_ATTEMPTS = 3
+# A worker or a database that dies under a job is seldom the job's doing, so that is given more tries.
+MAX_INTERRUPTIONS = 12
 RETRY_DELAY = timedelta(seconds=30)
 DRAIN_SECONDS = 120
 MAX_WAKE_UPS = 4
@@ -56,14 +58,14 @@ def enqueue(
         rows,
         update_conflicts=True,
         unique_fields=["kind", "object_id"],
-        update_fields=["priority", "run_at", "attempts", "parked", "error", "ticket"],
+        update_fields=["priority", "run_at", "attempts", "interruptions", "parked", "error", "ticket"],
     )
     if rows and at is None:
         wake_workers()
 
 
 def retry(jobs: QuerySet[Job]) -> int:
-    count = jobs.update(parked=False, attempts=0, run_at=timezone.now())
+    count = jobs.update(parked=False, attempts=0, interruptions=0, run_at=timezone.now())
     if count:
         wake_workers()
     return count
@@ -130,13 +132,14 @@ def _alike(job: Job) -> QuerySet[Job]:
 def _run(job: Job) -> None:
     autodiscover_modules("tasks")
     row = Job.objects.filter(pk=job.pk, ticket=job.ticket)
-    if job.attempts >= MAX_ATTEMPTS:
+    if job.interruptions >= MAX_INTERRUPTIONS:
         job.error = "This job stopped its worker each time it ran."
         row.update(parked=True, error=job.error)
         return
-    # Counted first, so that a job that kills its worker cannot loop.
-    job.attempts, job.error = job.attempts + 1, ""
-    row.update(attempts=job.attempts)
+    # Counted first and taken back afterwards, so that a job that kills its worker cannot loop.
+    job.error = ""
+    row.update(interruptions=F("interruptions") + 1)
+    link = connection.connection
     try:
         store = _handlers[job.kind](job.object_id)
         with transaction.atomic():
@@ -148,13 +151,16 @@ def _run(job: Job) -> None:
         seconds = getattr(error, "retry_after", None)
         job.attempts, job.error = 0, str(error)
         run_at = timezone.now() + (timedelta(seconds=seconds) if seconds else RETRY_DELAY)
-        row.update(attempts=F("attempts") - 1, error=job.error, run_at=run_at)
+        row.update(interruptions=0, error=job.error, run_at=run_at)
         if seconds:  # The rest would only be told the same.
             _alike(job).filter(run_at__lt=run_at).update(error=job.error, run_at=run_at)
     except Exception as error:  # One job's failure must not stop the queue.
-        job.error = explain(error)
+        if connection.connection is not link or link.closed:  # The job's lock has gone with it.
+            raise
+        job.attempts, job.error = job.attempts + 1, explain(error)
         run_at = timezone.now() + RETRY_DELAY * 4 ** (job.attempts - 1)
-        row.update(error=job.error, run_at=run_at, parked=job.attempts >= MAX_ATTEMPTS)
+        parked = job.attempts >= MAX_ATTEMPTS
+        row.update(attempts=job.attempts, interruptions=0, error=job.error, run_at=run_at, parked=parked)
     except BaseException:  # Nor is being shut down its fault.
-        row.update(attempts=F("attempts") - 1)
+        row.update(interruptions=0)
         raise

@@ -10,6 +10,7 @@ from django.conf import settings
 from core import model_choice
 from engines import embedder as embedders
 from engines import judge as judges
+from engines import memory
 from engines.errors import NotReadyError
 from engines.local_model import weights
 from engines.local_model.server import ModelServer
@@ -43,9 +44,14 @@ def close_judge_when_idle() -> None:
     """A worker's copy holds a quarter of a gigabyte, and nobody waits for the second that it takes to open again."""
     while _closing:
         _closing.pop().cancel()
-    _closing.append(timer := threading.Timer(JUDGE_IDLE_SECONDS, _open_judge.cache_clear))
+    _closing.append(timer := threading.Timer(JUDGE_IDLE_SECONDS, _close_judge))
     timer.daemon = True
     timer.start()
+
+
+def _close_judge() -> None:
+    _open_judge.cache_clear()
+    memory.give_back()
 
 
 def model_server() -> ModelServer:

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from engines import memory
+
 Floats = NDArray[np.float32]
 
 
@@ -24,6 +26,8 @@ class Encoder:
         settings = tokenizers.Tokenizer.from_file(str(tokenizer))
         settings.padding, settings.truncation = None, tokenizers.Truncation(max_tokens)
         self._tokenizer = settings.compile()
+        del settings
+        memory.give_back()
 
     def run(self, text: str | tuple[str, str]) -> Floats:
         """The first output for one text or pair. On a CPU, batches gain less than their padding costs."""

@@ -293,6 +293,7 @@ class Migration(migrations.Migration):
                 ),
                 ("run_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("interruptions", models.PositiveSmallIntegerField(default=0)),
                 (
                     "parked",
                     models.BooleanField(default=False, help_text="It kept failing, and waits for you to retry it."),

@@ -22,6 +22,7 @@ class Job(Owned):
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
     run_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveSmallIntegerField(default=0)
+    interruptions = models.PositiveSmallIntegerField(default=0)
     parked = models.BooleanField(default=False, help_text="It kept failing, and waits for you to retry it.")
     error = models.TextField(blank=True)
     # New with each request, so that one made while the job runs is not completed by that run.

@@ -1,10 +1,11 @@
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
-from django.db import connection
+from django.db import OperationalError, connection
 
 from core import jobs, llm, runtime
 from core.models import Job, ModelCall, Project
@@ -82,13 +83,21 @@ def test_a_failing_job_stores_nothing_is_parked_without_its_words_and_can_be_ret
     assert not Job.objects.exists()
 
 
-def test_a_job_that_keeps_killing_its_worker_is_parked(queue):
+@pytest.mark.parametrize(("crashes", "finishes"), [(jobs.MAX_ATTEMPTS + 1, True), (jobs.MAX_INTERRUPTIONS, False)])
+def test_a_job_outlasts_crashes_unless_it_crashes_every_time(transactional_db, queue, crashes, finishes):
+    def lose_the_database(pk):
+        connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    queue(lose_the_database)
+    for _ in range(crashes):
+        with pytest.raises(OperationalError):
+            jobs.drain()
+        connection.close()
     done = []
-    queue(done.append)
-    Job.objects.update(attempts=jobs.MAX_ATTEMPTS)
+    jobs._handlers["trial"] = done.append
     jobs.drain()
 
-    assert (done, Job.objects.get().parked) == ([], True)
+    assert (done, [job.parked for job in Job.objects.all()]) == (([1], []) if finishes else ([], [True]))
 
 
 def test_a_job_waits_for_a_model_that_is_down_however_long_it_takes(model, queue, ask_model, clock):
@@ -157,10 +166,10 @@ def test_two_workers_never_run_one_job(transactional_db, queue):
     assert sorted(done) == [1, 2]
 
 
-def test_a_worker_closes_the_judge_once_it_has_nothing_to_do(db, monkeypatch):
+def test_a_worker_frees_the_judge_once_it_has_nothing_to_do(db, monkeypatch):
     monkeypatch.setattr(runtime, "JUDGE_IDLE_SECONDS", 0)
-    opened = runtime.judge()
+    opened = weakref.ref(runtime.judge())
     jobs.drain()
     runtime._closing[0].join()
 
-    assert runtime.judge() is not opened
+    assert opened() is None
