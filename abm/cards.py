@@ -55,7 +55,7 @@ def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
 
 def _own_voice(sentence: str, name: str) -> str:
     """“Pip loves rain” becomes “I love rain”. With a verb that it does not know, the name stays."""
-    text = re.sub(CHARACTER, lambda _: name, " ".join(sentence.split()).replace("’", "'"), flags=re.IGNORECASE)
+    text = re.sub(CHARACTER, lambda _: name, sentence.replace("’", "'"), flags=re.IGNORECASE)
     subject = rf"^(?:{re.escape(name)}|She|He)"
     if re.match(rf"{subject} {ADVERB}(?:{VERB}|(?:{UNCHANGED})\b)", text):
         text = re.sub(rf"((?:^I|\band|\bbut) {ADVERB})({VERB})", _conjugate, re.sub(subject, "I", text))

@@ -75,10 +75,8 @@ def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
 
 
 def _say_the_same(one: str, other: str) -> bool:
-    """In both orders, since “I have no siblings” only follows from having no family."""
     judge = runtime.judge()
-    is_same = all(judge.relate(*pair).same >= thresholds.SAME for pair in ((one, other), (other, one)))
-    return is_same and judge.contradicts(one, other) < 0.5
+    return judge.same(one, other) >= thresholds.SAME and judge.contradicts(one, other) < 0.5
 
 
 def same_words(one: str, other: str) -> bool:

@@ -31,8 +31,11 @@ class Finding:
     claim: ABMItem
     sentence: str
     odds: float
-    is_high: bool
-    mended: str | None = None  # What can be shown in its place with no second draft.
+    mended: str | None  # What can be shown in its place with no second draft.
+
+    @property
+    def is_high(self) -> bool:
+        return self.odds >= thresholds.HOLD_BACK
 
     @property
     def kind(self) -> str:
@@ -64,11 +67,12 @@ class Guard:
         conflicts = comparison.conflicts(words, self.claims)
         if not conflicts or self._was_excused(words):
             return None
-        grave = [pair for pair in conflicts if pair[1] >= thresholds.HOLD_BACK]
-        beyond_mending = [pair for pair in grave if manners.mended(pair[0].text, sentence) is None]
-        claim, odds = (beyond_mending or conflicts)[0]
-        self.findings.append(Finding(claim, sentence.strip(), odds, bool(grave), manners.mended(claim.text, sentence)))
-        return self.findings[-1] if grave else None
+        found = [
+            Finding(claim, sentence.strip(), odds, manners.mended(claim.text, sentence)) for claim, odds in conflicts
+        ]
+        worst = next((each for each in found if each.is_high and each.mended is None), found[0])
+        self.findings.append(worst)
+        return worst if worst.is_high else None
 
     def stand_in(self, finding: Finding, sentence: str) -> str:
         """The standing claim, to take the place of `sentence`. A claim is repeated only once in a reply."""

@@ -52,9 +52,12 @@ class Month:
         from abm import canon
         from chat import turn
         from core.models import Job
+        from curiosity.models import Question
 
+        asked = Question.objects.pending().order_by("priority", "pk").last() if session == "answer" else None
+        said = turn.Utterance(text, reply_to=asked.message) if asked else turn.Utterance(text, session, project)
         version, started = canon.current(self.user).version, time.monotonic()
-        reply = turn.accept(self.user, turn.Utterance(text, session, project))
+        reply = turn.accept(self.user, said)
         sentences = turn.answer(reply)
         next(sentences)
         wait = time.monotonic() - started
@@ -73,8 +76,7 @@ class Month:
         return reply
 
     def live(self, traveller: time_machine.Traveller) -> None:
-        from core import agents, projects
-        from core.models import User
+        from core import projects
         from documents import library
 
         novel = projects.create_project(self.user, "Skerrow")
@@ -86,10 +88,20 @@ class Month:
             for _, session, text in (line for line in script if line[0] == str(day)):
                 self.say(text, session, novel if session == "novel" else None)
             work()
-            traveller.shift(timedelta(hours=2))
-            agents.run("fact-expiry", User.objects.all())
-            if day % 2:
-                print(f"  [{agents.run('curiosity', User.objects.all())[1][0].note}]", flush=True)
+            for _ in range(23):
+                traveller.shift(timedelta(hours=1))
+                self.run_agents()
+
+    def run_agents(self) -> None:
+        from core import agents
+        from core.models import User
+        from curiosity.models import Question
+
+        before = list(Question.objects.values_list("pk", flat=True))
+        for name in ("fact-expiry", "curiosity", "curiosity-researcher"):
+            agents.run(name, User.objects.all())
+        for question in Question.objects.exclude(pk__in=before):
+            print(f"? {question}", flush=True)
 
     def report(self) -> None:
         from abm import canon

@@ -1,6 +1,6 @@
 """Streams the model's draft through the guard."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -13,13 +13,22 @@ from engines.text.sentences import stream_sentences
 if TYPE_CHECKING:
     from engines.llm.client import Client
 
+Write = Callable[[Request], Generator[str]]
 
-def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
+
+def sentences(client: "Client", read_back: Sequence[str], request: Request) -> Generator[str]:
+    """`read_back` are those of the person's facts that the model may repeat as if they were its own."""
+    with closing(client.stream(request)) as draft:
+        for sentence in stream_sentences(draft):
+            yield wording.turned_round(sentence, read_back)
+
+
+def guarded(write: Write, request: Request, guard: Guard) -> Generator[str]:
     """Yield sentences that may be shown. At a contradiction the rest is written again, once."""
     shown: list[str] = []
     conflict = None
-    with closing(client.stream(request)) as draft:
-        for sentence in stream_sentences(draft):
+    with closing(write(request)) as draft:
+        for sentence in draft:
             finding = guard.objection(sentence)
             if finding and finding.mended is None:
                 conflict = finding
@@ -30,17 +39,17 @@ def guarded(client: "Client", request: Request, guard: Guard) -> Generator[str]:
         # No canon was sent, as the host has not been agreed to. Nor may the claim be.
         yield guard.stand_in(conflict, conflict.sentence)
     elif conflict:
-        yield from _rewritten(client, request, guard, conflict, shown)
+        yield from _rewritten(write, request, guard, conflict, shown)
 
 
-def _rewritten(client: "Client", request: Request, guard: Guard, conflict: Finding, shown: list[str]) -> Iterator[str]:
+def _rewritten(write: Write, request: Request, guard: Guard, conflict: Finding, shown: list[str]) -> Iterator[str]:
     note = f'Stay true to what you have said about yourself: "{conflict.claim.text}"'
     if shown:
         note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'
     again = replace(request, messages=wording.with_note(request.messages, note))
     said, wrote = {"", *(sentence.strip() for sentence in shown)}, False
-    with closing(client.stream(again)) as draft:
-        for sentence in stream_sentences(draft):
+    with closing(write(again)) as draft:
+        for sentence in draft:
             # Further on, a blank line or a line of code may well be the same as an earlier one.
             if sentence.strip() in said and (not wrote or sentence.rstrip().endswith((".", "!", "?"))):
                 continue

@@ -84,7 +84,7 @@ def _opening(known: Background) -> list[Turn]:
     lines.append(f"Today is {timezone.localdate(timezone=user.profile.zone):%A %-d %B %Y}.")
     if project:
         lines.append(f"Their project “{project}” is open.")
-    return [turn("system", "\n".join(lines)), *(wording.told(standing) if is_small else [])]
+    return [turn("system", "\n".join(lines)), *(wording.told(standing, wording.WELCOMED) if is_small else [])]
 
 
 def _replay(conversation: Conversation, before: Message | None) -> list[Replayed]:

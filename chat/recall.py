@@ -47,7 +47,8 @@ def recall(message: Message, known: Background) -> list[Passage]:
     covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
     found = [*facts, *_said(query, covered), *_relevant(query.search([Kind.NOTE], 1))]
     files = _relevant(query.search([Kind.DOCUMENT], FILE_PASSAGES[small])) if message.project else []
-    seen, chosen, room = set(known.texts), [], MEMORY_TOKENS[small]
+    # The built-in model overlooks what stands at the top of its prompt.
+    seen, chosen, room = set(known.texts) - set(known.standing if small else []), [], MEMORY_TOKENS[small]
     for passage in found:
         if passage.text not in seen and (cost := count_tokens(wording.words(passage, message.text)) + 5) <= room:
             chosen.append(passage)

@@ -3,14 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
 
 from abm import echo, style
 from abm import guard as guards
-from chat import prompt, recall, replies, wording
-from chat.drafting import guarded
+from chat import drafting, prompt, recall, replies, wording
 from core import consent, conversations, jobs, llm, throttle
 from core.errors import InvalidError
 from core.forgetting import hold_memory, withhold
@@ -21,6 +21,7 @@ from curiosity import questions
 from curiosity.models import Note
 from engines.llm.errors import ModelError, TooLongError
 from engines.llm.request import Request, turn
+from engines.text.authorship import asks_for_text
 from engines.text.terms import overlap
 from ucm import curation, requests
 from ucm import recall as fact_recall
@@ -85,7 +86,9 @@ def answer(reply: Message) -> Generator[str]:
             writer.remember(recalled)
             guard = guards.guard_for(user, message.text)
             with llm.speaking():
-                yield from map(writer.add, echo.unparroted(_sentences(user, request, guard, writer), message))
+                client = llm.foreground(user, "chat", writer.is_stopped)
+                write = partial(drafting.sentences, client, _may_be_read_back(message, recalled))
+                yield from map(writer.add, echo.unparroted(_sentences(write, request, guard, reply), message))
             if not reply.text.strip():
                 raise ModelError("The model answered with no text, so try again.")
             writer.remember([hit.passage for hit in looked_up])
@@ -124,14 +127,19 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
     return replace(request, messages=known.followed_by(last), tools=tools), recalled, looked_up
 
 
-def _sentences(user: User, request: Request, guard: guards.Guard, writer: replies.Writer) -> Iterator[str]:
-    client = llm.foreground(user, "chat", writer.is_stopped)
+def _may_be_read_back(message: Message, recalled: Sequence[Passage]) -> list[str]:
+    at_risk = llm.is_built_in() and not asks_for_text(message.text)  # A letter for them is rightly in their voice.
+    return [passage.text for passage in recalled if at_risk and passage.kind == Kind.FACT]
+
+
+def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, reply: Message) -> Iterator[str]:
     try:
-        yield from guarded(client, request, guard)
+        yield from drafting.guarded(write, request, guard)
     except TooLongError:
-        if writer.reply.text or len(request.messages) <= 2:
+        if reply.text or len(request.messages) <= 2:
             raise
-        yield from guarded(client, replace(request, messages=[request.messages[0], request.messages[-1]]), guard)
+        bare = replace(request, messages=[request.messages[0], request.messages[-1]])
+        yield from drafting.guarded(write, bare, guard)
 
 
 def _citation(reply: Message, recalled: Sequence[Passage]) -> str:

@@ -1,9 +1,11 @@
 """How a message and what was recalled for it stand in the prompt.
 
 A capable model gets notes in brackets. The built-in one takes “I live in York” in a note to be about itself, and
-copies the brackets into its reply, so it is shown its memories as an earlier exchange.
+copies the brackets into its reply, so it is shown its memories as an earlier exchange. It also copies the manner of
+its own side of that exchange: a curt one suits an answer, and would spoil its response to news.
 """
 
+import re
 from collections.abc import Sequence
 
 from django.contrib.contenttypes.prefetch import GenericPrefetch
@@ -19,7 +21,10 @@ from engines.text.terms import overlap
 
 EXCERPT = 240
 OUTDATED = " (OUTDATED, no longer true)"
-HEARD = "Good to know."
+HEARD, WELCOMED = "Good to know.", "Thanks for telling me. I will keep that in mind as we talk."
+NEWS = re.compile(r"[^?]*\b(?:I|[Ww]e)\b[^?]*|(?:My|Our) [^?]*")
+TO_SECOND_PERSON = {"i am": "you are", "i was": "you were", "i'm": "you're", "i": "you", "my": "your", "me": "you"}
+SPEAKS_OF_SELF = re.compile(rf"\b(?:{'|'.join(TO_SECOND_PERSON)})\b", re.IGNORECASE)
 
 
 def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = ()) -> list[Turn]:
@@ -28,7 +33,9 @@ def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (
         target = None
     notes = [*["Part of this message is OUTDATED, and no longer true."] * message.outdated, *filter(None, notes)]
     if llm.is_built_in():
-        turns = told([_as_spoken(passage, message.text) for passage in recalled if not _is_own(passage)])
+        theirs = [_as_spoken(passage, message.text) for passage in recalled if not _is_own(passage)]
+        is_news = theirs and NEWS.fullmatch(text)
+        turns = [turn("system", f'The user told you earlier: "{" ".join(theirs)}"')] if is_news else told(theirs)
         turns += [turn("assistant", words(passage, message.text)) for passage in recalled if _is_own(passage)]
         if target and not target.outdated:
             turns.append(turn("user" if target.role == Message.Role.USER else "assistant", clip(target.text, 400)))
@@ -47,8 +54,17 @@ def with_note(turns: Sequence[Turn], note: str) -> list[Turn]:
     return [*earlier, turn("user", f"{last['content']}\n[{note}]")]
 
 
-def told(statements: Sequence[str]) -> list[Turn]:
-    return [turn("user", "\n".join(statements)), turn("assistant", HEARD)] if statements else []
+def told(statements: Sequence[str], answer: str = HEARD) -> list[Turn]:
+    return [turn("user", "\n".join(statements)), turn("assistant", answer)] if statements else []
+
+
+def turned_round(sentence: str, theirs: Sequence[str]) -> str:
+    """The built-in model may read a fact back as its own. “My sister lives in Lisbon” then means “Your sister…”."""
+    starts_as_self = SPEAKS_OF_SELF.match(sentence) and not re.search(r"\byou|\b(?:too|also)\b", sentence)
+    if not (starts_as_self and any(min(overlap(sentence, each), overlap(each, sentence)) >= 0.6 for each in theirs)):
+        return sentence
+    turned = SPEAKS_OF_SELF.sub(lambda match: TO_SECOND_PERSON[match[0].lower()], sentence)
+    return turned[0].upper() + turned[1:]
 
 
 def words(passage: Passage, said: str) -> str:

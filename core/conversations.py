@@ -12,14 +12,12 @@ from core import jobs
 from core.errors import InvalidError, TooLargeError
 from core.forgetting import hold_memory
 from core.models import Conversation, Job, Message, Project, User
-from core.models.conversations import new_session_id
+from core.models.conversations import new_session_id, title_from
 from core.search.indexing import index
-from engines.text.cleaning import clip, storable
-from engines.text.secrets import redact
+from engines.text.cleaning import storable
 
 MAX_MESSAGE = 50_000
 MAX_ID = 255
-TITLE_LENGTH = 60
 # Interests are read from a conversation as a whole, once it has paused for this long.
 QUIET_AFTER = timedelta(seconds=90)
 
@@ -75,7 +73,7 @@ def touch(conversation: Conversation, text: str, at: datetime) -> None:
     # One that is recorded long after it was held takes its place by when that was.
     row.update(updated_at=Greatest("updated_at", at) if conversation.title else at)
     if not conversation.title:
-        conversation.title = clip(redact(text[:500]), TITLE_LENGTH)
+        conversation.title = title_from(text)
         row.filter(title="").update(title=conversation.title)
 
 

@@ -11,7 +11,7 @@ from django.db.models.deletion import Collector
 from core import audit
 from core.db.locks import lock_until_commit
 from core.models import Conversation, Derived, Message, Owned, Passage, Searchable, Source, User
-from engines.text.secrets import redact
+from core.models.conversations import title_from
 
 
 def hold_memory(user_id: int) -> None:
@@ -63,12 +63,8 @@ def withhold(messages: QuerySet[Message]) -> None:
     """Leave messages visible, but out of search, learning and prompts, along with text generated from them."""
     ids = list(messages.values_list("pk", flat=True))
     Message.objects.filter(pk__in=ids).update(withheld=True)
-    # A conversation is named after its first words, unless the person has renamed it.
-    for pk, title, text in Message.objects.filter(pk__in=ids).values_list(
-        "conversation", "conversation__title", "text"
-    ):
-        if " ".join(redact(text[:500]).split()).startswith(title.rstrip("…")):
-            Conversation.objects.filter(pk=pk).update(title="")
+    for pk, text in Message.objects.filter(pk__in=ids).values_list("conversation", "text"):
+        Conversation.objects.filter(pk=pk, title=title_from(text)).update(title="")
     Passage.objects.filter(content_type=ContentType.objects.get_for_model(Message), object_id__in=ids).delete()
     _delete_all([item for item in resting_on(Q(message__in=ids)) if item.needs_every_source])
 

@@ -9,13 +9,12 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import OuterRef, Q, Subquery
 from django.utils.text import slugify
 
-from core.conversations import TITLE_LENGTH
 from core.ledger import Ledger
 from core.models import Conversation, Derived, Message, Profile, Project, Recollection, Source, User
+from core.models.conversations import title_from
 from core.search.indexing import index
 from core.tables import Part, Table, always
 from engines.text.cleaning import clip
-from engines.text.secrets import redact
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conve
         if row := found.get(thread.session_id):
             ledger.change(row, counted=False, updated_at=max(row.updated_at, latest))
         else:
-            title = clip(thread.title, 200) or clip(redact(thread.lines[0].text[:500]), TITLE_LENGTH)
+            title = clip(thread.title, 200) or title_from(thread.lines[0].text)
             row = Conversation(user=ledger.user, session_id=thread.session_id, title=title, updated_at=latest)
             new.setdefault(thread.session_id, row)
     ledger.added(Conversation.objects.bulk_create(new.values()))

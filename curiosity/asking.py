@@ -20,7 +20,8 @@ from engines.llm.request import Request
 from engines.text.cleaning import storable
 from engines.text.sentences import stream_sentences
 
-TEMPERATURE, MAX_DRAFTS = 0.8, 3
+TEMPERATURE = {True: 0.5, False: 0.8}  # For the built-in model, which wanders, and for any other.
+MAX_DRAFTS = 3
 PLAIN_ANGLE = "Ask why or how."
 
 
@@ -40,16 +41,17 @@ def ask(user: User, *, invited: bool = True) -> str:
     # The person may come back while others are being served, or while the model thinks.
     if reason := pacing.reason_for_silence_now(user, invited=invited):
         return reason
-    draft = compose(user)
+    draft = compose(user, invited=invited)
     return pacing.reason_for_silence_now(user, invited=invited, drafted=True) or pose(user, draft)
 
 
-def compose(user: User) -> Draft | str:
+def compose(user: User, *, invited: bool = True) -> Draft | str:
     """A question, or the reason why there is none."""
     if reason := pacing.reason_not_to_ask(user):
         return reason
     rng = np.random.default_rng()
-    found, flaw = list(islice(leads(user, rng), MAX_DRAFTS)), ""
+    worthy = (lead for lead in leads(user, rng) if invited or not lead.is_dull)
+    found, flaw = list(islice(worthy, MAX_DRAFTS)), ""
     for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:
         template = None if lead.angle else templates.pick(user, Template.Purpose.QUESTION, rng)
         text = _draft(user, lead, lead.angle or (template.instruction if template else PLAIN_ANGLE))
@@ -92,7 +94,7 @@ def _draft(user: User, lead: Lead, angle: str) -> str:
     messages = prompts.dialogue(
         "curiosity", f"question_{lead.language}", canon=canon.current(user).text, said=said, angle=angle
     )
-    text = llm.ask(user, "question", Request(messages, 150, TEMPERATURE), Drafted).question
+    text = llm.ask(user, "question", Request(messages, 150, TEMPERATURE[llm.is_built_in()]), Drafted).question
     return " ".join(storable(text).split())
 
 

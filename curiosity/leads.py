@@ -16,7 +16,7 @@ from core.search import meaning
 from curiosity.models import Preferences, Question
 from engines.judge import Remark
 from engines.text.authorship import own_words
-from engines.text.cleaning import clip
+from engines.text.cleaning import clip, fold
 from engines.text.language import Language, language_of
 from engines.text.secrets import has_secret
 from engines.text.sentences import split_sentences
@@ -24,6 +24,7 @@ from engines.text.terms import overlap, passage_terms
 from interests import structure, suggestions
 from interests.models import Concept
 from ucm import requests
+from ucm.comparison import AVERSION
 from ucm.models import UserFact
 from ucm.standing import is_standing
 
@@ -52,6 +53,14 @@ class Lead:
     def language(self) -> Language:
         return language_of(self.words)
 
+    @property
+    def is_dull(self) -> bool:
+        """An errand, a dislike or an allergy is worth knowing, but no reason to start a conversation."""
+        return self.about in (About.MEMORY, About.INTEREST) and all(
+            each.endswith("?") or requests.asks_to_remember(each) or AVERSION.search(fold(each))
+            for each in split_sentences(self.words)
+        )
+
     def is_outdated(self) -> bool:
         """Whether a fact behind it has ended or been corrected since it was drawn."""
         messages = [seed.pk for seed, _ in self.seeds if isinstance(seed, Message)]
@@ -67,7 +76,7 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
-    ordinary.sort(key=lambda lead: not touches(lead.words, wishes.preferred))
+    ordinary.sort(key=lambda lead: (not touches(lead.words, wishes.preferred), lead.is_dull))
     muted = list(Concept.objects.filter(user=user, muted=True).values_list("label", flat=True))
     return (
         lead

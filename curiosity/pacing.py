@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from core import consent
@@ -11,21 +11,23 @@ from curiosity.models import Preferences, Question
 
 FIRST_GAP = timedelta(hours=2)
 MAX_DOUBLINGS = 9
-MAX_PASSED_OVER = 3
+# From this many on, the questions that were left unanswered at the last visit lengthen the gap too.
+MANY_PASSED_OVER = 3
 
 
 def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
     """Most recently active first, with all that `reason_for_silence` reads, in one query."""
     since_last_here = Q(asked_at__gt=F("user__profile__last_active_at")) | Q(user__profile__last_active_at=None)
-    asked = Question.objects.filter(since_last_here, user=OuterRef("pk")).order_by().values("user")
-    passed_over = Question.objects.pending().filter(user=OuterRef("pk")).exclude(since_last_here).order_by()
+    own = Question.objects.filter(user=OuterRef("pk"))
+    asked = own.filter(since_last_here).order_by().values("user")
+    passed_over = own.pending().exclude(since_last_here).order_by()
     drafts = ModelCall.objects.filter(user=OuterRef("pk"), purpose="question", outcome="ok")
     return (
         people.select_related("profile", "curiosity")
         .annotate(
             asked_while_away=Subquery(asked.annotate(count=Count("pk")).values("count")),
             passed_over=Subquery(passed_over.values("user").annotate(count=Count("pk")).values("count")),
-            last_asked_at=Subquery(asked.annotate(last=Max("asked_at")).values("last")),
+            last_asked_at=Subquery(own.order_by("-asked_at").values("asked_at")[:1]),
             last_drafted_at=Subquery(drafts.filter(at__gt=timezone.now() - FIRST_GAP).values("at")[:1]),
         )
         .order_by(F("profile__last_active_at").desc(nulls_last=True), "pk")
@@ -63,13 +65,19 @@ def _reason_to_wait(user: User, now: datetime) -> str:
         return f"You were active in the last {wishes.idle_seconds / 60:g} minutes."
     if wishes.is_quiet_at(now.astimezone(profile.zone).time()):
         return f"Quiet hours, until {wishes.quiet_until:%H:%M}."
-    if wishes.back_off and (waiting := getattr(user, "passed_over", 0) or 0) >= MAX_PASSED_OVER:
-        return f"You left {waiting} questions unanswered when you were last here."
-    if wishes.back_off and (asked := getattr(user, "asked_while_away", 0)):
-        due = vars(user)["last_asked_at"] + FIRST_GAP * 2 ** min(asked - 1, MAX_DOUBLINGS)
-        if now < due:
-            return f"Waiting until {_local(user, due)}, having asked {asked} since you were here."
-    return ""
+    return _reason_to_back_off(user, now) if wishes.back_off else ""
+
+
+def _reason_to_back_off(user: User, now: datetime) -> str:
+    asked, waiting = (vars(user)[name] or 0 for name in ("asked_while_away", "passed_over"))
+    if waiting >= MANY_PASSED_OVER:
+        doublings, why = waiting + asked, f"as {waiting} questions were left unanswered"
+    elif asked:
+        doublings, why = asked - 1, f"having asked {asked} since you were here"
+    else:
+        return ""
+    due = vars(user)["last_asked_at"] + FIRST_GAP * 2 ** min(doublings, MAX_DOUBLINGS)
+    return f"Waiting until {_local(user, due)}, {why}." if now < due else ""
 
 
 def _reason_not_to_redraft(user: User) -> str:

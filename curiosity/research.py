@@ -54,14 +54,21 @@ def research(question: Question) -> str:
 
 
 def _topics(question: Question) -> list[str]:
-    request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
-    named = [clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics]
-    # A small model copies the prompt's example, or the whole question, which must not go to the web.
-    topics = [each for each in dict.fromkeys(named) if overlap(each, question.text) and len(each.split()) <= MAX_WORDS]
-    for word in sorted(re.findall(r"\b\w{3,30}\b", question.text), key=len, reverse=True):
+    """The words that the question took from the person, unless a configured model names better ones."""
+    topics = [] if llm.is_built_in() else _named_by_model(question)
+    said = " ".join(question.sources.values_list("quote", flat=True))
+    words = re.findall(r"\b\w{3,30}\b", question.text)
+    for word in sorted(words, key=lambda word: (overlap(word, said), len(word)), reverse=True):
         if len(topics) < MIN_TOPICS and passage_terms(word) and not overlap(word, " ".join(topics)):
             topics.append(word)
     return topics[:MAX_TOPICS]
+
+
+def _named_by_model(question: Question) -> list[str]:
+    request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
+    named = [clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics]
+    # A small model copies the prompt's example, or the whole question, which must not go to the web.
+    return [each for each in dict.fromkeys(named) if overlap(each, question.text) and len(each.split()) <= MAX_WORDS]
 
 
 def _write_up(question: Question, found: dict[str, Evidence]) -> str:

@@ -29,7 +29,7 @@ def says_the_same(earlier: str, later: str) -> bool:
         return False
     if not (_is_brief(earlier) and _is_brief(later)) and meaning.closest(later, [earlier]) < thresholds.LONG_SAME:
         return False
-    return all(runtime.judge().relate(*pair).same >= thresholds.SAME for pair in ((earlier, later), (later, earlier)))
+    return runtime.judge().same(earlier, later) >= thresholds.SAME
 
 
 def odds_of_replacing(earlier: str, later: str) -> float:

@@ -139,10 +139,9 @@ def _came_from(fact: UserFact, statement: Statement) -> bool:
 def _settle(fact: UserFact, other: UserFact) -> bool:
     """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
     earlier, later = (other, fact) if other.confirmed_at <= fact.said_at else (fact, other)
-    odds = comparison.odds_of_replacing(earlier.text, later.text)
-    # Three weeks in Lisbon must not end a home in Oslo, which would then be lost for good.
-    is_interlude = later.expires_at and not (later.happened_on or earlier.expires_at)
-    stands = earlier.is_protected or is_interlude
+    if later.expires_at and not (later.happened_on or earlier.expires_at):
+        return False  # Three weeks in Lisbon neither end a home in Oslo nor put it in doubt.
+    odds, stands = comparison.odds_of_replacing(earlier.text, later.text), earlier.is_protected
     if odds >= thresholds.REPLACES and not stands and comparison.plainly_replaces(earlier.text, later.text):
         at = later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at
         history.retire(earlier, at, successor=later)

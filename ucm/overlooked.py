@@ -14,7 +14,8 @@ from ucm.weighing import weigh
 
 # Words count as said already when this share of them is.
 COVERED = 0.6
-FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|eu|meus?|minhas?|sou|tenho|\w{3,}o)\b", re.IGNORECASE)
+# A Portuguese verb in -o needs no pronoun.
+MAY_SPEAK_OF_SELF = re.compile(r"\b(?:i|im|my|me|we|our|eu|meus?|minhas?|sou|tenho|\w{3,}o)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ NAMED = Rewording(
 def complete(message: Message, remarks: list[Remark], found: list[Statement]) -> list[Statement]:
     """What the model found, with what it should have."""
     if asides := [each for remark in remarks for each in ASIDE.statements(message, remark)]:
-        found = [each for each in found if FIRST_PERSON.search(each.text)]
+        found = [each for each in found if MAY_SPEAK_OF_SELF.search(each.text)]
         found += [aside for aside in asides if not _is_wordier(aside.text, found)]
     statements = list(found)
     for remark in remarks:
@@ -67,7 +68,7 @@ def _as_said(message: Message, remark: Remark, words: str) -> Statement | None:
 
 def _clauses(remark: Remark) -> list[str]:
     clauses = [clause for sentence in split_sentences(remark.text) for clause in split_clauses(sentence)]
-    return list(filter(FIRST_PERSON.search, clauses))
+    return list(filter(MAY_SPEAK_OF_SELF.search, clauses))
 
 
 def _is_subject(named: Statement, known: list[Statement]) -> bool:

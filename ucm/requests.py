@@ -52,7 +52,7 @@ def carry_out(message: Message) -> str:
     """Act on a request at once, and return what the model must know in order to answer truthfully."""
     if asks_to_forget(message):
         if matching(message):
-            return "The matching facts are shown beside this message. Ask them to confirm which to forget."
+            return "Nothing is forgotten yet. Tell them to press Forget beside the fact that is shown here."
         return "You hold no fact like that, so there is nothing to forget."
     # A message is withheld once its fact is forgotten, and may still be answered again.
     sentences = [] if message.withheld else split_sentences(without_code(message.text))

@@ -12,10 +12,16 @@ from core.models.accounts import Owned
 from core.models.projects import Project
 from core.models.search import Entry, Kind, Passage, Searchable
 from engines.text.cleaning import clip
+from engines.text.secrets import redact
 
 
 def new_session_id() -> str:
     return uuid.uuid4().hex
+
+
+def title_from(text: str) -> str:
+    """A conversation is named after its first words, until the person renames it."""
+    return clip(redact(text[:500]), 60)
 
 
 class Conversation(Owned):

@@ -75,6 +75,11 @@ class Judge:
         """What does the `new` fact about a person do to the `old` one?"""
         return Relation(**self._ask(tasks.relate(old, new)))
 
+    def same(self, one: str, other: str) -> float:
+        """In both orders, since “I have no siblings” only follows from having no family."""
+        forward = self.relate(one, other).same
+        return min(forward, self.relate(other, one).same) if forward >= 0.5 else forward
+
     def contradicts(self, claim: str, sentence: str) -> float:
         """Does the companion's `sentence` go against a `claim` that it made about itself?"""
         return self._ask(tasks.contradicts(claim, sentence))["contradicts"]

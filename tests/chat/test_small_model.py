@@ -22,6 +22,28 @@ def test_a_memory_is_shown_as_an_earlier_exchange(ana, model):
     assert (turns(model)[0][1], turns(model)[2][1]) == ("My dog is called Miso.", "What is my dog called?")
 
 
+def test_with_news_a_memory_is_a_note_so_that_there_is_no_curt_reply_to_copy(ana, model):
+    ana.post("facts", text="My dog is called Miso.")
+    ana.say("I took my dog to the beach.")
+    assert 'The user told you earlier: "My dog is called Miso."' in model.prompt()
+    assert turns(model) == [("user", "I took my dog to the beach.")]
+
+
+@pytest.mark.parametrize(
+    ("said", "draft", "shown"),
+    [
+        ("Where does my sister live?", "My sister Ines lives in Lisbon.", "Your sister Ines lives in Lisbon."),
+        ("Where does my sister live?", "I think that Ines lives in Lisbon, as you said.", None),
+        ("Where does my sister live?", "I have never seen Lisbon.", None),
+        ("Write a note about my sister in Lisbon.", "My sister Ines lives in Lisbon.", None),
+    ],
+)
+def test_a_fact_that_it_reads_back_as_its_own_is_turned_round(ana, model, said, draft, shown):
+    ana.post("facts", text="My sister Ines lives in Lisbon.")
+    model.will("chat", draft)
+    assert ana.say(said).text == (shown or draft)
+
+
 def test_it_is_told_to_admit_ignorance_only_when_nothing_in_the_prompt_could_answer(ana, model):
     ana.say("What is my cat called?")
     assert "say that you don't know" in turns(model)[-1][1]

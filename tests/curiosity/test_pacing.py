@@ -32,7 +32,7 @@ def test_no_question_lands_on_someone_who_came_back_while_it_was_drafted(ana, mo
     tell_pastimes(ana, model)
     clock.shift(HALF_HOUR)
     compose = asking.compose
-    monkeypatch.setattr(asking, "compose", lambda user: (compose(user), ana.say("I am back."))[0])
+    monkeypatch.setattr(asking, "compose", lambda user, invited: (compose(user), ana.say("I am back."))[0])
 
     assert "You were active" in cycle()["ana"]
     assert not Question.objects.exists()
@@ -56,15 +56,19 @@ def test_quiet_hours_follow_the_persons_own_clock(ana, clock, utc, quiet):
     assert cycle()["ana"] == ("Quiet hours, until 08:00." if quiet else "There is nothing new to ask about.")
 
 
-def test_someone_who_passes_over_three_questions_is_left_alone_until_one_is_settled(ana, model, clock):
+@pytest.mark.parametrize("settles_one", [True, False])
+def test_three_questions_passed_over_put_off_the_next_but_never_stop_it(ana, model, clock, settles_one):
     asked = [pose(ana, f"How did plan {number} come about?") for number in range(3)]
     clock.shift(HALF_HOUR)
     model.will("Drafted", {"question": ASKED})
     ana.say("I have been baking sourdough bread every weekend.")
     clock.shift(HALF_HOUR)
-    assert cycle()["ana"] == "You left 3 questions unanswered when you were last here."
+    assert cycle()["ana"].endswith("as 3 questions were left unanswered.")
 
-    questions.dismiss(asked[0])
+    if settles_one:
+        questions.dismiss(asked[0])
+    else:
+        clock.shift(timedelta(days=1))
     assert cycle()["ana"] == ASKS
 
 
@@ -194,3 +198,21 @@ def test_a_cycle_for_a_thousand_people_makes_no_model_call_and_no_more_queries_t
     assert (counts[1], served, model.requests) == (counts[0], [1000] * 3, [])
     assert AuditEvent.objects.filter(event="curiosity_question_expired").count() == 1000
     assert Template.objects.filter(trials=1, wins=0).count() == 1000
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I can't stand green olives.",
+        "Remember that my birthday is in March.",
+        "How do I stop thin clay bowls from cracking?",
+    ],
+)
+def test_a_dislike_or_an_errand_is_asked_about_only_on_invitation(ana, model, clock, said):
+    tell(ana, said)
+    clock.shift(HALF_HOUR)
+    assert (cycle()["ana"], model.asked("Drafted")) == ("There is nothing new to ask about.", [])
+
+    model.defaults["Drafted"] = {"question": ASKED}
+    cycle(force=True)
+    assert said in model.asked("Drafted")[0]["messages"][-1]["content"]

@@ -1,5 +1,6 @@
 import pytest
 
+from core import llm
 from core.forgetting import forget
 from core.models import Job
 from core.projects import create_project
@@ -164,3 +165,13 @@ def test_no_results_is_an_answer_and_a_stopped_server_is_not(searxng):
     searxng.shutdown(), searxng.server_close()
     with pytest.raises(web_search.SearchError, match="could not be reached"):
         web_search.search(searxng.url, "rye")
+
+
+def test_the_built_in_model_is_spared_the_naming_of_topics(ana, model, monkeypatch):
+    monkeypatch.setattr(llm, "is_built_in", lambda: True)
+    question = pose(ana, "How did something so complicated as chess with Tom begin?")
+    question.cite(tell(ana, "I play chess with Tom."), "I play chess with Tom.")
+    cycle(RESEARCHER)
+
+    assert [section.split("\n")[0] for section in Note.objects.get().text.split("### Topic: ")[1:]] == ["chess", "Tom"]
+    assert not model.asked("Topics")

@@ -121,6 +121,7 @@ def test_a_temporary_fact_does_not_end_a_lasting_one(ana, monkeypatch):
     judge_relates(monkeypatch, 1)
     give(ana, "I live in Oslo.")
     give(ana, "I'm living in Lisbon for the next three weeks.")
+    assert facts(ana, "review") == []
 
     with time_machine.travel(timezone.now() + timedelta(23)):
         assert facts(ana) == ["I live in Oslo."]
