@@ -91,7 +91,7 @@ class Found:
     doubt: str
 
 
-def extract(reply: str, prompt: str = "") -> list[Found]:
+def extract(reply: str, prompt: str = "", *, in_project: bool = False) -> list[Found]:
     """`prompt` is the person's message that the reply answers."""
     if asks_for_text(prompt):
         return []
@@ -100,7 +100,8 @@ def extract(reply: str, prompt: str = "") -> list[Found]:
         words = voice.words(sentence)
         if words and not words.endswith(("?", ":")) and "…" not in words and (typed := _classify(words)):
             kind, confidence = typed
-            found.append(Found(kind, clip(words, MAX_LENGTH), confidence, _doubt(kind, words, prompt)))
+            doubt = _doubt(kind, words, prompt) or "It may hold only for the project that was open." * in_project
+            found.append(Found(kind, clip(words, MAX_LENGTH), confidence, doubt))
     return found[:MAX_PER_REPLY]
 
 

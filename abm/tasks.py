@@ -16,7 +16,7 @@ def learn_from_reply(message_id: int) -> jobs.Store | None:
     reply = learnable.first()
     if reply is None:
         return None
-    found = extract(reply.text, reply.reply_to.text if reply.reply_to else "")
+    found = extract(reply.text, reply.reply_to.text if reply.reply_to else "", in_project=bool(reply.project_id))
 
     def store() -> None:
         hold_memory(reply.user_id)

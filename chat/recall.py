@@ -8,6 +8,7 @@ from core import llm
 from core.models import Kind, Message, Passage, Source
 from core.search import meaning
 from core.search.query import Hit, Query
+from curiosity.models import Note
 from engines.llm.request import count_tokens
 from engines.text.sentences import split_sentences
 from engines.text.terms import passage_terms
@@ -45,7 +46,7 @@ def recall(message: Message, known: Background) -> list[Passage]:
     query = Query(user, f"{replied_to} {message.text}".strip(), message.project)
     facts = _facts(message, query)
     covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
-    found = [*facts, *_said(query, covered), *_relevant(query.search([Kind.NOTE], 1))]
+    found = [*facts, *_said(query, covered), *_findings(query)]
     files = _relevant(query.search([Kind.DOCUMENT], FILE_PASSAGES[small])) if message.project else []
     # The built-in model overlooks what stands at the top of its prompt.
     seen, chosen, room = set(known.texts) - set(known.standing if small else []), [], MEMORY_TOKENS[small]
@@ -95,6 +96,12 @@ def _said(query: Query, covered: set[int]) -> list[Passage]:
             if not wording.is_outdated(passage) and (wants_own or passage.speaker != Message.Role.ASSISTANT)
         ]
     return passages[: MESSAGES[llm.is_built_in()]]
+
+
+def _findings(query: Query) -> list[Passage]:
+    """A question's notes only list memories, which are recalled in their own right."""
+    passages = _relevant(query.search([Kind.NOTE], 4))
+    return [each for each in passages if isinstance(each.item, Note) and not each.item.question_id][:1]
 
 
 def _relevant(hits: list[Hit]) -> list[Passage]:

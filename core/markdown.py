@@ -1,6 +1,10 @@
 """Markdown from people, models and files, as HTML that can run nothing and load nothing."""
 
+import re
+from html import unescape
+
 import nh3
+from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -15,6 +19,11 @@ def render(text: str) -> SafeString:
         link_rel="noopener noreferrer nofollow",
     )
     return mark_safe(html)
+
+
+def plain(text: str) -> str:
+    """The words alone, a line for each block."""
+    return re.sub(r"\n+", "\n", unescape(strip_tags(_parser.render(text)))).strip()
 
 
 def escape(text: str) -> str:

@@ -50,7 +50,8 @@ def compose(user: User, *, invited: bool = True) -> Draft | str:
     if reason := pacing.reason_not_to_ask(user):
         return reason
     rng = np.random.default_rng()
-    worthy = (lead for lead in leads(user, rng) if invited or not lead.is_dull)
+    anything_goes = invited or not Question.objects.filter(user=user).pending().exists()
+    worthy = (lead for lead in leads(user, rng) if anything_goes or not lead.is_dull)
     found, flaw = list(islice(worthy, MAX_DRAFTS)), ""
     for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:
         template = None if lead.angle else templates.pick(user, Template.Purpose.QUESTION, rng)

@@ -1,7 +1,8 @@
 """What there is to ask about, drawn from all the memories."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
@@ -34,8 +35,11 @@ RECENT, SAMPLED, CONSIDERED = timedelta(days=7), 5, 40
 STALE_AFTER = timedelta(days=180)
 # How close in meaning a text must be to a topic to count as being about it.
 ON_TOPIC = 0.33
+# A lead is nothing new if this share of its words has been asked about within the week.
+ASKED_ALREADY = 0.9
 # How often an interest, a bridge or an old fact comes before the week's messages.
 FROM_AFAR = 0.3
+TO_COMPANION = re.compile(r"(?!.*\b(?:I|my|we|our|eu|meu|minha)\b).*\b(?:your?|você|tu)\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Lead:
     seeds: Sequence[tuple[Owned, str]]  # Each memory, and the words of it that the model is shown.
     priority: int = Question.Priority.NORMAL
     angle: str = ""  # Without one, a template gives it.
+    is_slight: bool = False  # It tells nothing lasting about the person, or nothing new.
 
     @property
     def words(self) -> str:
@@ -55,8 +60,10 @@ class Lead:
 
     @property
     def is_dull(self) -> bool:
-        """An errand, a dislike or an allergy is worth knowing, but no reason to start a conversation."""
-        return self.about in (About.MEMORY, About.INTEREST) and all(
+        """Small talk, an errand, a dislike or an allergy is little reason to start a conversation."""
+        if self.is_slight or self.about not in (About.MEMORY, About.INTEREST):
+            return self.is_slight
+        return all(
             each.endswith("?") or requests.asks_to_remember(each) or AVERSION.search(fold(each))
             for each in split_sentences(self.words)
         )
@@ -76,6 +83,12 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
+    # A message and the interest that it showed are one subject.
+    lately = " ".join(_asked_about(user).filter(object_id__in=_latest_questions(user)).values_list("quote", flat=True))
+    ordinary = [
+        replace(lead, is_slight=True) if not lead.angle and overlap(lead.words, lately) >= ASKED_ALREADY else lead
+        for lead in ordinary
+    ]
     ordinary.sort(key=lambda lead: (not touches(lead.words, wishes.preferred), lead.is_dull))
     muted = list(Concept.objects.filter(user=user, muted=True).values_list("label", flat=True))
     return (
@@ -106,12 +119,13 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
     }
     telling = [seed for seed in candidates if draws[seed] >= 0.5 or len(passage_terms(seed[1])) >= 4]
     for seed in sorted(telling, key=lambda seed: -draws[seed] - 0.6 * rng.random())[:SAMPLED]:
-        yield Lead(About.MEMORY, [seed])
+        yield Lead(About.MEMORY, [seed], is_slight=draws[seed] < 0.5)
 
 
 def _worth_asking_about(message: Message) -> str:
-    """A name or a standing instruction is nothing to wonder about."""
-    return clip(" ".join(each for each in split_sentences(own_words(message.text)) if not is_standing(each)), 400)
+    """A name, a standing instruction or a remark about the companion is nothing to wonder about."""
+    sentences = split_sentences(own_words(message.text))
+    return clip(" ".join(each for each in sentences if not (is_standing(each) or TO_COMPANION.fullmatch(each))), 400)
 
 
 def _interests(user: User, rng: np.random.Generator) -> Iterator[Lead]:
@@ -159,6 +173,10 @@ def _stale_facts(user: User) -> Iterator[Lead]:
 def _facts(user: User, about: str) -> QuerySet[UserFact]:
     facts = UserFact.objects.filter(user=user, project=None).active()
     return facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
+
+
+def _latest_questions(user: User) -> QuerySet[Question]:
+    return Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)
 
 
 def _asked_ids(user: User, model: type[Model], about: str) -> list[int]:

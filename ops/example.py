@@ -1,18 +1,18 @@
 """Fills an empty home with the invented person of example.json, through the functions that a real one would use."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
 
 from django.db import transaction
 from django.utils import timezone
 
-from abm import canon, claims, echo
+from abm import canon, claims, echo, guard
 from abm.extraction import extract
 from core import accounts, consent, conversations, projects
 from core.models import Message, Project, User
 from core.schemas import Shape
-from curiosity import asking
+from curiosity import asking, questions
 from curiosity.leads import Lead
 from curiosity.models import Question
 from documents import library
@@ -27,6 +27,8 @@ class Turn(Shape):
     reply: str
     facts: list[str] = []
     topics: dict[str, str] = {}
+    answers: str = ""  # The question that `said` is a reply to.
+    draft: str = ""  # A sentence that the guard is to check before `reply`.
 
 
 class Talk(Shape):
@@ -51,20 +53,37 @@ def create() -> User:
     library.add_file(project, example.project["file"], example.project["text"].encode(), library.Report())
     for talk in example.conversations:
         for turn in talk.turns:
-            said = _play(user, talk, turn, project if talk.project else None)
+            _play(user, talk, turn, project if talk.project else None)
     canon.rebuild(user)
-    asking.pose(user, asking.Draft(example.question, Lead(Question.About.MEMORY, [(said, said.text)]), None))
+    _ask(user, example.question)
     return user
 
 
-def _play(user: User, talk: Talk, turn: Turn, project: Project | None) -> Message:
-    at: datetime = timezone.now() - timedelta(talk.days_ago)
+def _ask(user: User, text: str) -> Question:
+    """About the last thing that was said."""
+    said = Message.objects.by_person().filter(user=user).latest("pk")
+    asking.pose(user, asking.Draft(text, Lead(Question.About.MEMORY, [(said, said.text)]), None))
+    return Question.objects.get(user=user, text=text)
+
+
+def _play(user: User, talk: Talk, turn: Turn, project: Project | None) -> None:
+    asked = _ask(user, turn.answers) if turn.answers else None
+    at = timezone.now() - timedelta(talk.days_ago)
     session = f"example-{talk.days_ago}"
     pair = [
         conversations.Said("user", turn.said, at, session),
         conversations.Said("assistant", turn.reply, at, session),
     ]
     said, reply = conversations.record(user, pair, project, learn=False)
+    if asked:
+        Question.objects.filter(pk=asked.pk).update(asked_at=at)
+        Message.objects.filter(pk=asked.message_id).update(at=at)
+        said.reply_to = asked.message
+        said.save(update_fields=["reply_to"])
+        questions.count_answer(said)
+    watching = guard.guard_for(user, turn.said)
+    watching.objection(turn.draft)
+    guard.record(watching, reply)
     for text in turn.facts:
         facts.remember(user, facts.Statement(text, project, at, message=said, quote=turn.said))
     concepts = [graph.concept_for(user, name, category) for name, category in turn.topics.items()]
@@ -73,4 +92,3 @@ def _play(user: User, talk: Talk, turn: Turn, project: Project | None) -> Messag
     for found in extract(turn.reply, turn.said):
         claims.learn(found, reply)
     echo.collect(reply)
-    return said

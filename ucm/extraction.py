@@ -13,6 +13,7 @@ from engines.text.authorship import self_statements
 from engines.text.cleaning import storable
 from engines.text.language import language_of
 from engines.text.secrets import redact
+from engines.text.terms import overlap
 from ucm import overlooked, thresholds
 from ucm.facts import Statement
 from ucm.remarks import worth_reading
@@ -36,7 +37,15 @@ def extract(message: Message) -> list[Statement]:
     texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
     weighed = filter(None, (weigh(message, remarks, text) for text in texts))
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
-    return overlooked.complete(message, remarks, statements) if llm.is_built_in() else statements
+    if not llm.is_built_in():
+        return statements
+    return overlooked.complete(message, remarks, [each for each in statements if not _is_own_answer(each, remarks)])
+
+
+def _is_own_answer(statement: Statement, remarks: list[Remark]) -> bool:
+    """The small model may answer a question that it was only to read: “Clay cracks because it dries unevenly”."""
+    said = " ".join(remark.text for remark in remarks)
+    return "?" in said and not overlooked.MAY_SPEAK_OF_SELF.search(statement.text) and overlap(statement.text, said) < 1
 
 
 def _shape(remarks: list[Remark]) -> type[Found]:

@@ -24,6 +24,8 @@ FORGET = re.compile(
 )
 FOR_THIS_PROJECT = re.compile(r"\b(?:(?:for|in|on) this|n?est[ea]|here|aqui)\b", re.IGNORECASE)
 MATCHES_SHOWN = 5
+# Told only how things stand, a small model says that it has forgotten already, or that it cannot.
+SAY = 'Reply with this, in their language: "{}"'
 
 
 def is_request(message: Message) -> bool:
@@ -52,8 +54,8 @@ def carry_out(message: Message) -> str:
     """Act on a request at once, and return what the model must know in order to answer truthfully."""
     if asks_to_forget(message):
         if matching(message):
-            return "Nothing is forgotten yet. Tell them to press Forget beside the fact that is shown here."
-        return "You hold no fact like that, so there is nothing to forget."
+            return SAY.format("I can forget that. Please confirm it first, under your message.")
+        return SAY.format("I hold no fact like that, so there is nothing to forget.")
     # A message is withheld once its fact is forgotten, and may still be answered again.
     sentences = [] if message.withheld else split_sentences(without_code(message.text))
     notes = [_keep(message, match) for match in map(REMEMBER.fullmatch, sentences) if match]

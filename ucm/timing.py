@@ -23,6 +23,14 @@ PASSING = re.compile(
     r"|(?:I(?:'m| am) in|(?:Eu e|E)stou (?:em|n[oa])) [A-ZÀ-Þ]\w+(?:\.?$| (?:a visitar|visitando|visiting))"
     r"|I played (?:a|two|three|four|five|some|a few) (?:games?|match(?:es)?|rounds?)\b)"
 )
+ONE_OFF = re.compile(
+    r"\b(?:interview|exam|test|appointment|flight|operation|surgery|wedding|deadline|party|concert|race|presentation|will|"
+    r"I'll|I(?:'m| am) (?:going to|flying|leaving|moving|starting)|entrevista|exame|consulta|voo|casamento|prazo|festa)\b",
+    re.IGNORECASE,
+)
+RECURS = re.compile(
+    r"\b(?:every|each|always|usually|weekly|\w+ings|nights|afternoons|sempre|tod[oa]s)\b", re.IGNORECASE
+)
 YEARLY = re.compile(r"\b(?:birthday|anniversary|aniversário|faço anos)\b(?! (?:party|dinner|trip))", re.IGNORECASE)
 PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|did|used to|\w{2,}(?:ei|ava))\b", re.IGNORECASE)
 
@@ -37,6 +45,10 @@ class Timing:
 def anchor(text: str, said_on: date, clause: str = "") -> Timing:
     """Put dates in place of words like "yesterday". `clause` is where it was said, which may hold one it left out."""
     period = find_period(text, said_on)
+    if period and (day := _appointed_day(text, period, said_on)):
+        preposition = "on " if text[period.start :].lower().startswith("on ") else ""
+        preposition = "em " if re.match("n[oa] ", text[period.start :], re.IGNORECASE) else preposition
+        return Timing(f"{text[: period.start]}{preposition}{day}{text[period.end :]}", day, day + GRACE)
     if period is None and (spoken := find_period(clause, said_on)) and spoken.relative and spoken.first != said_on:
         text = f"{text.rstrip('. ')} {clause[spoken.start : spoken.end]}."
         period = find_period(text, said_on)
@@ -51,6 +63,17 @@ def anchor(text: str, said_on: date, clause: str = "") -> Timing:
     elif "(" not in after[:2]:
         phrase += f" ({_span(period)})"
     return Timing(f"{before}{phrase}{after}", period.first, last_day)
+
+
+def _appointed_day(text: str, period: Period, said_on: date) -> date | None:
+    """“On Tuesday” or “on 3 June” is the next one, when it is said of something that is to happen once."""
+    is_one_day = period.first == period.last and not period.relative and str(period.first.year) not in text
+    if not is_one_day or not ONE_OFF.search(text) or PAST.search(text) or RECURS.search(text) or YEARLY.search(text):
+        return None
+    if not period.yearly:
+        return period.first + timedelta(7)
+    following = find_period(text, said_on + timedelta(364))
+    return following.first if following else None
 
 
 def _span(period: Period) -> str:

@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from core import markdown
 from core.models import Derived, Entry, Kind, Message, Owned, Project, Searchable
 from curiosity.models.questions import Question
 from curiosity.models.templates import Template
@@ -31,7 +32,7 @@ class Note(Derived, Searchable):
         return reverse("curiosity:note", args=[self.pk])
 
     def entries(self) -> list[Entry]:
-        return [Entry(Kind.NOTE, self.text, self.created_at, self.project_id, title=self.title)]
+        return [Entry(Kind.NOTE, markdown.plain(self.text), self.created_at, self.project_id, title=self.title)]
 
 
 class Exploration(Derived):

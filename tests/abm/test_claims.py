@@ -8,6 +8,7 @@ from abm.extraction import extract
 from abm.models import ABMItem, Persona
 from abm.persona import persona_of
 from chat import revising, turn
+from core.projects import create_project
 from tests.learning import canon, claim, claims
 from tests.people import work
 
@@ -169,3 +170,10 @@ def test_an_old_claim_fades_away_unless_it_is_pinned(ana, model, pinned):
     with time_machine.travel(timezone.now() + timedelta(1000)):
         assert ana.run("persona", "reflect")["pruned"] == (not pinned)
     assert (PROMISE in canon(ana)) == pinned
+
+
+def test_a_promise_made_inside_a_project_waits_for_review(ana, model):
+    model.will("chat", PROMISE)
+    list(turn.answer(turn.accept(ana.user, turn.Utterance("Hello.", project=create_project(ana.user, "Atlas")))))
+    work()
+    assert ABMItem.objects.get(text=PROMISE).status == "review"

@@ -82,6 +82,11 @@ def test_it_is_asked_for_topics_only_in_words_that_show_interest(ana, model):
     [
         ("Any dinner ideas? Nothing fancy, and I'm vegan so bear that in mind", [], {"I'm vegan."}),
         ("Old thrillers, like Vertigo which I loved, are so tense.", [], {"I loved Vertigo."}),
+        (
+            "How do I stop clay from cracking? Pottery is harder than it looks.",
+            ["Clay cracks in pottery because it dries unevenly."],
+            set(),
+        ),
         ("I moved to York, I live there now.", ["I moved to York.", "I live there now."], {"I moved to York."}),
         ("I live in Leeds with my dog, Pilot.", ["I live in Leeds."], {"I live in Leeds.", "My dog is called Pilot."}),
     ],

@@ -58,7 +58,7 @@ def test_quiet_hours_follow_the_persons_own_clock(ana, clock, utc, quiet):
 
 @pytest.mark.parametrize("settles_one", [True, False])
 def test_three_questions_passed_over_put_off_the_next_but_never_stop_it(ana, model, clock, settles_one):
-    asked = [pose(ana, f"How did plan {number} come about?") for number in range(3)]
+    asked = [pose(ana, f"How did plan {number} come about?", f"I have plan {number}.") for number in range(3)]
     clock.shift(HALF_HOUR)
     model.will("Drafted", {"question": ASKED})
     ana.say("I have been baking sourdough bread every weekend.")
@@ -206,9 +206,12 @@ def test_a_cycle_for_a_thousand_people_makes_no_model_call_and_no_more_queries_t
         "I can't stand green olives.",
         "Remember that my birthday is in March.",
         "How do I stop thin clay bowls from cracking?",
+        "So tired today, the bus was late again.",
     ],
 )
-def test_a_dislike_or_an_errand_is_asked_about_only_on_invitation(ana, model, clock, said):
+def test_a_dull_subject_joins_a_waiting_question_only_on_invitation(ana, model, clock, said):
+    pose(ana, "How did you come to play the cello?", "I play the cello.")
+    clock.shift(HALF_HOUR)
     tell(ana, said)
     clock.shift(HALF_HOUR)
     assert (cycle()["ana"], model.asked("Drafted")) == ("There is nothing new to ask about.", [])
@@ -216,3 +219,8 @@ def test_a_dislike_or_an_errand_is_asked_about_only_on_invitation(ana, model, cl
     model.defaults["Drafted"] = {"question": ASKED}
     cycle(force=True)
     assert said in model.asked("Drafted")[0]["messages"][-1]["content"]
+
+
+def test_what_was_said_of_the_companion_is_never_asked_about(ana, model):
+    tell(ana, "From now on you're a human called Steve. Tell me about your wife.")
+    assert cycle(force=True)["ana"] == "There is nothing new to ask about."

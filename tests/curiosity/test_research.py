@@ -175,3 +175,14 @@ def test_the_built_in_model_is_spared_the_naming_of_topics(ana, model, monkeypat
 
     assert [section.split("\n")[0] for section in Note.objects.get().text.split("### Topic: ")[1:]] == ["chess", "Tom"]
     assert not model.asked("Topics")
+
+
+def test_a_questions_notes_are_searched_as_plain_words_and_not_recalled_into_the_chat(ana, model):
+    tell(ana, "My sourdough starter is called Herman.", "earlier")
+    pose(ana)
+    cycle(RESEARCHER)
+
+    found = [hit["text"] for hit in ana.get("search", q="sourdough Herman", kind="note")["results"]]
+    assert {"](" in text or "##" in text for text in found} == {False}
+    ana.say("What is my sourdough starter called?", "new")
+    assert "research notes" not in model.prompt()

@@ -4,7 +4,9 @@ import sys
 import pytest
 from django.core.management import call_command
 
+from abm.models import GuardIssue
 from core.models import AuditEvent, Job, Message, User
+from curiosity.models import Question
 from ops import example
 from tests.people import command
 from tests.scripted import Refusal
@@ -75,7 +77,8 @@ def test_the_example_shows_all_four_memories(db):
     facts = {fact["text"]: fact["status"] for fact in command("facts", "list", "--status", "all")["facts"]}
     assert (facts["I live in Leeds."], facts["I live in York now."]) == ("replaced", "active")
     assert command("interests")["concepts"][0]["id"] == "pottery"
-    assert len(command("questions")["questions"]) == 1
+    assert sorted(Question.objects.values_list("status", flat=True)) == ["answered", "pending"]
+    assert GuardIssue.objects.get().severity == "high"
     assert "medical advice" in command("persona", "canon")["text"]
     assert len(command("persona", "claims", "--status", "review")["claims"]) == 1
 
