@@ -27,6 +27,8 @@ HABITS = {
         r"\b(?:fuck\w*|(?:bull)?shit\w*|bastards?|assholes?|bitch\w*|merda|caralho|porra|foda\w*|puta)\b"
     ),
     r"(?:body, )?(?:family|familia)(?:[.,]| or| nem|$)": MINE + rf"(?:{RELATIVES})\b",
+    r"body(?:[.,]| or|$)": r"^(?!.*\bif\b)(?:.*[,;] )?(?:but |and )?i (?:also )?(?:live in \w+ too|ate|slept|grew up)\b"
+    rf"|{MINE}(?:taste buds|stomach|legs)\b",
     r"(?:siblings|irmaos)(?:[.,]|$)": MINE + rf"(?:{SIBLINGS})\b",
     r"(?:body, family or )?pets(?:[.,]|$)": MINE + rf"(?:{PETS})\b",
     r"(?:exclamation (?:marks?|points?)|pontos? de exclamacao)\b": r"!",
