@@ -14,8 +14,10 @@ from interests.structure import communities
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 WIDTH, HEIGHT, MARGIN, LARGEST = 900, 600, 24, 32
 SMALLEST = 0.2  # As a share of the largest radius.
-COLOURS, MAX_LINES, MAX_LABELS, CROWD = 8, 300, 40, 300
-LETTER_WIDTH, LINE_HEIGHT = 8, 17
+COLOURS, MAX_LINES, MAX_LABELS = 8, 300, 40
+CROWD, PHONE_CROWD = 300, 30
+FONT, PHONE_FONT = 14, 26  # As in layout.css.
+LETTER_WIDTH, LINE_HEIGHT = 0.56, 1.2  # As shares of the font's size.
 
 
 @dataclass
@@ -28,20 +30,33 @@ class Dot:
     weight: float
     label: str = ""
 
-    @property
-    def label_x(self) -> int:
-        half = LETTER_WIDTH * len(self.label) // 2
-        return min(max(self.x, half), WIDTH - half)
 
-    @property
-    def label_y(self) -> int:
-        return self.y + self.radius + LINE_HEIGHT - 2
+@dataclass(frozen=True)
+class Name:
+    """A dot's label, with its middle at `x` and `y`."""
+
+    dot: Dot
+    text: str
+    x: int
+    y: int
+    half_width: float
+    half_height: float
+
+    def touches(self, other: "Name") -> bool:
+        apart = abs(self.x - other.x) - self.half_width - other.half_width
+        return apart < self.half_height and abs(self.y - other.y) < self.half_height + other.half_height
+
+    def covers(self, dot: Dot) -> bool:
+        apart = max(abs(self.x - dot.x) - self.half_width, 0), max(abs(self.y - dot.y) - self.half_height, 0)
+        return math.hypot(*apart) < dot.radius
 
 
 @dataclass(frozen=True)
 class Picture:
     dots: list[Dot]
     lines: list[tuple[Dot, Dot]]
+    names: list[Name]
+    phone_names: list[Name]
     width: int = WIDTH
     height: int = HEIGHT
 
@@ -57,7 +72,7 @@ def coloured_groups(graph: nx.Graph) -> list[tuple[int, list[Concept]]]:
 def draw(graph: nx.Graph, groups: list[tuple[int, list[Concept]]]) -> Picture:
     weights = {concept: graph.nodes[concept]["weight"] for _, group in groups for concept in group}
     if not weights:
-        return Picture([], [])
+        return Picture([], [], [], [])
     heaviest = max(weights.values()) or 1
     sizes = {concept: max(math.sqrt(weight / heaviest), SMALLEST) for concept, weight in weights.items()}
     places = _places([group for _, group in groups], sizes)
@@ -79,11 +94,12 @@ def draw(graph: nx.Graph, groups: list[tuple[int, list[Concept]]]) -> Picture:
         for colour, group in groups
         for concept in group
     }
-    # In a crowd, a name is plainly its dot's only at the middle of a disc.
-    others = sorted(dots.values(), key=lambda dot: -dot.weight) if len(dots) < CROWD or len(groups) == 1 else []
-    _label([dots[group[0]] for _, group in groups] + others)
+    leads, drawn = [dots[group[0]] for _, group in groups], list(dots.values())
+    names, phone_names = _names(leads, drawn, FONT, CROWD), _names(leads, drawn, PHONE_FONT, PHONE_CROWD)
+    for name in names:
+        name.dot.label = name.text
     edges = sorted(graph.subgraph(dots).edges(data="weight"), key=lambda edge: -edge[2])[:MAX_LINES]
-    return Picture(list(dots.values()), [(dots[one], dots[other]) for one, other, _ in edges])
+    return Picture(drawn, [(dots[one], dots[other]) for one, other, _ in edges], names, phone_names)
 
 
 def _places(groups: list[list[Concept]], sizes: dict[Concept, float]) -> dict[Concept, complex]:
@@ -108,21 +124,31 @@ def _pack(radii: list[float], stretch: float) -> list[complex]:
     return [complex(centre) for centre in centres]
 
 
-def _label(dots: list[Dot]) -> None:
-    """In order of importance, wherever a name and its dot leave the named ones clear."""
-    named: list[Dot] = []
-    for dot in dots:
-        if len(named) < MAX_LABELS and not dot.label:
-            dot.label = clip(dot.concept.label, 24)
-            if any(_hides(dot, other) or _hides(other, dot) for other in named):
-                dot.label = ""
-            else:
-                named.append(dot)
+def _names(leads: list[Dot], dots: list[Dot], font: int, crowd: int) -> list[Name]:
+    """In order of importance, wherever there is room. Only a lead's name, or one among hundreds, may lie over a dot."""
+    crowded = len(dots) >= crowd
+    # In a crowd, a name is plainly its dot's only at the middle of a disc.
+    others = [] if crowded and len(leads) > 1 else sorted(dots, key=lambda dot: -dot.weight)
+    names: list[Name] = []
+    for rank, dot in enumerate(leads + others):
+        if len(names) == MAX_LABELS:
+            break
+        if any(name.dot is dot or name.covers(dot) for name in names):
+            continue
+        free = [spot for spot in _around(dot, font) if not any(spot.touches(n) or spot.covers(n.dot) for n in names)]
+        clear = [spot for spot in free if len(dots) >= CROWD or not any(map(spot.covers, dots))]
+        names += (clear or (free if rank < len(leads) else []))[:1]
+    return names
 
 
-def _hides(dot: Dot, other: Dot) -> bool:
-    """Whether the first one's name would touch the other's name or dot."""
-    half, other_half = (LETTER_WIDTH * (len(each.label) + 1) / 2 for each in (dot, other))
-    on_name = abs(dot.label_x - other.label_x) < half + other_half and abs(dot.label_y - other.label_y) <= LINE_HEIGHT
-    on_dot = abs(dot.label_x - other.x) < half + other.radius and abs(dot.label_y - 5 - other.y) < other.radius + 7
-    return on_name or on_dot
+def _around(dot: Dot, font: int) -> list[Name]:
+    """The places for a name inside the frame: below its dot, above, right and left."""
+    text = clip(dot.concept.label, 24)
+    half_width, half_height = font * LETTER_WIDTH * len(text) / 2, font * LINE_HEIGHT / 2
+    across, down = dot.radius + half_width + 4, dot.radius + half_height + 1
+    x = min(max(dot.x, half_width), WIDTH - half_width)
+    return [
+        Name(dot, text, round(left), round(top), half_width, half_height)
+        for left, top in [(x, dot.y + down), (x, dot.y - down), (dot.x + across, dot.y), (dot.x - across, dot.y)]
+        if half_width <= left <= WIDTH - half_width and half_height <= top <= HEIGHT - half_height
+    ]

@@ -63,6 +63,9 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A note that goes lets the next one move under the pointer, where a double click would forget that fact too.
+list?.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".note button") && event.stopPropagation(), { capture: true });
+
 async function copy(text) {
   try {
     await navigator.clipboard.writeText(text);

@@ -20,7 +20,7 @@ from ucm.models import UserFact
 OPTIONS = {"resultTypes": ["violations"], "preload": False}
 TEMPLATES = settings.BASE_DIR / "templates"
 # These differ from 404.html only in their words.
-UNVISITED = {"403_csrf.html", "500.html"}
+UNVISITED = {"403.html", "403_csrf.html", "500.html"}
 
 looks = pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 
