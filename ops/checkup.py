@@ -18,7 +18,7 @@ from core.search.indexing import unembedded
 from engines.errors import KithError
 from engines.llm.request import Request, turn
 from engines.locks import is_held
-from ops.children import supervisor_lock
+from ops.children import halves_lock, supervisor_lock
 
 MIN_FREE_BYTES = 500_000_000
 WORKERS_LATE = timedelta(minutes=5)
@@ -80,13 +80,20 @@ def _workers() -> str:
         return "Their schedule is up to date."
     if is_held(supervisor_lock()):
         raise KithError("Kith is running but its workers are not, so restart it.")
+    if is_held(halves_lock()):
+        raise KithError("No workers are taking work from this database, so start or restart `kith workers`.")
     return "Kith is not running; `kith start` runs them, and `kith work` catches up once."
 
 
 def _queue() -> str:
     if failing := Job.objects.exclude(error="").order_by("-parked").first():
         count = Job.objects.exclude(error="").count()
-        raise KithError(f"Jobs failing: {count}. {failing.error} Then retry them in the admin, under Pending jobs.")
+        cure = (
+            "Then each person can retry theirs in the admin, under Pending jobs."
+            if failing.parked
+            else "Kith tries them again by itself, or now with `kith work`."
+        )
+        raise KithError(f"Jobs failing: {count}. {failing.error} {cure}")
     return f"Jobs waiting: {Job.objects.count():,}."
 
 

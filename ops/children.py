@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -67,6 +68,17 @@ class Child:
 def supervisor_lock() -> Path:
     """Held for as long as `start` runs from this home."""
     return Path(settings.KITH_HOME) / "run" / "start.lock"
+
+
+def halves_lock() -> Path:
+    """Shared by every `web` and `workers` that runs from this home."""
+    return Path(settings.KITH_HOME) / "run" / "halves.lock"
+
+
+def announce(text: str) -> None:
+    """Under `start`, which speaks for its children, say nothing."""
+    if not os.environ.get(SUPERVISED):
+        sys.stderr.write(f"{text}\n")
 
 
 def prepare() -> None:

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from django.db import connection, transaction
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from abm import canon
 from abm.schemas import CanonOut
@@ -95,7 +95,7 @@ class Tools:
         found = rows.values_list("key", "text", "answer__text")[:n]
         return Answers(answers=[Answer(question_id=key, question=text, answer=said) for key, text, said in found])
 
-    def answer_question(self, question_id: Text, answer: str) -> Success:
+    def answer_question(self, question_id: Text, answer: Text) -> Success:
         """Record the person's answer to a pending question. Pass their own words, since Kith learns from them."""
         with transaction.atomic():
             asked = owned(Question, user := self.user, key=question_id).message
@@ -113,8 +113,20 @@ class Tools:
         return CanonOut.model_validate(canon.current(self.user))
 
 
+class Server(MCPServer[Any]):
+    async def call_tool(self, name: str, *details: Any, **options: Any) -> Any:
+        """The SDK refuses wrong arguments with pydantic's whole report, its links and the values included."""
+        try:
+            return await super().call_tool(name, *details, **options)
+        except ToolError as error:
+            if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
+                raise
+            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.__cause__.errors())
+            raise ToolError(f"The arguments of {name} are wrong ({'; '.join(problems)}), so correct them.") from None
+
+
 def server_for(user: User, *, read_only: bool = False) -> MCPServer[Any]:
-    server, tools = MCPServer[Any]("Kith", instructions=INSTRUCTIONS, log_level="WARNING"), Tools(user.pk)
+    server, tools = Server("Kith", instructions=INSTRUCTIONS, log_level="WARNING"), Tools(user.pk)
     reading: list[Callable[..., Shape]] = [
         tools.recall_user_context,
         tools.search,

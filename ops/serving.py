@@ -15,11 +15,17 @@ from engines.errors import KithError
 # Each reply that is being watched holds one.
 THREADS = 64
 MAX_UPLOAD = 8 * 2**30
+ANY_ADDRESS = ("0.0.0.0", "::")
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=_port, default=8000)
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+
+
+def host_name(host: str) -> str:
+    """How a URL names the address that is listened on."""
+    return "127.0.0.1" if host in ANY_ADDRESS else f"[{host}]" if ":" in host else host
 
 
 def listen(host: str, port: int) -> socket.socket:

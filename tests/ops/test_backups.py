@@ -29,3 +29,9 @@ def test_two_backups_in_one_second_are_both_kept(ana, time_machine):
     time_machine.move_to(now.replace(microsecond=1000), tick=False)
 
     assert command("backup")["path"] != first
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder_even_if_new(ana, tmp_path):
+    path = command("backup", f"{tmp_path}/new/")["path"]
+
+    assert [str(each) for each in (tmp_path / "new").iterdir()] == [path]

@@ -46,12 +46,19 @@ def test_refusals_come_in_words(ana):
     assert "Facts are off" in call(ana, "recall_user_context", topic="food")
 
 
+def test_wrong_arguments_are_all_named_in_one_sentence(ana):
+    assert call(ana, "search", k=0) == (
+        "The arguments of search are wrong "
+        "(query: Field required; k: Input should be greater than or equal to 1), so correct them."
+    )
+
+
 def test_a_question_is_answered_without_the_model(ana, ben, model):
     message = conversations.announce(ana.user, "How did the bees begin?")
     key = Question.objects.create(user=ana.user, message=message, text=message.text).key
     assert [each["id"] for each in call(ana, "pending_questions")["questions"]] == [key]
     assert "no such question" in call(ben, "answer_question", question_id=key, answer="No idea.")
-    call(ana, "answer_question", question_id=key, answer="With a swarm.")
+    assert call(ana, "answer_question", question_id=key, answer="With a\0 swarm.") == {"success": True}
     assert call(ana, "pending_questions")["questions"] == []
     assert call(ana, "answered_questions")["answers"] == [
         {"questionId": key, "question": message.text, "answer": "With a swarm."}

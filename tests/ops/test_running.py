@@ -179,6 +179,17 @@ def test_web_and_workers_run_apart_on_one_database_behind_a_proxy(ana, model, ho
     assert len(model.asked("Found")) == 1
 
 
+def test_a_lone_web_answers_at_its_address_and_is_noticed_by_doctor_and_restore(home, model, tmp_path):
+    home.env |= {"OPENAI_BASE_URL": model.url, "OPENAI_MODEL": "scripted"}
+    backup = home.json("backup")["path"]
+    home.spawn("web", "--host", "127.0.0.2", "--port", 0)
+    address = eventually(lambda: re.search(r"listens at (\S+)", home.output.read_text()))[1]
+
+    assert httpx2.get(f"{address}/api/health", trust_env=False).status_code == 200
+    assert "restart `kith workers`" in home.run("doctor").stdout
+    assert "stop it" in home.run("restore", backup).stderr
+
+
 def test_a_busy_port_gets_one_sentence(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -7,7 +7,7 @@ from core.db import backups
 from core.db.schema import migrate_if_needed
 from engines.errors import KithError
 from engines.locks import is_held
-from ops.children import supervisor_lock
+from ops.children import halves_lock, supervisor_lock
 
 
 class Command(KithCommand):
@@ -19,7 +19,7 @@ class Command(KithCommand):
         parser.add_argument("--yes", action="store_true", help="accepted for scripts; nothing is asked")
 
     def run(self, **options: Any) -> Result:
-        if is_held(supervisor_lock()):
+        if is_held(supervisor_lock()) or is_held(halves_lock()):
             raise KithError("Kith is running, so stop it before you restore.")
         before = backups.restore(options["path"])
         migrate_if_needed()

@@ -20,8 +20,6 @@ from engines.locks import locked
 from ops import preparation, serving
 from ops.children import STOP_SECONDS, Child, supervisor_lock
 
-ANY_ADDRESS = ("0.0.0.0", "::")
-
 
 class Command(KithCommand):
     help = """Run Kith: database, models, workers and web server. Ctrl-C stops it all.
@@ -45,7 +43,7 @@ The first run downloads what it needs, and prints a link to make your account wi
                     f"Kith is already running from this home, at {accounts.site_address()}, so use that or set another KITH_HOME."
                 ) from None
             listener = stack.enter_context(serving.listen(host, options["port"]))
-            name = "127.0.0.1" if host in ANY_ADDRESS else f"[{host}]" if ":" in host else host
+            name = serving.host_name(host)
             accounts.remember_address(f"http://{name}:{listener.getsockname()[1]}")
             os.environ["KITH_ALLOWED_HOSTS"] = " ".join([*settings.ALLOWED_HOSTS, name])
             self._open_database()

@@ -2,7 +2,10 @@ import socket
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from core.commands import KithCommand, Result
+from engines.locks import locked
 from ops import children, serving
 
 
@@ -19,7 +22,10 @@ class Command(KithCommand):
 
     def run(self, **options: Any) -> Result:
         inherited = options["socket"]
-        serving.serve(
-            socket.socket(fileno=inherited) if inherited else serving.listen(options["host"], options["port"])
-        )
+        listener = socket.socket(fileno=inherited) if inherited else serving.listen(options["host"], options["port"])
+        name = serving.host_name(options["host"])
+        settings.ALLOWED_HOSTS.append(name)  # A proxy's health check calls it by this address.
+        with locked(children.halves_lock(), shared=True):
+            children.announce(f"The web server listens at http://{name}:{listener.getsockname()[1]}")
+            serving.serve(listener)
         return Result(None, "")

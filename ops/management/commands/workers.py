@@ -5,6 +5,7 @@ from django_q.cluster import Cluster
 
 from core import agents
 from core.commands import KithCommand, Result
+from engines.locks import locked
 from ops import children
 
 
@@ -18,7 +19,9 @@ class Command(KithCommand):
     def run(self, **options: Any) -> Result:
         agents.install()
         connection.close()  # A connection must not cross a fork.
-        cluster = Cluster()
-        cluster.start()
-        cluster.sentinel.join()
+        with locked(children.halves_lock(), shared=True):
+            cluster = Cluster()
+            cluster.start()
+            children.announce("The workers are running.")
+            cluster.sentinel.join()
         return Result(None, "")
