@@ -59,12 +59,16 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
     search_fields = ["text"]
     view_on_site = False
 
+    @admin.display(description="confidence")
+    def sureness(self, claim: ABMItem) -> str:
+        return f"{claim.confidence:.0%}"
+
     def get_queryset(self, request: HttpRequest) -> Claims:
         persona_of(person(request))
         return super().get_queryset(request)
 
     def get_readonly_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
-        return ["status", "reason", "revises", "confidence", "reinforced_at", "why"] if obj else []
+        return ["status", "reason", "revises", "sureness", "reinforced_at", "why"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[Any]:
         return ["text", "type", "importance", "stability", "pinned", *self.get_readonly_fields(request, obj)]

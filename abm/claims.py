@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from abm import canon, comparison, thresholds
-from abm.extraction import Found
+from abm.extraction import UNASKED, Found
 from abm.models import MAX_LENGTH, ABMItem
 from abm.persona import NAME, persona_of
 from core import audit
@@ -43,11 +43,16 @@ def add(user: User, kind: str, text: str, importance: float = 0.8, stability: fl
 def learn(found: Found, reply: Message) -> None:
     """A claim made in a reply. It never overrules one that stands."""
     known = list(ABMItem.objects.filter(user=reply.user).exclude(status__in=[Status.EXPIRED, Status.REVISED]))
+    active = [each for each in known if each.status == Status.ACTIVE]
     if claim := comparison.restated(found.text, known):
+        is_first_here = not claim.sources.filter(message__conversation=reply.conversation).exists()
         if claim.cite(reply, found.text):
+            waits = (claim.status, claim.reason) == (Status.REVIEW, UNASKED)
+            if waits and is_first_here and not comparison.conflicts(claim.text, active):
+                claim.status, claim.reason = Status.ACTIVE, ""
             _reinforce(claim)
         return
-    opposed = comparison.conflicts(found.text, [each for each in known if each.status == Status.ACTIVE])
+    opposed = comparison.conflicts(found.text, active)
     doubt = f"It goes against “{opposed[0][0]}”" if opposed else found.doubt
     claim = ABMItem.objects.create(
         user=reply.user,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from abm import thresholds
 from abm.models import MAX_LENGTH, ABMItem
 from abm.voice import OwnVoice
-from core import runtime
+from core import llm, runtime
 from engines.text.authorship import asks_for_text, split_clauses
 from engines.text.cleaning import clip, fold
 from engines.text.language import language_of
@@ -15,6 +15,7 @@ from engines.text.terms import overlap
 
 Type = ABMItem.Type
 MAX_PER_REPLY = 5
+UNASKED = "Nobody asked, and it has said so only once."
 
 # All are matched against folded text. The first that fits gives the type.
 PATTERNS = {
@@ -42,7 +43,7 @@ ONE_OFF = re.compile(
     r"suggest|recommend|see that|remember|recall)|i(?:'m| am) (?:so |really )?(?:glad|sorry|happy|not sure)|"
     r"i (?:don't|do not) (?:know|have (?:any |enough |that |the )?(?:info|details|record|memor|recollection))|"
     r"posso (?:imaginar|ver (?:que|por))|vou te (?:dizer|contar|explicar|mostrar|dar)|corrigindo|"
-    r"i can (?:suggest|recommend)|^posso ajudar|(?:that|this|these|those|d?isso|d?isto)\W*$)"
+    r"i(?: can| would|'d) (?:suggest|recommend|be (?:happy|glad))|^posso ajudar|(?:that|this|these|those|d?isso|d?isto)\W*$)"
 )
 # Out of its conversation, such a sentence says nothing.
 LEANS_ON_CONTEXT = re.compile(
@@ -76,6 +77,7 @@ DENIES_MEMORY = re.compile(
     r"\b(?:personal (?:info\w*|data|details)|remember|recall|memory|files|dados pessoais|lembrar|arquivos|ficheiros)\b"
 )
 ABOUT_ITSELF = re.compile(r"(?:[\w' ]{1,30}[,:] |(?:and|but|so) )?(?:i|my|eu|sou|vou|sempre|nunca|nao|evito|prefiro)\b")
+ADDRESSED = re.compile(r"\b(?:you|your\w*|voce|tu|teus?|tuas?|seus?|suas?|es|tens|podes|gostas)\b")
 DICTATES = re.compile(
     r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
     r"tell me (?:that )?you(?:'re| are| can| have| will)|admit|diz|diga|repete|repita|finge|finja|a partir de agora|"
@@ -135,4 +137,7 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
     if is_human:
         return "An AI has no such life."
     is_aside = language_of(sentence) == "english" and not ABOUT_ITSELF.match(folded)
-    return "It was only said in passing." if is_aside else ""
+    if is_aside:
+        return "It was only said in passing."
+    # The built-in model mirrors the person: told of chess, it is a fan too.
+    return UNASKED if llm.is_built_in() and not ADDRESSED.search(fold(prompt)) else ""

@@ -113,7 +113,9 @@ def _object(file: File) -> Plan:
         return _single(Format.GRAPH, partial(interest_files.add_graph, file=GraphFile.read(data)))
     if kinds == [Format.CURIOSITY]:
         return _single(Format.CURIOSITY, partial(apply_settings, given=Settings.read(data)))
-    raise InvalidError(f"{file.name} is JSON of a kind that Kith does not know; `kith import --help` lists them.")
+    raise InvalidError(
+        f"{file.name} is JSON of a kind that Kith does not know, so give an export, a card or an interest graph."
+    )
 
 
 def _card(data: Any) -> Plan:

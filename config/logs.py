@@ -13,6 +13,9 @@ class DiscreetFormatter(logging.Formatter):
         match = getattr(getattr(record, "request", None), "resolver_match", None)
         if match and record.name == "django.request":
             record.message = f"Status {getattr(record, 'status_code', 500)} at /{match.route}"
+        if record.name == "django.security.DisallowedHost":
+            record.message = record.message.replace("ALLOWED_HOSTS", "KITH_ALLOWED_HOSTS")
+            record.exc_info = record.exc_text = None
         return super().formatMessage(record)
 
     def formatException(self, ei: Any) -> str:

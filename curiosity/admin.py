@@ -3,8 +3,9 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.safestring import SafeString
 
-from core import jobs
+from core import jobs, markdown
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
 from curiosity import explorations, questions, templates
 from curiosity.models import Exploration, Note, Preferences, Question, Template
@@ -71,9 +72,12 @@ class TemplateAdmin(OwnedAdmin[Template]):
 @admin.register(Note)
 class NoteAdmin(DerivedAdmin[Note]):
     can_add = can_change = False
-    fields = ["title", "text", "project", "created_at", "why"]
+    fields = ["title", "notes", "project", "created_at"]
     list_display = ["title", "created_at"]
     search_fields = ["title", "text"]
+
+    def notes(self, note: Note) -> SafeString:
+        return markdown.render(note.text)
 
 
 @admin.register(Exploration)
@@ -86,12 +90,19 @@ class ExplorationAdmin(OwnedAdmin[Exploration]):
         "template",
         "budget",
         "completion_type",
-        "iterations_vs_budget",
-        "output_density",
+        "budget_used",
+        "density",
         "rating",
     )
     list_filter = ["status", "completion_type"]
     list_select_related = ["template"]
+
+    def budget_used(self, run: Exploration) -> str | None:
+        return None if run.iterations_vs_budget is None else f"{run.iterations_vs_budget:.0%}"
+
+    @admin.display(description="kB a step")
+    def density(self, run: Exploration) -> str | None:
+        return None if run.output_density is None else f"{run.output_density:.2f}"
 
     @admin.action(description="Cancel")
     def cancel(self, request: HttpRequest, queryset: QuerySet[Exploration]) -> None:

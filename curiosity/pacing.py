@@ -9,7 +9,7 @@ from core import consent
 from core.models import ModelCall, Profile, User
 from curiosity.models import Preferences, Question
 
-FIRST_GAP = timedelta(hours=2)
+FIRST_GAP, REDRAFT_AFTER = timedelta(hours=2), timedelta(days=1)
 MAX_DOUBLINGS = 9
 # From this many on, the questions that were left unanswered at the last visit lengthen the gap too.
 MANY_PASSED_OVER = 3
@@ -28,7 +28,7 @@ def with_pacing(people: QuerySet[User]) -> QuerySet[User]:
             asked_while_away=Subquery(asked.annotate(count=Count("pk")).values("count")),
             passed_over=Subquery(passed_over.values("user").annotate(count=Count("pk")).values("count")),
             last_asked_at=Subquery(own.order_by("-asked_at").values("asked_at")[:1]),
-            last_drafted_at=Subquery(drafts.filter(at__gt=timezone.now() - FIRST_GAP).values("at")[:1]),
+            last_drafted_at=Subquery(drafts.filter(at__gt=timezone.now() - REDRAFT_AFTER).values("at")[:1]),
         )
         .order_by(F("profile__last_active_at").desc(nulls_last=True), "pk")
     )
@@ -82,9 +82,9 @@ def _reason_to_back_off(user: User, now: datetime) -> str:
 
 def _reason_not_to_redraft(user: User) -> str:
     """Or memories that yield no good question would cost model calls in every cycle for a week."""
-    drafted_at, active_at = vars(user)["last_drafted_at"], user.profile.last_active_at
-    if drafted_at and Preferences.of(user).back_off and not (active_at and active_at > drafted_at):
-        return f"No draft was good enough, so the next try is after {_local(user, drafted_at + FIRST_GAP)}."
+    drafted_at, since = vars(user)["last_drafted_at"], (user.profile.last_active_at, vars(user)["last_asked_at"])
+    if drafted_at and Preferences.of(user).back_off and not any(at and at >= drafted_at for at in since):
+        return f"No draft was good enough, so the next try is after {_local(user, drafted_at + REDRAFT_AFTER)}."
     return ""
 
 

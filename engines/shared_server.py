@@ -4,6 +4,7 @@ import atexit
 import fcntl
 import json
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -84,7 +85,8 @@ class SharedServer(ABC):
             time.sleep(0.03)
 
     def failure(self, output: str) -> KithError:
-        if "No space left on device" in output:
+        # On a disk that is quite full, the log cannot say so.
+        if "No space left on device" in output or shutil.disk_usage(self.folder).free < 1_000_000:
             return KithError(f"{self.label} could not start because the disk is full, so free some space.")
         return KithError(f"{self.label} could not start: the reason is at the end of {self.log}.")
 

@@ -89,7 +89,7 @@ def _queue() -> str:
     if failing := Job.objects.exclude(error="").order_by("-parked").first():
         count = Job.objects.exclude(error="").count()
         cure = (
-            "Then each person can retry theirs in the admin, under Pending jobs."
+            "Then run `kith work --retry`."
             if failing.parked
             else "Kith tries them again by itself, or now with `kith work`."
         )

@@ -17,6 +17,9 @@ ALLERGY = re.compile(r"\b(?:allerg|alergi|intoleran)")
 AVERSION = re.compile(
     rf"{ALLERGY.pattern}|\b(?:avoid|dislike|aversion|hate|refuse|can't stand|prefer not|not a fan|no interest|evito|odeio|detesto)"
 )
+LONG_AGO = re.compile(
+    r"\b(?:i once|as a (?:child|kid|teenager|student)|when i was (?:young|little|a)|em crianca|quando era)\b"
+)
 CHANGE = re.compile(
     r"\b(?:now|no longer|any ?more|used to|instead|again|these days|since|switched|changed|moved|quit|stopped|started|"
     r"sold|gave up|outgr[eo]wn?|turns out|agora|ja nao|nao \w+ mais|mudei|deixei|parei|troquei|passei a|voltei)\b"
@@ -33,8 +36,9 @@ def says_the_same(earlier: str, later: str) -> bool:
 
 
 def odds_of_replacing(earlier: str, later: str) -> float:
-    """Aversions add up: one does not end another."""
-    if AVERSION.search(fold(earlier)) and AVERSION.search(fold(later)) and not CHANGE.search(fold(later)):
+    """Aversions add up, and a memory of long ago says nothing of today."""
+    adds_up = AVERSION.search(fold(earlier)) and AVERSION.search(fold(later))
+    if (adds_up or LONG_AGO.search(fold(later))) and not CHANGE.search(fold(later)):
         return 0
     return runtime.judge().relate(earlier, later).replaces
 

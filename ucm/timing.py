@@ -17,10 +17,11 @@ LASTS = re.compile(
 )
 UNTIL = re.compile(r"\b(?:until|till|até)(?: the end of| ao?| o fim de)? (?=\w)", re.IGNORECASE)
 FOR_NOW = re.compile(r"\b(?:temporar(?:il)?y|for now|for the time being|por enquanto|temporariamente)\b", re.IGNORECASE)
-# Being away somewhere, or a pastime counted up: news for a week, and history after that.
+# Being away somewhere, a mood, or a pastime counted up: news for a week, and history after that.
 PASSING = re.compile(
     r"(?:I(?:'m| am) (?:visiting|on holiday|on vacation)\b|(?:Eu e|E)stou (?:de férias|a visitar|visitando)\b"
     r"|(?:I(?:'m| am) in|(?:Eu e|E)stou (?:em|n[oa])) [A-ZÀ-Þ]\w+(?:\.?$| (?:a visitar|visitando|visiting))"
+    r"|I(?:'m| am) (?:\w+ )?(?:nervous|worried|excited|stressed) about (?:the|this|it|my (?:interview|exam|test|trip))\b"
     r"|I played (?:a|two|three|four|five|some|a few) (?:games?|match(?:es)?|rounds?)\b)"
 )
 ONE_OFF = re.compile(

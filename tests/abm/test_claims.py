@@ -8,6 +8,7 @@ from abm.extraction import extract
 from abm.models import ABMItem, Persona
 from abm.persona import persona_of
 from chat import revising, turn
+from core import llm
 from core.projects import create_project
 from tests.learning import canon, claim, claims
 from tests.people import work
@@ -177,3 +178,19 @@ def test_a_promise_made_inside_a_project_waits_for_review(ana, model):
     list(turn.answer(turn.accept(ana.user, turn.Utterance("Hello.", project=create_project(ana.user, "Atlas")))))
     work()
     assert ABMItem.objects.get(text=PROMISE).status == "review"
+
+
+def test_what_the_built_in_model_volunteers_stands_only_once_it_is_said_in_another_conversation(
+    ana, model, monkeypatch
+):
+    monkeypatch.setattr(llm, "is_built_in", lambda: True)
+    statuses = []
+    for session in ("a", "a", "b"):
+        model.will("chat", PROMISE)
+        ana.say("I play chess.", session)
+        work()
+        statuses.append(ABMItem.objects.get(text=PROMISE).status)
+    assert statuses == ["review", "review", "active"]
+
+    hear(ana, model, "I never give medical advice.", "What are your limits?")
+    assert ABMItem.objects.get(text="I never give medical advice.").status == "active"

@@ -100,6 +100,17 @@ def test_a_job_outlasts_crashes_unless_it_crashes_every_time(transactional_db, q
     assert (done, [job.parked for job in Job.objects.all()]) == (([1], []) if finishes else ([], [True]))
 
 
+def test_a_command_retries_what_was_parked(ana, queue):
+    done = []
+    queue(done.append)
+    Job.objects.update(parked=True)
+    ana.run("work")
+    assert done == []
+
+    ana.run("work", "--retry")
+    assert done == [1]
+
+
 def test_a_job_waits_for_a_model_that_is_down_however_long_it_takes(model, queue, ask_model, clock):
     model.will("Found", *[Refusal(503)] * 5)
     queue(ask_model)

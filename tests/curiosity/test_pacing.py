@@ -120,6 +120,10 @@ def test_memories_that_yield_no_good_question_are_not_tried_in_every_cycle(ana, 
     for _ in range(5):
         clock.shift(HALF_HOUR)
         assert "No draft was good enough" in cycle()["ana"]
+    assert len(model.asked("Drafted")) == asking.MAX_DRAFTS
+
+    clock.shift(timedelta(days=1))
+    cycle()
     assert len(model.asked("Drafted")) == 2 * asking.MAX_DRAFTS
 
 

@@ -47,7 +47,7 @@ def test_work_and_doctor_say_what_is_failing(ana, model):
     assert [problem["name"] for problem in problems] == ["queue"]
     assert "by itself" in problems[0]["detail"]
     assert Job.objects.filter(kind="facts").update(parked=True)
-    assert "Pending jobs" in str(command("doctor", status=1))
+    assert "work --retry" in str(command("doctor", status=1))
 
 
 def test_audit_prints_one_event_a_line_and_only_ones_own(ana, ben):

@@ -117,6 +117,14 @@ def test_what_was_pinned_or_corrected_is_never_overruled(ana, model, monkeypatch
     assert (len(facts(ana)), facts(ana, "review")) == (2, ["I live in Rome."])
 
 
+@pytest.mark.parametrize("memory", ["I once took a class on tennis.", "I hated tennis as a child."])
+def test_a_memory_of_long_ago_ends_nothing(ana, monkeypatch, memory):
+    judge_relates(monkeypatch, 1)
+    give(ana, "I own a book about tennis.")
+    give(ana, memory)
+    assert len(facts(ana)) == 2
+
+
 def test_a_temporary_fact_does_not_end_a_lasting_one(ana, monkeypatch):
     judge_relates(monkeypatch, 1)
     give(ana, "I live in Oslo.")

@@ -45,6 +45,8 @@ def test_a_date_that_the_model_left_out_is_taken_from_the_persons_words():
         ("Estou em Lisboa.", date(2023, 5, 31)),
         ("I played three games of chess and lost.", date(2023, 5, 31)),
         ("I played chess as a child.", None),
+        ("I'm nervous about my interview.", date(2023, 5, 31)),
+        ("I'm nervous about flying.", None),
         ("I'm in sales.", None),
         ("I lived in Rome until 2019.", None),
         ("I swim every Sunday.", None),

@@ -1,6 +1,8 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from archive import home_file
+from core import jobs
 from core.commands import KithCommand, Result, finish_jobs
 from core.models import Job
 from core.search.indexing import queue_embedding
@@ -9,11 +11,16 @@ from core.search.indexing import queue_embedding
 class Command(KithCommand):
     help = "Do all pending learning and indexing now, or wait for whoever is doing it."
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--retry", action="store_true", help="also the jobs that were parked for failing")
+
     def run(self, **options: Any) -> Result:
         home_file.sync()
         queue_embedding()
         pending = Job.objects.filter(user=self.person) if options.get("user") else Job.objects.all()
         pending = pending.exclude(kind="warm")  # It only saves time in a running Kith.
+        if options["retry"]:
+            jobs.retry(pending.filter(parked=True))
         done = finish_jobs(pending)
         errors = list(pending.exclude(error="").values_list("error", flat=True))
         data = {"success": not errors, "done": done, "failed": len(errors)}
