@@ -22,6 +22,8 @@ from ucm.weighing import weigh
 MAX_FACTS = 12
 # The specification's prompts have the model mark a fact's scope in brackets.
 SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^\s*(?:[-*]|\d+[.)])\s+", re.IGNORECASE)
+# It may also put two facts in one.
+NEXT_FACT = re.compile(r"(?<=[a-z]{3}[.!]) (?=I[ '’]|My )")
 
 
 class Found(BaseModel):
@@ -35,7 +37,7 @@ def extract(message: Message) -> list[Statement]:
         return []
     found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), _shape(remarks))
     texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
-    weighed = filter(None, (weigh(message, remarks, text) for text in texts))
+    weighed = filter(None, (weigh(message, remarks, fact) for text in texts for fact in NEXT_FACT.split(text)))
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
     if not llm.is_built_in():
         return statements

@@ -87,6 +87,7 @@ def test_it_is_asked_for_topics_only_in_words_that_show_interest(ana, model):
             ["Clay cracks in pottery because it dries unevenly."],
             set(),
         ),
+        ("I got the job! I teach now.", ["I got the job! I teach now."], {"I teach now."}),
         ("I moved to York, I live there now.", ["I moved to York.", "I live there now."], {"I moved to York."}),
         ("I live in Leeds with my dog, Pilot.", ["I live in Leeds."], {"I live in Leeds.", "My dog is called Pilot."}),
     ],
