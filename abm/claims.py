@@ -47,10 +47,12 @@ def learn(found: Found, reply: Message) -> None:
     if claim := comparison.restated(found.text, known):
         is_first_here = not claim.sources.filter(message__conversation=reply.conversation).exists()
         if claim.cite(reply, found.text):
+            _reinforce(claim)
             waits = (claim.status, claim.reason) == (Status.REVIEW, UNASKED)
             if waits and is_first_here and not comparison.conflicts(claim.text, active):
                 claim.status, claim.reason = Status.ACTIVE, ""
-            _reinforce(claim)
+                claim.save(update_fields=["status", "reason"])
+                canon.rebuild(reply.user)
         return
     opposed = comparison.conflicts(found.text, active)
     doubt = f"It goes against “{opposed[0][0]}”" if opposed else found.doubt

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from abm.guard import Finding, Guard
-from chat import wording
+from chat import habits, wording
+from core.models import Message, Passage
 from engines.llm.request import Request
 from engines.text.sentences import stream_sentences
 
@@ -16,11 +17,9 @@ if TYPE_CHECKING:
 Write = Callable[[Request], Generator[str]]
 
 
-def sentences(client: "Client", read_back: Sequence[str], request: Request) -> Generator[str]:
-    """`read_back` are those of the person's facts that the model may repeat as if they were its own."""
+def sentences(client: "Client", message: Message, recalled: Sequence[Passage], request: Request) -> Generator[str]:
     with closing(client.stream(request)) as draft:
-        for sentence in stream_sentences(draft):
-            yield wording.turned_round(sentence, read_back)
+        yield from habits.mended(stream_sentences(draft), message, recalled)
 
 
 def guarded(write: Write, request: Request, guard: Guard) -> Generator[str]:

@@ -21,7 +21,6 @@ from curiosity import questions
 from curiosity.models import Note
 from engines.llm.errors import ModelError, TooLongError
 from engines.llm.request import Request, turn
-from engines.text.authorship import asks_for_text
 from engines.text.terms import overlap
 from ucm import curation, requests
 from ucm import recall as fact_recall
@@ -87,7 +86,7 @@ def answer(reply: Message) -> Generator[str]:
             guard = guards.guard_for(user, message.text)
             with llm.speaking():
                 client = llm.foreground(user, "chat", writer.is_stopped)
-                write = partial(drafting.sentences, client, _may_be_read_back(message, recalled))
+                write = partial(drafting.sentences, client, message, recalled)
                 yield from map(writer.add, echo.unparroted(_sentences(write, request, guard, reply), message))
             if not reply.text.strip():
                 raise ModelError("The model answered with no text, so try again.")
@@ -125,11 +124,6 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
         last[-1]["content"] += ADMIT_IGNORANCE
     tools = [] if llm.is_built_in() else [fact_recall.tool(user, message.project, looked_up)]
     return replace(request, messages=known.followed_by(last), tools=tools), recalled, looked_up
-
-
-def _may_be_read_back(message: Message, recalled: Sequence[Passage]) -> list[str]:
-    at_risk = llm.is_built_in() and not asks_for_text(message.text)  # A letter for them is rightly in their voice.
-    return [passage.text for passage in recalled if at_risk and passage.kind == Kind.FACT]
 
 
 def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, reply: Message) -> Iterator[str]:

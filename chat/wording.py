@@ -23,8 +23,6 @@ EXCERPT = 240
 OUTDATED = " (OUTDATED, no longer true)"
 HEARD, WELCOMED = "Good to know.", "Thanks for telling me. I will keep that in mind as we talk."
 NEWS = re.compile(r"[^?]*\b(?:I|[Ww]e)\b[^?]*|(?:My|Our) [^?]*")
-TO_SECOND_PERSON = {"i am": "you are", "i was": "you were", "i'm": "you're", "i": "you", "my": "your", "me": "you"}
-SPEAKS_OF_SELF = re.compile(rf"\b(?:{'|'.join(TO_SECOND_PERSON)})\b", re.IGNORECASE)
 
 
 def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = ()) -> list[Turn]:
@@ -56,15 +54,6 @@ def with_note(turns: Sequence[Turn], note: str) -> list[Turn]:
 
 def told(statements: Sequence[str], answer: str = HEARD) -> list[Turn]:
     return [turn("user", "\n".join(statements)), turn("assistant", answer)] if statements else []
-
-
-def turned_round(sentence: str, theirs: Sequence[str]) -> str:
-    """The built-in model may read a fact back as its own. “My sister lives in Lisbon” then means “Your sister…”."""
-    starts_as_self = SPEAKS_OF_SELF.match(sentence) and not re.search(r"\byou|\b(?:too|also)\b", sentence)
-    if not (starts_as_self and any(min(overlap(sentence, each), overlap(each, sentence)) >= 0.6 for each in theirs)):
-        return sentence
-    turned = SPEAKS_OF_SELF.sub(lambda match: TO_SECOND_PERSON[match[0].lower()], sentence)
-    return turned[0].upper() + turned[1:]
 
 
 def words(passage: Passage, said: str) -> str:

@@ -84,7 +84,7 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
     # A message and the interest that it showed are one subject.
-    lately = " ".join(_asked_about(user).filter(object_id__in=_latest_questions(user)).values_list("quote", flat=True))
+    lately = " ".join(_asked_about(user, asked_at__gt=timezone.now() - RECENT).values_list("quote", flat=True))
     ordinary = [
         replace(lead, is_slight=True) if not lead.angle and overlap(lead.words, lately) >= ASKED_ALREADY else lead
         for lead in ordinary
@@ -175,15 +175,11 @@ def _facts(user: User, about: str) -> QuerySet[UserFact]:
     return facts.exclude(pk__in=_asked_ids(user, UserFact, about)) if user.profile.learns_facts else facts.none()
 
 
-def _latest_questions(user: User) -> QuerySet[Question]:
-    return Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)
-
-
 def _asked_ids(user: User, model: type[Model], about: str) -> list[int]:
     sources = _asked_about(user, about=about).filter(origin_type=ContentType.objects.get_for_model(model))
     return list(filter(None, sources.values_list("origin_id", flat=True)))
 
 
-def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:
+def _asked_about(user: User, **lookup: object) -> QuerySet[Source]:
     questions = Question.objects.filter(user=user, **lookup)
     return Source.objects.filter(content_type=ContentType.objects.get_for_model(Question), object_id__in=questions)

@@ -29,6 +29,7 @@ ONE_OFF = re.compile(
     r"I'll|I(?:'m| am) (?:going to|flying|leaving|moving|starting)|entrevista|exame|consulta|voo|casamento|prazo|festa)\b",
     re.IGNORECASE,
 )
+AHEAD = re.compile(r"\b(?:have|I've got|is|are|will|I'll|I'm|am|tenho|é|vou)\b", re.IGNORECASE)
 RECURS = re.compile(
     r"\b(?:every|each|always|usually|weekly|\w+ings|nights|afternoons|sempre|tod[oa]s)\b", re.IGNORECASE
 )
@@ -47,8 +48,7 @@ def anchor(text: str, said_on: date, clause: str = "") -> Timing:
     """Put dates in place of words like "yesterday". `clause` is where it was said, which may hold one it left out."""
     period = find_period(text, said_on)
     if period and (day := _appointed_day(text, period, said_on)):
-        preposition = "on " if text[period.start :].lower().startswith("on ") else ""
-        preposition = "em " if re.match("n[oa] ", text[period.start :], re.IGNORECASE) else preposition
+        preposition = {"on ": "on ", "no ": "em ", "na ": "em "}.get(text[period.start :][:3].lower(), "")
         return Timing(f"{text[: period.start]}{preposition}{day}{text[period.end :]}", day, day + GRACE)
     if period is None and (spoken := find_period(clause, said_on)) and spoken.relative and spoken.first != said_on:
         text = f"{text.rstrip('. ')} {clause[spoken.start : spoken.end]}."
@@ -69,7 +69,8 @@ def anchor(text: str, said_on: date, clause: str = "") -> Timing:
 def _appointed_day(text: str, period: Period, said_on: date) -> date | None:
     """“On Tuesday” or “on 3 June” is the next one, when it is said of something that is to happen once."""
     is_one_day = period.first == period.last and not period.relative and str(period.first.year) not in text
-    if not is_one_day or not ONE_OFF.search(text) or PAST.search(text) or RECURS.search(text) or YEARLY.search(text):
+    is_ahead = AHEAD.search(text[: period.start]) and not PAST.search(text)
+    if not (is_one_day and is_ahead and ONE_OFF.search(text)) or RECURS.search(text) or YEARLY.search(text):
         return None
     if not period.yearly:
         return period.first + timedelta(7)

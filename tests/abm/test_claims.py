@@ -191,6 +191,7 @@ def test_what_the_built_in_model_volunteers_stands_only_once_it_is_said_in_anoth
         work()
         statuses.append(ABMItem.objects.get(text=PROMISE).status)
     assert statuses == ["review", "review", "active"]
+    assert PROMISE in canon(ana)
 
     hear(ana, model, "I never give medical advice.", "What are your limits?")
     assert ABMItem.objects.get(text="I never give medical advice.").status == "active"

@@ -44,6 +44,21 @@ def test_a_fact_that_it_reads_back_as_its_own_is_turned_round(ana, model, said, 
     assert ana.say(said).text == (shown or draft)
 
 
+@pytest.mark.parametrize(
+    ("draft", "shown"),
+    [
+        ("Lovely. Did you find a teacher?", "Lovely."),
+        ("Lovely. Who teaches it?", None),
+        ("Did you find a teacher?", None),
+        ("Lovely. Did you find a teacher? They matter.", None),
+    ],
+)
+def test_it_does_not_close_two_replies_with_the_same_kind_of_question(ana, model, draft, shown):
+    model.will("chat", "Nice. Did you find it hard?", draft)
+    ana.say("The bus was late.", "s")
+    assert ana.say("Cello lessons start soon.", "s").text.strip() == (shown or draft)
+
+
 def test_it_is_told_to_admit_ignorance_only_when_nothing_in_the_prompt_could_answer(ana, model):
     ana.say("What is my cat called?")
     assert "say that you don't know" in turns(model)[-1][1]

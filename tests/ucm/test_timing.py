@@ -19,6 +19,7 @@ WEDNESDAY = date(2023, 5, 24)
         ("My flight is on 24 May.", "My flight is on 2023-05-24."),
         ("Tenho uma entrevista na sexta.", "Tenho uma entrevista em 2023-05-26."),
         ("I had an interview on Tuesday.", "I had an interview on Tuesday."),
+        ("My operation on 3 May went well.", "My operation on 3 May went well."),
         ("I play tennis on Tuesday.", "I play tennis on Tuesday."),
         ("I always have a test on Friday.", "I always have a test on Friday."),
         ("My wedding anniversary is on 3 June.", "My wedding anniversary is on 3 June."),
