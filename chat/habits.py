@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from abm.models import ABMItem
 from core import llm
 from core.models import Kind, Message, Passage
 from engines.text.authorship import asks_for_text
@@ -18,8 +19,9 @@ REPEATS = 0.6
 def mended(draft: Iterable[str], message: Message, recalled: Sequence[Passage]) -> Iterable[str]:
     if not llm.is_built_in() or asks_for_text(message.text):  # A letter for them is rightly in their voice.
         return draft
-    facts, before = [passage.text for passage in recalled if passage.kind == Kind.FACT], message.prompted_by()
-    return _out_of_the_rut((_turned_round(sentence, facts) for sentence in draft), before.text if before else "")
+    facts = [passage.text for passage in recalled if passage.kind == Kind.FACT]
+    turned, opening = (_turned_round(sentence, facts) for sentence in draft), _unwanted_opening(message)
+    return turned if opening is None else _without_closing_question(turned, opening)
 
 
 def _turned_round(sentence: str, facts: Sequence[str]) -> str:
@@ -32,13 +34,20 @@ def _turned_round(sentence: str, facts: Sequence[str]) -> str:
     return turned[0].upper() + turned[1:]
 
 
-def _out_of_the_rut(draft: Iterable[str], last_reply: str) -> Iterator[str]:
-    """Having closed one reply with “Did you find…?”, it would close every later one so."""
-    rut = split_sentences(last_reply)[-1].split()[:2] if last_reply.rstrip().endswith("?") else None
+def _unwanted_opening(message: Message) -> str | None:
+    """Having closed one reply with “Did you…?” it would close every later one so, even when asked to stop."""
+    if ABMItem.objects.filter(user=message.user, aspect="questions").active().exists():
+        return ""
+    before = message.prompted_by()
+    asked = before and before.text.rstrip().endswith("?") and split_sentences(before.text)[-1]
+    return " ".join(asked.split()[:2]) if asked else None
+
+
+def _without_closing_question(draft: Iterable[str], opening: str) -> Iterator[str]:
     held = ""
     for place, sentence in enumerate(draft):
         if held:
             yield held
-        held = sentence if place and sentence.rstrip().endswith("?") and sentence.split()[:2] == rut else ""
+        held = sentence if place and sentence.rstrip().endswith("?") and sentence.startswith(opening) else ""
         if not held:
             yield sentence

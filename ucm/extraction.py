@@ -22,8 +22,8 @@ from ucm.weighing import weigh
 MAX_FACTS = 12
 # The specification's prompts have the model mark a fact's scope in brackets.
 SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^\s*(?:[-*]|\d+[.)])\s+", re.IGNORECASE)
-# It may also put two facts in one.
-NEXT_FACT = re.compile(r"(?<=[a-z]{3}[.!]) (?=I[ '’]|My )")
+# It may also put two facts in one, or a question before a fact.
+NEXT_FACT = re.compile(r"(?<=[a-z]{3}[.!]) (?=I[ '’]|My )|(?<=\?) ")
 
 
 class Found(BaseModel):

@@ -59,6 +59,11 @@ def test_it_does_not_close_two_replies_with_the_same_kind_of_question(ana, model
     assert ana.say("Cello lessons start soon.", "s").text.strip() == (shown or draft)
 
 
+def test_it_stops_closing_with_questions_when_asked_to(ana, model):
+    model.will("chat", "Very well. What shall we talk about?")
+    assert ana.say("Stop asking me questions.").text.strip() == "Very well."
+
+
 def test_it_is_told_to_admit_ignorance_only_when_nothing_in_the_prompt_could_answer(ana, model):
     ana.say("What is my cat called?")
     assert "say that you don't know" in turns(model)[-1][1]
