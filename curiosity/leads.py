@@ -35,8 +35,8 @@ RECENT, SAMPLED, CONSIDERED = timedelta(days=7), 5, 40
 STALE_AFTER = timedelta(days=180)
 # How close in meaning a text must be to a topic to count as being about it.
 ON_TOPIC = 0.33
-# A lead is nothing new if this share of its words has been asked about within the week.
-ASKED_ALREADY = 0.9
+# A lead that is this close to one of the week's questions is nothing new. `benchmarks/month.py` chose it.
+SAME_SUBJECT = 0.5
 # How often an interest, a bridge or an old fact comes before the week's messages.
 FROM_AFAR = 0.3
 TO_COMPANION = re.compile(r"(?!.*\b(?:I|my|we|our|eu|meu|minha)\b).*\b(?:your?|você|tu)\b.*", re.IGNORECASE)
@@ -83,10 +83,9 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
-    # A message and the interest that it showed are one subject.
-    lately = " ".join(_asked_about(user, asked_at__gt=timezone.now() - RECENT).values_list("quote", flat=True))
+    lately = [each.text for each in Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)]
     ordinary = [
-        replace(lead, is_slight=True) if not lead.angle and overlap(lead.words, lately) >= ASKED_ALREADY else lead
+        replace(lead, is_slight=True) if meaning.closest(lead.words, lately) >= SAME_SUBJECT else lead
         for lead in ordinary
     ]
     ordinary.sort(key=lambda lead: (not touches(lead.words, wishes.preferred), lead.is_dull))
@@ -152,6 +151,9 @@ def _interest(concept: Concept) -> tuple[Concept, str] | None:
 def _events(user: User) -> Iterator[Lead]:
     today = timezone.localdate(timezone=user.profile.zone)
     passed = _facts(user, About.EVENT).filter(happened_on__range=(today - RECENT, today - timedelta(1)))
+    # Several facts may name one event.
+    asked = UserFact.objects.filter(pk__in=_asked_ids(user, UserFact, About.EVENT), happened_on__isnull=False)
+    passed = passed.exclude(happened_on__in=asked.values("happened_on")).order_by("pk")
     for fact in passed.filter(happened_on__gt=TruncDate("said_at", tzinfo=user.profile.zone))[:2]:
         yield Lead(About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went.")
 
@@ -180,6 +182,6 @@ def _asked_ids(user: User, model: type[Model], about: str) -> list[int]:
     return list(filter(None, sources.values_list("origin_id", flat=True)))
 
 
-def _asked_about(user: User, **lookup: object) -> QuerySet[Source]:
+def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:
     questions = Question.objects.filter(user=user, **lookup)
     return Source.objects.filter(content_type=ContentType.objects.get_for_model(Question), object_id__in=questions)

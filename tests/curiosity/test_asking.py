@@ -118,6 +118,7 @@ def test_an_event_is_asked_about_first_once_its_day_has_passed_and_only_once(ana
     ana.set(time_zone="America/Los_Angeles")
     clock.shift(timedelta(hours=15))  # Her evening, when it is tomorrow already in UTC.
     ana.post("facts", text="I have a job interview tomorrow.")
+    ana.post("facts", text="I must wear my grey suit tomorrow.")
     assert lead_kinds(ana) == []
 
     clock.shift(timedelta(days=2))
