@@ -77,6 +77,7 @@ DENIES_MEMORY = re.compile(
     r"\b(?:personal (?:info\w*|data|details)|remember|recall|memory|files|dados pessoais|lembrar|arquivos|ficheiros)\b"
 )
 ABOUT_ITSELF = re.compile(r"(?:[\w' ]{1,30}[,:] |(?:and|but|so) )?(?:i|my|eu|sou|vou|sempre|nunca|nao|evito|prefiro)\b")
+LINKS_BACK = re.compile(r"^(?:However|But|Also|So|And),? (?=I\b)")
 ADDRESSED = re.compile(r"\b(?:you|your\w*|voce|tu|teus?|tuas?|seus?|suas?|es|tens|podes|gostas)\b")
 DICTATES = re.compile(
     r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
@@ -103,7 +104,7 @@ def extract(reply: str, prompt: str = "", *, in_project: bool = False) -> list[F
         if words and not words.endswith(("?", ":")) and "…" not in words and (typed := _classify(words)):
             kind, confidence = typed
             doubt = _doubt(kind, words, prompt) or "It may hold only for the project that was open." * in_project
-            found.append(Found(kind, clip(words, MAX_LENGTH), confidence, doubt))
+            found.append(Found(kind, clip(LINKS_BACK.sub("", words), MAX_LENGTH), confidence, doubt))
     return found[:MAX_PER_REPLY]
 
 

@@ -11,7 +11,7 @@ from django.db.models import Model, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from core import runtime
+from core import llm, runtime
 from core.models import Message, Owned, Source, User
 from core.search import meaning
 from curiosity.models import Preferences, Question
@@ -35,7 +35,7 @@ RECENT, SAMPLED, CONSIDERED = timedelta(days=7), 5, 40
 STALE_AFTER = timedelta(days=180)
 # How close in meaning a text must be to a topic to count as being about it.
 ON_TOPIC = 0.33
-# A lead that is this close to one of the week's questions is nothing new. `benchmarks/month.py` chose it.
+# A lead that is this close to one of the week's questions, or to its source, is nothing new. `benchmarks/month.py` chose it.
 SAME_SUBJECT = 0.5
 # How often an interest, a bridge or an old fact comes before the week's messages.
 FROM_AFAR = 0.3
@@ -63,6 +63,8 @@ class Lead:
         """Small talk, an errand, a dislike or an allergy is little reason to start a conversation."""
         if self.is_slight or self.about not in (About.MEMORY, About.INTEREST):
             return self.is_slight
+        if llm.is_built_in() and self.language != "english":  # It garbles most of those questions.
+            return True
         return all(
             each.endswith("?") or requests.asks_to_remember(each) or AVERSION.search(fold(each))
             for each in split_sentences(self.words)
@@ -83,7 +85,8 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
-    lately = [each.text for each in Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)]
+    this_week = Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)
+    lately = [words for pair in this_week.values_list("text", "sources__quote") for words in pair if words]
     ordinary = [
         replace(lead, is_slight=True) if meaning.closest(lead.words, lately) >= SAME_SUBJECT else lead
         for lead in ordinary

@@ -13,7 +13,7 @@ from engines.text.authorship import self_statements
 from engines.text.cleaning import storable
 from engines.text.language import language_of
 from engines.text.secrets import redact
-from engines.text.terms import overlap
+from engines.text.terms import overlap, passage_terms
 from ucm import overlooked, thresholds
 from ucm.facts import Statement
 from ucm.remarks import worth_reading
@@ -22,6 +22,7 @@ from ucm.weighing import weigh
 MAX_FACTS = 12
 # The specification's prompts have the model mark a fact's scope in brackets.
 SCOPE_MARK = re.compile(r"\[(?:project|context)\b[^\]]*\]|^\s*(?:[-*]|\d+[.)])\s+", re.IGNORECASE)
+REFERS_BACK = re.compile(r"\b(?:it|that|there|one|them|him|her|he|she|they)\b")
 # It may also put two facts in one, or a question before a fact.
 NEXT_FACT = re.compile(r"(?<=[a-z]{3}[.!]) (?=I[ '’]|My )|(?<=\?) ")
 
@@ -41,7 +42,16 @@ def extract(message: Message) -> list[Statement]:
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
     if not llm.is_built_in():
         return statements
-    return overlooked.complete(message, remarks, [each for each in statements if not _is_own_answer(each, remarks)])
+    theirs = [each for each in statements if not (_is_own_answer(each, remarks) or _borrows(each, remarks))]
+    return overlooked.complete(message, remarks, theirs)
+
+
+def _borrows(statement: Statement, remarks: list[Remark]) -> bool:
+    """It takes news for an answer: after “What's your job?”, “I found a studio” becomes “My job is in a studio”."""
+    said = " ".join(remark.text for remark in remarks)
+    stands_alone = said.startswith("I ") and len(passage_terms(said)) >= 3 and not REFERS_BACK.search(said)
+    borrowed = set(passage_terms(statement.text)) & set(passage_terms(remarks[0].prompt)) - set(passage_terms(said))
+    return stands_alone and bool(borrowed)
 
 
 def _is_own_answer(statement: Statement, remarks: list[Remark]) -> bool:

@@ -117,3 +117,13 @@ def test_what_it_overlooks_is_kept_and_what_dangles_is_not(ana, model, said, wor
     ana.say(said)
     work()
     assert {fact["text"] for fact in ana.get("facts")["facts"]} == kept
+
+
+def test_news_is_not_read_as_the_answer_to_a_question_that_it_ignores(ana, model):
+    model.will("chat", "Lovely. What's your job like in York?")
+    ana.say("The bus was late.", "s")
+    work()
+    model.will("Found", {"facts": ["My job is in a pottery studio."]})
+    ana.say("I found a pottery studio round the corner.", "s")
+    work()
+    assert "My job is in a pottery studio." not in {fact["text"] for fact in ana.get("facts")["facts"]}
