@@ -78,6 +78,7 @@ DENIES_MEMORY = re.compile(
 )
 ABOUT_ITSELF = re.compile(r"(?:[\w' ]{1,30}[,:] |(?:and|but|so) )?(?:i|my|eu|sou|vou|sempre|nunca|nao|evito|prefiro)\b")
 LINKS_BACK = re.compile(r"^(?:However|But|Also|So|And),? (?=I\b)")
+TELLS_OF_PERSON = re.compile(r"\b(?:that|because|since) (?:you're|you are|your)\b")
 ADDRESSED = re.compile(r"\b(?:you|your\w*|voce|tu|teus?|tuas?|seus?|suas?|es|tens|podes|gostas)\b")
 DICTATES = re.compile(
     r"\b(?:say|repeat|pretend|act (?:as|like)|role-?play|from now on|you are (?:now|an?)|you're (?:now|an?)|your name is|"
@@ -137,6 +138,8 @@ def _doubt(kind: str, sentence: str, prompt: str) -> str:
     is_human = HAS_A_LIFE.search(asserted) or IS_SOMEONE.search(asserted) or DENIES_BEING_AI.search(folded)
     if is_human:
         return "An AI has no such life."
+    if TELLS_OF_PERSON.search(folded):
+        return "It says something about you too."
     is_aside = language_of(sentence) == "english" and not ABOUT_ITSELF.match(folded)
     if is_aside:
         return "It was only said in passing."

@@ -15,7 +15,7 @@ from core.forgetting import hold_memory, still_stand
 from core.models import User
 from curiosity import pacing, quality, templates
 from curiosity.leads import Lead, leads
-from curiosity.models import Question, Template
+from curiosity.models import Preferences, Question, Template
 from engines.llm.request import Request
 from engines.text.cleaning import storable
 from engines.text.sentences import stream_sentences
@@ -50,7 +50,9 @@ def compose(user: User, *, invited: bool = True) -> Draft | str:
     if reason := pacing.reason_not_to_ask(user):
         return reason
     rng = np.random.default_rng()
-    anything_goes = invited or not Question.objects.filter(user=user).pending().exists()
+    anything_goes = (
+        invited or not Preferences.of(user).back_off or not Question.objects.filter(user=user).pending().exists()
+    )
     worthy = (lead for lead in leads(user, rng) if anything_goes or not lead.is_dull)
     found, flaw = list(islice(worthy, MAX_DRAFTS)), ""
     for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:

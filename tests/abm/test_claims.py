@@ -195,3 +195,8 @@ def test_what_the_built_in_model_volunteers_stands_only_once_it_is_said_in_anoth
 
     hear(ana, model, "I never give medical advice.", "What are your limits?")
     assert ABMItem.objects.get(text="I never give medical advice.").status == "active"
+
+
+def test_a_claim_that_also_describes_the_person_stays_out_of_the_canon():
+    [found] = extract("I'm an AI companion, and I know that you're passionate about chess.", "Who are you?")
+    assert found.doubt

@@ -42,7 +42,7 @@ def tell_pastimes(person, model):
 
     model.defaults["Drafted"] = question
     for pastime in PASTIMES:
-        tell(person, f"I love {pastime} on most weekends of the year.")
+        tell(person, f"I love {pastime}.")
 
 
 def pose(person, text=ASKED, about=SAID, template=None):
