@@ -63,8 +63,11 @@ def withhold(messages: QuerySet[Message]) -> None:
     """Leave messages visible, but out of search, learning and prompts, along with text generated from them."""
     ids = list(messages.values_list("pk", flat=True))
     Message.objects.filter(pk__in=ids).update(withheld=True)
-    for pk, text in Message.objects.filter(pk__in=ids).values_list("conversation", "text"):
-        Conversation.objects.filter(pk=pk, title=title_from(text)).update(title="")
+    # A title that was shortened or imported may hold their first words too.
+    named = Message.objects.filter(pk__in=ids).values_list("conversation", "conversation__title", "text")
+    for pk, title, text in named:
+        if title_from(text, 500).startswith(title.rstrip("…")):
+            Conversation.objects.filter(pk=pk).update(title="")
     Passage.objects.filter(content_type=ContentType.objects.get_for_model(Message), object_id__in=ids).delete()
     _delete_all([item for item in resting_on(Q(message__in=ids)) if item.needs_every_source])
 

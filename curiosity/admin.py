@@ -72,7 +72,7 @@ class TemplateAdmin(OwnedAdmin[Template]):
 @admin.register(Note)
 class NoteAdmin(DerivedAdmin[Note]):
     can_add = can_change = False
-    fields = ["title", "notes", "project", "created_at"]
+    fields = ["title", "notes", "project", "created_at", "why"]
     list_display = ["title", "created_at"]
     search_fields = ["title", "text"]
 

@@ -19,9 +19,9 @@ def new_session_id() -> str:
     return uuid.uuid4().hex
 
 
-def title_from(text: str) -> str:
+def title_from(text: str, length: int = 60) -> str:
     """A conversation is named after its first words, until the person renames it."""
-    return clip(redact(text[:500]), 60)
+    return clip(redact(text[:500]), length)
 
 
 class Conversation(Owned):

@@ -1,6 +1,7 @@
 import pytest
 
 from core.errors import InvalidError
+from core.forgetting import withhold
 from core.models import Conversation, Message
 from tests.people import work
 
@@ -47,3 +48,10 @@ def test_a_conversation_on_the_record_cannot_be_taken_off_it(ana):
 
     with pytest.raises(InvalidError):
         ana.say("Between us…", "one", off_record=True)
+
+
+def test_withholding_a_message_clears_a_shorter_title_of_its_words(ana):
+    said = ana.say("My peanut allergy has got worse.").reply_to
+    Conversation.objects.update(title="My peanut allergy")
+    withhold(Message.objects.filter(pk=said.pk))
+    assert Conversation.objects.get().title == ""
