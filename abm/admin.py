@@ -52,7 +52,7 @@ class ClaimForm(forms.ModelForm[ABMItem]):
 @admin.register(ABMItem)
 class ClaimAdmin(DerivedAdmin[ABMItem]):
     form = ClaimForm
-    actions = ["mark_right", "mark_wrong", "expire", "reflect"]
+    actions = ["mark_right", "keep_both", "mark_wrong", "expire", "reflect"]
     list_display = ["text", "type", "status", "reason", "weight", "pinned", "why"]
     list_filter = ["status", "type", "pinned"]
     ordering = ["-pk"]
@@ -85,14 +85,20 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         canon.rebuild(obj.user)
         for ended in ABMItem.objects.filter(pk__in=[other.pk for other in others], status=ABMItem.Status.REVISED):
             messages.warning(request, f"It takes the place of “{ended}”")
+        if (saved := ABMItem.objects.get(pk=obj.pk)).status == ABMItem.Status.REVIEW and saved.opposed_text:
+            messages.warning(request, f"{saved.reason} So it waits: select it, and choose Mark right or Keep both.")
 
     @admin.display(description="importance", ordering="importance")
     def weight(self, claim: ABMItem) -> str:
         return f"{claim.importance_at(timezone.now()):.2f}"
 
-    @admin.action(description="Mark right")
+    @admin.action(description="Mark right, and retire the claim it goes against")
     def mark_right(self, request: HttpRequest, queryset: Claims) -> None:
         self.change_each(request, queryset, claims.mark_right, "Marked right")
+
+    @admin.action(description="Keep both: it goes against nothing")
+    def keep_both(self, request: HttpRequest, queryset: Claims) -> None:
+        self.change_each(request, queryset, claims.keep_both, "Kept")
 
     @admin.action(description="Mark wrong")
     def mark_wrong(self, request: HttpRequest, queryset: Claims) -> None:

@@ -44,7 +44,7 @@ def list_claims(request: Caller, wanted: Query[ClaimFilter]) -> Claims:
 
 @router.post("/persona/claims", response=OneClaim)
 def add_claim(request: Caller, body: ClaimIn) -> OneClaim:
-    """Add a claim, cut to 140 characters. It revises any that it goes against."""
+    """Add a claim, cut to 140 characters. If it goes against one that the person set down, it waits for review."""
     claim = claims.add(request.auth, body.type, body.text, body.importance, body.stability)
     return OneClaim(claim=ClaimOut.model_validate(claim))
 

@@ -1,4 +1,4 @@
-"""Every change to a claim. Opposite claims are never both active."""
+"""Every change to a claim. Opposite claims are never both active, unless the person says that they are not opposite."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from abm import canon, comparison, thresholds
 from abm.extraction import UNASKED, Found
-from abm.models import MAX_LENGTH, ABMItem
+from abm.models import GOES_AGAINST, MAX_LENGTH, ABMItem
 from abm.persona import NAME, persona_of
 from core import audit
 from core.errors import InvalidError
@@ -22,12 +22,11 @@ LEARNED_IMPORTANCE, STYLE_IMPORTANCE = 0.75, 0.6
 REQUESTED_IMPORTANCE = 0.85
 REINFORCEMENT = 0.05
 PRUNE_BELOW = 0.4
-GOES_AGAINST = "It goes against “{}”"
 
 
 @changes_memory
 def add(user: User, kind: str, text: str, importance: float = 0.8, stability: float = 0.8) -> ABMItem:
-    """A claim given by the person. It revises whichever claims it goes against."""
+    """A claim given by the person. It revises the learned claims that it goes against, and waits to replace others."""
     text = checked_text(text)
     persona_of(user)
     active = list(ABMItem.objects.filter(user=user).active())
@@ -36,7 +35,9 @@ def add(user: User, kind: str, text: str, importance: float = 0.8, stability: fl
         claim.by_hand, claim.importance = True, max(claim.importance, importance)
         _reinforce(claim)
     else:
-        claim = ABMItem(user=user, type=kind, text=text, importance=importance, stability=stability, by_hand=True)
+        waiting = ABMItem.objects.filter(user=user, text=text, by_hand=True).to_review().first()
+        claim = waiting or ABMItem(user=user, type=kind, text=text, by_hand=True)
+        claim.importance, claim.stability = importance, stability
         _activate(claim)
     canon.rebuild(user)
     return claim
@@ -96,7 +97,7 @@ def adopt_style(request: Message, aspect: str, text: str) -> None:
     same_aspect = ABMItem.objects.filter(user=request.user, aspect=aspect)
     if same_aspect.filter(sources__message=request).exists():  # Only being answered again, maybe after Undo.
         return
-    claim = same_aspect.active().filter(text=text).first()
+    claim = same_aspect.filter(text=text, status__in=[Status.ACTIVE, Status.REVIEW]).first()
     if claim is None:
         reason = f"You asked for it on {timezone.localdate(request.at, request.user.profile.zone)}."
         claim = ABMItem(user=request.user, type=ABMItem.Type.VOICE, aspect=aspect, text=text, reason=reason)
@@ -140,12 +141,32 @@ def leave_chain(claim: ABMItem, *, restore: bool) -> None:
 
 @changes_memory
 def mark_right(claim: ABMItem) -> None:
+    """If it was waiting to replace another, this is the person's yes."""
+    reason, agreed = claim.reason, claim.opposed_text if claim.status == Status.REVIEW else ""
+    _vouch_for(claim)
+    _activate(claim, agreed)
+    if agreed and claim.status == Status.ACTIVE:  # Such as the rest of a character card.
+        for other in ABMItem.objects.filter(user=claim.user, by_hand=True, reason=reason).to_review():
+            other.reason = ""
+            _activate(other)
+    canon.rebuild(claim.user)
+
+
+@changes_memory
+def keep_both(claim: ABMItem) -> None:
+    """It does not go against the claim that it was waiting to replace."""
+    _vouch_for(claim)
+    claim.status = Status.ACTIVE
+    claim.save()
+    audit.record("claim_activated", claim.user, actor="person", claimId=claim.pk)
+    canon.rebuild(claim.user)
+
+
+def _vouch_for(claim: ABMItem) -> None:
     claim.confidence, claim.by_hand, claim.reinforced_at = 1, True, timezone.now()
     if claim.status == Status.REVIEW:
         claim.reason = ""
     claim.importance = max(claim.importance, 0.8)
-    _activate(claim)
-    canon.rebuild(claim.user)
 
 
 @changes_memory
@@ -194,13 +215,23 @@ def checked_text(text: str) -> str:
     return clip(storable(text), MAX_LENGTH)
 
 
-def _activate(claim: ABMItem) -> None:
+def _activate(claim: ABMItem, agreed: str = "") -> None:
+    """It waits instead if it goes against a protected claim, other than the one whose end the person `agreed` to."""
     others = list(ABMItem.objects.filter(user=claim.user).active().exclude(pk=claim.pk))
+    # To ask for another name or manner of speaking is to ask that the old one go.
     rivals = [other for other in others if claim.aspect and other.aspect == claim.aspect]
+    rivals += [other for other in others if other.text == agreed and other not in rivals]
+    others = [other for other in others if other not in rivals]
     # A name or a manner of speaking changes nothing else, whatever the judge may think.
     if claim.aspect == "name" or (claim.aspect and claim.type == ABMItem.Type.VOICE):
         others = [other for other in others if not other.aspect and other.type == claim.type]
-    rivals += [other for other, odds in comparison.conflicts(claim.text, others) if odds >= thresholds.HOLD_BACK]
+    opposed = [other for other, odds in comparison.conflicts(claim.text, others) if odds >= thresholds.HOLD_BACK]
+    protected = [other for other in opposed if other.is_protected]
+    if protected and not agreed:
+        claim.status, claim.reason = Status.REVIEW, GOES_AGAINST.format(protected[0])
+        claim.save()
+        return
+    rivals += [other for other in opposed if other not in protected]
     for other in rivals:
         _end(other, Status.REVISED)
         if claim.revises is None and (claim.pk is None or other.pk < claim.pk):

@@ -1,6 +1,5 @@
 """Compares a sentence with claims: embeddings choose the few that the judge then reads."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import sqrt
@@ -12,16 +11,11 @@ from abm import manners, thresholds
 from abm.models import ABMItem
 from core import runtime
 from core.memory_lock import slow
-from core.search.marks import FIRST_PERSON
 from core.search.meaning import closeness
 from engines.text.cleaning import fold
-from engines.text.language import language_of
 from engines.text.terms import passage_terms
 
 LIMITS = ("body", "reach")
-# The judge takes any words on a subject for advice about it, and an open question gives none.
-ONLY_ASKS = re.compile(r"(?:How|What|When|Where|Who|Which|Como|O que|Quando|Onde|Qual) (?!about\b).*\?")
-REFUSES_TO_GIVE = re.compile(r"\b(?:(?:never|not|don't) (?:give|offer)|(?:[Nn]ão|[Nn]unca) dou)\b")
 
 
 class Wording(NamedTuple):
@@ -32,15 +26,13 @@ class Wording(NamedTuple):
 
 
 def nearest(sentence: str, claims: Sequence[Wording]) -> Sequence[Wording]:
-    # Portuguese can speak of oneself with no pronoun.
-    is_personal = bool(FIRST_PERSON.search(sentence)) or language_of(sentence) != "english"
-    count = thresholds.CLAIMS_CHECKED if is_personal else thresholds.CLAIMS_CHECKED_IF_IMPERSONAL
+    count = thresholds.CLAIMS_CHECKED
     if len(claims) <= count:
         return claims
     # The embedder puts “I'll remind you” nearer to any promise than to a list of limits that ends in reminders,
     # and “I slept well” nowhere near having no body.
     shares_word = np.array([not _terms(sentence).isdisjoint(_terms(claim.text)) for claim in claims])
-    is_limit = np.array([is_personal and claim.aspect in LIMITS for claim in claims])
+    is_limit = np.array([claim.aspect in LIMITS for claim in claims])
     rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * (shares_word | is_limit)
     return [claims[place] for place in np.argsort(-rank)[:count]]
 
@@ -64,12 +56,10 @@ def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
 @slow
 def _odds_by_text(sentence: str, claims: tuple[Wording, ...]) -> dict[str, float]:
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    if ONLY_ASKS.fullmatch(sentence) and not FIRST_PERSON.search(sentence):
-        others = [claim for claim in others if not REFUSES_TO_GIVE.search(claim.text)]
     weighed = {claim.text: _odds(claim.text, sentence, len(claims)) for claim in others}
-    for claim in claims:
-        if manners.is_broken_by(claim.text, sentence):  # That is certain, and the judge only ranks such claims.
-            weighed[claim.text] = 0.9 + 0.1 * weighed.get(claim.text, 0)
+    # That is certain, and the judge only ranks such claims.
+    for text in manners.broken_by(sentence, [claim.text for claim in claims]):
+        weighed[text] = 0.9 + 0.1 * weighed.get(text, 0)
     return weighed
 
 

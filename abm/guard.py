@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import F
+from django.utils import translation
+from django.utils.translation import gettext
 
 from abm import comparison, manners, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
-from abm.persona import in_portuguese, persona_of
+from abm.persona import persona_of, translated
 from abm.voice import OwnVoice
+from core import reading
+from core.languages import language_among
 from core.memory_lock import changes_memory
 from core.models import Message, User
 from core.search import meaning
-from engines.text.authorship import asks_for_text
-from engines.text.language import Language, language_of
+from engines.reader import Request
+from engines.text.cleaning import clip
 from engines.text.sentences import stream_sentences
 
 KINDS: dict[str, GuardIssue.Kind] = {
@@ -22,7 +26,6 @@ KINDS: dict[str, GuardIssue.Kind] = {
     ABMItem.Type.COMMITMENT: GuardIssue.Kind.PROMISE,
     ABMItem.Type.VOICE: GuardIssue.Kind.TONE,
 }
-LEAD_IN: dict[Language, str] = {"english": "Actually,", "portuguese": "Corrigindo: na verdade,"}
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,12 @@ class Guard:
     """Watches over one reply. `prompt` is what the person said, which sets the language."""
 
     def __init__(self, claims: Sequence[ABMItem], prompt: str = "", excused: Sequence[GuardIssue] = ()) -> None:
+        read = reading.skim(prompt) if prompt and claims else None
         # A story, letter or translation that was asked for is in someone else's voice throughout.
-        self.claims = [] if asks_for_text(prompt) else claims
+        is_borrowed = read and read.request == Request.TEXT and read.request_odds >= thresholds.ASKS_FOR_TEXT
+        self.claims = [] if is_borrowed else claims
+        self.language = ""  # If the conversation tells it better than the prompt does.
+        self._question = clip(prompt, 200) if read and read.request == Request.COMPANION else ""
         self.findings: list[Finding] = []
         self.checks = 0
         self._prompt, self._excused = prompt, excused
@@ -59,11 +66,14 @@ class Guard:
 
     def objection(self, sentence: str) -> Finding | None:
         """Check the next sentence. What is found is kept, and returned if the sentence must not be shown."""
-        words = manners.spelled_out(self._voice.words(sentence), self._prompt)
+        words = self._voice.words(sentence)
         if not words or not self.claims:
             return None
         self.checks += 1
         conflicts = comparison.conflicts(words, self.claims)
+        if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
+            conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
+            conflicts.sort(key=lambda pair: -pair[1])
         if not conflicts or self._was_excused(words):
             return None
         found = [
@@ -80,11 +90,12 @@ class Guard:
         if finding.claim in self._stood_in:
             return ""
         self._stood_in.append(finding.claim)
-        language = language_of(f"{self._prompt} {sentence}")
-        text = in_portuguese(finding.claim.text) if language == "portuguese" else finding.claim.text
-        if not re.match(r"I\b|[A-Z]{2}", text):
-            text = text[0].lower() + text[1:]
-        return f"{LEAD_IN[language]} {text.rstrip('.!')}.{sentence[len(sentence.rstrip()) :]}"
+        with translation.override(self.language or language_among([self._prompt, sentence])):
+            text = translated(finding.claim.text)
+            if not re.match(r"I\b|[A-Z]{2}", text):
+                text = text[0].lower() + text[1:]
+            correction = gettext("Actually, {claim}.").format(claim=text.rstrip(".!。"))
+        return correction + sentence[len(sentence.rstrip()) :]
 
     def correct(self, draft: str) -> str:
         """A whole draft with each offending sentence replaced."""

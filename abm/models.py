@@ -12,6 +12,7 @@ from core.models import Derived, Message, Owned, User
 MAX_LENGTH = 140
 # For a claim of stability 1. One of stability 0.5 fades twice as fast.
 HALF_LIFE_DAYS = 365
+GOES_AGAINST = "It goes against “{}”"
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
 
@@ -88,6 +89,17 @@ class ABMItem(Derived):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:abm_abmitem_change", args=[self.pk])
+
+    @property
+    def is_protected(self) -> bool:
+        """The person wrote it, pinned it or got it with the persona, so it is never retired without asking."""
+        return self.by_hand or self.pinned
+
+    @property
+    def opposed_text(self) -> str:
+        """Of the claim that it waits to replace, if that is why it waits."""
+        before, after = GOES_AGAINST.split("{}")
+        return self.reason.removeprefix(before).removesuffix(after) if self.reason.startswith(before) else ""
 
     def importance_at(self, now: datetime) -> float:
         """What a person set down or asked for, or Kith's own wiring, does not fade."""

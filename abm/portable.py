@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from abm import canon, comparison, thresholds
 from abm.cards import Card, claims_in
-from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
+from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import NAME, READS, REMEMBERS, STARTING, persona_of
 from core.ledger import Ledger
 from core.memory_lock import changes_memory
@@ -21,7 +21,7 @@ FACTORY = {NAME.format(name=Persona().name), READS, REMEMBERS, *(text for _, _, 
 
 
 def adopt_card(ledger: Ledger, card: Card) -> None:
-    """The card's sentences become claims, and revise the earlier ones that they go against."""
+    """The card's sentences become claims, and revise or wait to replace those that they go against."""
     user, card = ledger.user, card.data or card
     persona = persona_of(user)
     name = clip(card.name, 40) or persona.name
@@ -32,7 +32,7 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
         claim = ABMItem(type=ABMItem.Type.C_PET, aspect="name", text=NAME.format(name=name), importance=1)
         _add(ledger, claim, [old] if old else [])
     ledger.change(persona, name=name)
-    rivals = [claim for claim in earlier if claim.aspect not in ("name", "tools") and not claim.pinned]
+    rivals = [claim for claim in earlier if claim.aspect not in ("name", "tools")]
     for place, (kind, text) in enumerate(claims_in(card, name)):
         if place >= MAX_CARD_CLAIMS:
             ledger.report.skip(text, f"A card gives at most {MAX_CARD_CLAIMS} claims.")
@@ -41,7 +41,8 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
         else:
             importance = max(round(FIRST_IMPORTANCE - place / 100, 2), LAST_IMPORTANCE)
             known.append(claim := ABMItem(type=kind, text=text, importance=importance))
-            _add(ledger, claim, _opposed(text, rivals))
+            opposed = _opposed(text, rivals)
+            _add(ledger, claim, [] if _must_wait(ledger, claim, opposed) else opposed)
     for unused in ("first_mes", "mes_example", "creator_notes"):
         if getattr(card, unused):
             ledger.report.skip(unused, "Greetings, examples and the creator's notes are not claims.")
@@ -65,6 +66,15 @@ def _add(ledger: Ledger, claim: ABMItem, revised: Sequence[ABMItem]) -> None:
     ledger.added([claim])
 
 
+def _must_wait(ledger: Ledger, claim: ABMItem, opposed: Sequence[ABMItem]) -> bool:
+    """If it goes against a protected claim, mark it for review."""
+    protected = [other for other in opposed if other.is_protected]
+    if protected:
+        claim.status, claim.reason = Status.REVIEW, GOES_AGAINST.format(protected[0])
+        ledger.report.changed["claims that wait for your review"] += 1
+    return bool(protected)
+
+
 def _opposed(text: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
     active = [claim for claim in claims if claim.status == Status.ACTIVE]
     return [claim for claim, odds in comparison.conflicts(text, active) if odds >= thresholds.HOLD_BACK]
@@ -77,7 +87,11 @@ def _reconcile(ledger: Ledger) -> None:
         return
     for claim in active.filter(pk__in=made):
         same_aspect = [each for each in ours if claim.aspect and each.aspect == claim.aspect]
-        for old in same_aspect or _opposed(claim.text, [each for each in ours if each.text not in FACTORY]):
+        opposed = same_aspect or _opposed(claim.text, [each for each in ours if each.text not in FACTORY])
+        if not same_aspect and _must_wait(ledger, claim, opposed):
+            claim.save(update_fields=["status", "reason"])
+            continue
+        for old in opposed:
             ledger.change(old, status=Status.REVISED)
     if made:
         settle(ledger.user)

@@ -6,8 +6,13 @@ NOTE = 0.15
 # See `comparison._odds`.
 WORTH_A_SECOND_LOOK, CAUTION = 0.05, 2.6
 # A sentence is checked against this many claims, the nearest in meaning.
-CLAIMS_CHECKED, CLAIMS_CHECKED_IF_IMPERSONAL = 3, 2
+CLAIMS_CHECKED = 3
 HEAD_START = 0.25  # See `comparison.nearest`.
+# A claim states a rule of `manners` if it is this close to it in meaning, and implies it with these odds.
+NEAR_RULE, STATES_RULE = 0.55, 0.8
+# The guard rests only when the reader is this sure that a story, letter or translation was asked for.
+ASKS_FOR_TEXT = 0.85
 IS_CLAIM = 0.7
+DOUBTED = 0.35
 SAME = 0.8
 LIKE_FALSE_ALARM = 0.8

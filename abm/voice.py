@@ -3,6 +3,9 @@
 import re
 
 from abm.manners import EMOJI
+from core import runtime
+from core.memory_lock import slow
+from engines.judge.tasks import Task
 from engines.text.sentences import is_fence
 
 QUOTE_MARKS = re.compile(r"[\"“”«»]")
@@ -16,11 +19,11 @@ SOMEONE_ELSE = re.compile(
 OPENS_LETTER = re.compile(
     r"\s*(?:\**(?:Subject|Assunto)\**:|(?:Dear|Querid[oa]|Car[oa]|Prezad[oa]|Exm[oa]\.?) [^\n]{1,40},\s*$)"
 )
-INTRODUCES = re.compile(
-    r"\b(?:draft|version|translation|poem|story|letter|e-?mail|message|could (?:say|write|send)|"
-    r"rascunho|versão|tradução|poema|história|carta|mensagem|podes? (?:dizer|escrever))\b[^.!?]*:\s*$",
-    re.IGNORECASE,
-)
+
+
+@slow
+def manner_of(sentence: str) -> str:
+    return runtime.judge().label(Task.MANNER, sentence)
 
 
 class OwnVoice:
@@ -39,11 +42,11 @@ class OwnVoice:
         self._in_borrowed_line = borrowed and not sentence.endswith("\n")
         if self._in_code or self._in_draft or borrowed:
             return ""
-        self._in_draft = bool(INTRODUCES.search(sentence))
+        self._in_draft = sentence.rstrip().endswith((":", "：")) and manner_of(sentence.strip()) == "introduces"
         own = self._outside_quotes(CODE_OR_SINGLE_QUOTES.sub("…", sentence))
         if not sentence.strip():  # A blank line ends a quotation that was never closed.
             self._in_quote = False
-        says_something = re.search(rf"\w|{EMOJI}", own)
+        says_something = re.search(r"\w", own) or EMOJI.search(own)
         return re.sub(r"^\s*(?:[-*+#]+|\d+[.)])\s+|[*_]{1,2}", "", own).strip() if says_something else ""
 
     def _outside_quotes(self, sentence: str) -> str:

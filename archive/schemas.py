@@ -6,6 +6,7 @@ from typing import Self
 from archive import learning
 from archive.learning import Progress
 from archive.models import Format, Import
+from archive.replacements import Replacement, replacements
 from core.ledger import Report
 from core.models import Job
 
@@ -23,6 +24,7 @@ class ImportOut(Report):
     # Whether a worker has it in hand. One that is being read without is a command's, perhaps an interrupted one.
     queued: bool
     learning: Progress
+    replaced: list[Replacement] = []
 
     @classmethod
     def of(cls, batch: Import) -> Self:
@@ -41,6 +43,7 @@ class ImportOut(Report):
             "error": batch.error or (job.error if job else ""),
             "queued": bool(job and not job.parked),
             "learning": progress,
+            "replaced": replacements(batch),
         }
         return cls.model_validate(vars(batch) | batch.counts | own)
 

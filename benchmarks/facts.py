@@ -55,13 +55,21 @@ def worked_examples(data: Path) -> None:
 
 
 def updates(data: Path) -> None:
+    for name in ("updates", "updates-languages"):
+        print(f"{name}.jsonl")
+        _updates(name, read(data / f"cases/{name}.jsonl"))
+
+
+def _updates(name: str, rows: list[Row]) -> None:
+    from core.models import Job
     from ucm import facts
 
     outcomes = []
-    for number, row in enumerate(read(data / "cases/updates.jsonl")):
-        user = person(f"update-{number}")
+    for number, row in enumerate(rows):
+        user = person(f"{name}-{number}")
         facts.remember(user, facts.Statement(row["old"], at=datetime.now(UTC) - timedelta(days=30)))
         outcomes.append((row["relation"], facts.remember(user, facts.Statement(row["new"]))[1]))
+    Job.objects.all().delete()
     print(f"Outdated facts replaced: {share([got == 'replaced' for label, got in outcomes if label == 'replaces'])}")
     wrong = [got != "added" for label, got in outcomes if label == "coexists"]
     print(f"Still-true facts retired or merged: {share(wrong)}")

@@ -56,6 +56,13 @@ def main() -> None:
         for language in ("en", "pt"):
             own = [row for row in cases if row["lang"] == language]
             report(language, [(odds(row["claims"], row["draft"]), row["contradicts"]) for row in own])
+        others = read(data / "cases/guard-languages.jsonl")
+        report("es, fr, de, it, zh", [(odds(row["claims"], row["draft"]), row["contradicts"]) for row in others])
+        replies = read(data / "public/rgm-contradictions.jsonl")
+        report(
+            "Real chatbots",
+            [(odds([{"type": "C-PET", "text": row["claim"]}], row["draft"]), row["contradicts"]) for row in replies],
+        )
         pairs = read(data / "public/decode-pairs.jsonl")
         report(
             "DECODE",

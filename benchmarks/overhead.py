@@ -9,7 +9,7 @@ from django.db import connection
 from benchmarks.harness import installation, lines, percentile, person
 from benchmarks.running import scripted_model
 
-# The guard reads a sentence about the companion against twice as many claims, so half of the replies open with one.
+# Half of the replies open with a sentence about the companion, which the guard is likelier to read twice.
 REPLIES = ["That sounds like a good plan for the week.", "I think that is a good plan for the week."]
 
 # Copies share their original's words and vector, which saves hours of embedding and costs a search the same.

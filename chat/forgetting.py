@@ -1,74 +1,50 @@
 """“Forget that …” in the chat. Kith itself says what it found and what it did, and the model never sees the request."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext, gettext_noop
 
-from chat import yes_or_no
-from chat.yes_or_no import Answer
+from core import reading
 from core.errors import InvalidError
 from core.forgetting import plans, subjects, withhold
 from core.forgetting.finding import Findings, find
 from core.forgetting.holders import key_of
+from core.languages import speaking_at
 from core.memory_lock import changes_memory
 from core.models import ForgetChoice, Message
+from engines.reader import Request
 from engines.text.cleaning import clip
-from engines.text.language import Language, language_of
 from engines.text.terms import overlap
 from ucm import requests
 
 State = ForgetChoice.State
 LISTED = 10
 NOT_YET = "Nothing has been forgotten yet. They can confirm it with the Forget button under your earlier message."
+# A yes cannot be taken back, so the reader must be this sure of it.
+SURE_YES = 0.8
 
-
-@dataclass(frozen=True)
-class Phrases:
-    found: str
-    only_related: str
-    nothing: str
-    in_files: str
-    forgotten: str
-    kept: str
-
-
-PHRASES: dict[Language, Phrases] = {
-    "english": Phrases(
-        found="This is what I hold on that. Shall I forget it?",
-        only_related="I hold nothing that is plainly about that. Tick any of these that you meant, and I will forget it.",
-        nothing="I hold nothing about that, so there is nothing to forget.",
-        in_files="These files mention it, and stay until you delete them: {}.",
-        forgotten="Forgotten. I will not search it, learn from it or bring it up.",
-        kept="All right. I have forgotten nothing.",
-    ),
-    "portuguese": Phrases(
-        found="É isto que guardo sobre esse assunto. Quer que eu esqueça?",
-        only_related="Não guardo nada que seja claramente sobre isso. Marque o que tinha em mente, e eu esqueço.",
-        nothing="Não guardo nada sobre isso, por isso não há nada para esquecer.",
-        in_files="Estes arquivos falam disso, e ficam até serem apagados: {}.",
-        forgotten="Esquecido. Não vou procurar, aprender nem voltar a falar disso.",
-        kept="Está bem. Não esqueci nada.",
-    ),
-}
+FOUND = gettext_noop("This is what I hold on that. Shall I forget it?")
+ONLY_RELATED = gettext_noop(
+    "I hold nothing that is plainly about that. Tick any of these that you meant, and I will forget it."
+)
+NOTHING = gettext_noop("I hold nothing about that, so there is nothing to forget.")
+IN_FILES = gettext_noop("These files mention it, and stay until you delete them: {}.")
+FORGOTTEN = gettext_noop("Forgotten. I will not search it, learn from it or bring it up.")
+KEPT = gettext_noop("All right. I have forgotten nothing.")
 
 
 def respond(message: Message, reply: Message) -> str:
     """Kith's own reply to a request to forget, or to the yes or no that follows one. Nothing for any other message."""
-    if requests.asks_to_forget(message):
-        return _offer(reply)
-    offer = open_offer_before(message)
-    if offer is None:
-        return ""
-    answer = yes_or_no.read(_without_subject(message.text, offer))
-    if answer == Answer.YES and _choices(offer, State.TICKED).exists():
+    offer, request = open_offer_before(message), reading.request_in(message)
+    if offer and _agrees(message, offer) and _choices(offer, State.TICKED).exists():
         _confirm_in_words(offer, message, reply, _find(offer, withheld_too=True))
-        return _phrases(offer).forgotten
-    if answer == Answer.NO:
+        return _in_their_language(FORGOTTEN, offer)
+    if offer and request == Request.NO:
         close(offer)
-        return _phrases(offer).kept
-    return ""
+        return _in_their_language(KEPT, offer)
+    return _offer(reply) if request == Request.FORGET else ""
 
 
 def listing(reply: Message) -> str:
@@ -100,7 +76,7 @@ def plan_of(offer: Message) -> plans.Plan:
     """What the offer's button would do: forget what is ticked or, after that, delete the messages."""
     if _choices(offer, State.WITHHELD).exists():
         return plans.preview(offer.user, partial(delete_messages, offer))
-    return plans.preview(offer.user, partial(_forget, offer, Findings()))
+    return plans.preview(offer.user, partial(_forget, offer, _find(offer, withheld_too=True)))
 
 
 def confirm(offer: Message) -> None:
@@ -119,20 +95,17 @@ def close(offer: Message) -> None:
 
 
 def _offer(reply: Message) -> str:
-    phrases = _phrases(reply)
     try:
         findings = _find(reply)
     except InvalidError as refusal:
         return str(refusal)
     _store_choices(reply, findings)
     if findings.sure:
-        statement = phrases.found
-    elif findings.related:
-        statement = phrases.only_related
+        statement = _in_their_language(FOUND, reply)
     else:
-        statement = phrases.nothing
+        statement = _in_their_language(ONLY_RELATED if findings.related else NOTHING, reply)
     if findings.files:
-        statement += " " + phrases.in_files.format(", ".join(map(str, findings.files)))
+        statement += " " + _in_their_language(IN_FILES, reply).format(", ".join(map(str, findings.files)))
     return statement
 
 
@@ -146,6 +119,7 @@ def _find(offer: Message, *, withheld_too: bool = False) -> Findings:
 @changes_memory
 def _store_choices(reply: Message, findings: Findings) -> None:
     """A new offer takes the place of any other in its conversation."""
+    withhold(Message.objects.filter(pk__in=[reply.pk, reply.reply_to_id], withheld=False))  # If it was read only now.
     ForgetChoice.objects.filter(reply__conversation=reply.conversation).exclude(state=State.WITHHELD).delete()
     choices = [ForgetChoice(item=item, state=State.TICKED) for item in findings.sure]
     choices += [ForgetChoice(item=item, state=State.UNTICKED) for item in findings.related]
@@ -157,7 +131,7 @@ def _confirm_by_click(offer: Message, findings: Findings) -> None:
     if not _choices(offer, State.TICKED).exists():
         raise InvalidError("Nothing is ticked, so tick what you want forgotten.")
     _carry_out(offer, findings, stated_in=offer)
-    Message.objects.filter(pk=offer.pk).update(text=_phrases(offer).forgotten)
+    Message.objects.filter(pk=offer.pk).update(text=_in_their_language(FORGOTTEN, offer))
 
 
 @changes_memory
@@ -189,10 +163,15 @@ def _subjects(offer: Message) -> list[str]:
     return requests.subjects_to_forget(offer.reply_to) if offer.reply_to else []
 
 
-def _without_subject(answer: str, offer: Message) -> str:
-    """Of “Yes, forget my asthma”, the subject would drown out the yes."""
+def _agrees(answer: Message, offer: Message) -> bool:
+    """A yes, or the same request once more: “Yes, forget my asthma”."""
+    read = reading.skim(answer.text)
+    if read.request_odds < SURE_YES or answer.text.endswith(("?", "？")):
+        return False
+    if read.request != Request.FORGET:
+        return read.request == Request.YES
     subject = " ".join(_subjects(offer))
-    return " ".join(word for word in answer.split() if not overlap(word, subject))
+    return not read.about or overlap(read.about, subject) == overlap(subject, read.about) == 1
 
 
 def _save(reply: Message, choices: Sequence[ForgetChoice]) -> None:
@@ -205,5 +184,6 @@ def _choices(offer: Message, state: str) -> QuerySet[ForgetChoice]:
     return ForgetChoice.objects.filter(reply=offer, state=state)
 
 
-def _phrases(offer: Message) -> Phrases:
-    return PHRASES[language_of(offer.reply_to.text if offer.reply_to else "")]
+def _in_their_language(statement: str, offer: Message) -> str:
+    with speaking_at(offer):
+        return gettext(statement)

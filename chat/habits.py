@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from abm.models import ABMItem
-from core import llm
+from core import llm, reading
 from core.models import Message
-from engines.text.authorship import asks_for_text
+from engines.reader import Request
 from engines.text.sentences import split_sentences
 
 
 def mended(draft: Iterable[str], message: Message) -> Iterable[str]:
-    if not llm.profile().needs_help or asks_for_text(message.text):  # A letter for them may rightly end in a question.
+    # A letter for them may rightly end in a question.
+    if not llm.profile().needs_help or reading.request_in(message) == Request.TEXT:
         return draft
     opening = _unwanted_opening(message)
     return draft if opening is None else _without_closing_question(draft, opening)

@@ -15,6 +15,7 @@ from core.memory_lock import change_memory
 from core.models import Conversation, Kind, Message, Passage, Project, Recollection, User
 from engines.llm.request import Turn, count_tokens, shorten, turn
 from ucm import recall as fact_recall
+from ucm.models import UserFact
 
 MAX_REPLAYED = 200
 OUTDATED_REPLY = "Part of your reply to this is OUTDATED, and no longer true."
@@ -40,13 +41,13 @@ class Background:
 
     user: User
     project: Project | None
-    standing: list[str]
+    standing: list[UserFact]
     past: list[Replayed]
 
     @property
     def texts(self) -> list[str]:
         recalled = [passage.text for each in self.past for passage in each.passages]
-        return [*self.standing, *(each.message.text for each in self.past), *recalled]
+        return [*(fact.text for fact in self.standing), *(each.message.text for each in self.past), *recalled]
 
     def followed_by(self, last: Sequence[Turn]) -> list[Turn]:
         return _alternating([*_opening(self), *(each for earlier in self.past for each in earlier.turns), *last])
@@ -55,7 +56,7 @@ class Background:
 def background(user: User, conversation: Conversation | None, before: Message | None = None) -> Background:
     project = before.project if before else conversation.project if conversation else None
     past = _latest(_replay(conversation, before), llm.profile().history_tokens) if conversation else []
-    return Background(user, project, [fact.text for fact in fact_recall.standing(user, project)], past)
+    return Background(user, project, fact_recall.standing(user, project), past)
 
 
 def trim_history(conversation: Conversation) -> bool:
@@ -69,7 +70,7 @@ def trim_history(conversation: Conversation) -> bool:
 
 
 def _opening(known: Background) -> list[Turn]:
-    lines = [f'They told you: "{text}"' for text in known.standing]
+    lines = [f'They told you: "{fact}"{wording.telling_dates(fact)}' for fact in known.standing]
     lines.append(f"Today is {timezone.localdate(timezone=known.user.profile.zone):%A %-d %B %Y}.")
     if known.project:
         lines.append(f"Their project “{known.project}” is open.")
@@ -106,7 +107,7 @@ def _recalled(user: User, replies: Iterable[Message]) -> dict[int, list[Passage]
     """What was recalled for each reply, and may still be shown to the model."""
     rows = Recollection.objects.filter(reply__in=[reply.pk for reply in replies]).select_related("passage")
     pairs = [(row.reply_id, row.passage) for row in rows.defer("passage__embedding", "passage__terms") if row.passage]
-    wording.load_outdated([passage for _, passage in pairs])
+    wording.load_items([passage for _, passage in pairs])
     off: dict[str, bool] = {Kind.FACT: not user.profile.learns_facts, Kind.MESSAGE: not user.profile.recall}
     recalled, is_small = defaultdict[int, list[Passage]](list), llm.profile().needs_help
     for reply_id, passage in pairs:

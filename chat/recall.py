@@ -1,14 +1,13 @@
 """What to bring to mind for a message. Reading the prompt is what takes the time, so it is little."""
 
-import re
-
 from chat import wording
 from chat.prompt import Background
-from core import llm
+from core import llm, reading
 from core.models import Kind, Message, Passage, Source
 from core.search.query import Hit, Query
 from curiosity.models import Note
 from engines.llm.request import count_tokens
+from engines.reader import Request
 from engines.text.sentences import split_sentences
 from engines.text.terms import passage_terms
 from ucm import recall as fact_recall
@@ -17,28 +16,20 @@ from ucm.models import UserFact
 # How relevant each kind must be by itself. `benchmarks/recall.py` chose all but the last.
 RELEVANT: dict[str, float] = {Kind.FACT: 0.25, Kind.MESSAGE: 0.35, Kind.DOCUMENT: 0.26, Kind.NOTE: 0.45}
 
-ABOUT_ME = re.compile(
-    r"\b(?:know|remember|learned|sabes?|lembras?)\b.{0,20}\b(?:about me|(?:de|sobre) mim)\b|\bwho am i\b", re.IGNORECASE
-)
-ABOUT_COMPANION = re.compile(r"(?!.*\b(?:i|me|my)\b).*\byour\b.*", re.IGNORECASE)
-ADDRESSES_COMPANION = re.compile(
-    r"\b(?:you (?:said?|told|suggest|recommend|mention)|você (?:disse|sugeriu)|disseste)", re.IGNORECASE
-)
-
 
 def recall(message: Message, known: Background) -> list[Passage]:
     """What the prompt does not hold already."""
-    user, profile = message.user, llm.profile()
-    if profile.needs_help and not message.project and ABOUT_COMPANION.fullmatch(message.text):
+    user, profile, request = message.user, llm.profile(), reading.request_in(message)
+    if profile.needs_help and not message.project and request == Request.COMPANION:
         return []  # Asked about its dog, it would take the person's for its own.
     replied_to = message.reply_to.text[:300] if message.reply_to and not message.reply_to.withheld else ""
     query = Query(user, f"{replied_to} {message.text}".strip(), message.project)
-    facts = _facts(message, query)
+    wording.load_items(facts := _facts(message, query))
     covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
-    found = [*facts, *_said(query, covered), *_findings(query)]
+    found = [*facts, *_said(query, covered, request), *_findings(query)]
     files = _relevant(query.search([Kind.DOCUMENT], profile.recalled_file_passages)) if message.project else []
     # A small model overlooks what stands at the top of its prompt.
-    seen = set(known.texts) - set(known.standing if profile.needs_help else [])
+    seen = set(known.texts) - {fact.text for fact in known.standing if profile.needs_help}
     chosen, room = [], profile.memory_tokens
     for passage in found:
         if passage.text not in seen and (cost := count_tokens(wording.words(passage, message.text)) + 5) <= room:
@@ -49,7 +40,7 @@ def recall(message: Message, known: Background) -> list[Passage]:
 
 
 def _facts(message: Message, query: Query) -> list[Passage]:
-    if message.user.profile.learns_facts and ABOUT_ME.search(message.text):
+    if message.user.profile.learns_facts and reading.request_in(message) == Request.PROFILE:
         own = UserFact.objects.filter(user=message.user).active().within(message.project)
         newest = own.order_by("-confirmed_at").prefetch_related("passages")[:30]
         return [passage for fact in newest for passage in fact.passages.all()]
@@ -65,14 +56,14 @@ def _source_ids(facts: list[Passage]) -> set[int]:
     return {source.message_id for source in sources if source.message_id}
 
 
-def _said(query: Query, covered: set[int]) -> list[Passage]:
+def _said(query: Query, covered: set[int], request: Request) -> list[Passage]:
     if not query.user.profile.recall:
         return []
     hits = query.search([Kind.MESSAGE], 12 + len(covered))
     passages = [passage for passage in _relevant(hits) if passage.object_id not in covered and _tells(passage.text)]
-    wording.load_outdated(passages)
+    wording.load_items(passages)
     if llm.profile().needs_help:  # It believes whatever it reads, its own old guesses and outdated words included.
-        wants_own = ADDRESSES_COMPANION.search(query.text)
+        wants_own = request == Request.QUOTE
         passages = [
             passage
             for passage in passages

@@ -9,16 +9,18 @@ from django.conf import settings
 
 from abm import echo, style
 from abm import guard as guards
-from chat import drafting, forgetting, prompt, queue, recall, replies, wording
+from chat import close_calls, drafting, forgetting, prompt, queue, recall, replies, wording
 from core import consent, conversations, llm, throttle
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
+from core.languages import language_at
 from core.memory_lock import changes_memory, keeping_slow_answers
 from core.models import Job, Kind, Message, Passage, Profile, Project, User
 from core.search.indexing import index, think_ahead_about
 from core.search.query import Hit
 from curiosity import questions
 from curiosity.models import Note
+from engines import reader
 from engines.llm.errors import CancelledError, ModelError, TooLongError
 from engines.llm.request import Request, turn
 from engines.text.terms import overlap
@@ -53,11 +55,11 @@ def accept(user: User, said: Utterance) -> Message:
         said = replace(said, reply_to=None)
     with keeping_slow_answers():
         think_ahead_about([said.text])
-        return _store(user, said)
+        return _store(user, said, close_calls.settled_request(user, said.text))
 
 
 @changes_memory
-def _store(user: User, said: Utterance) -> Message:
+def _store(user: User, said: Utterance, request: str) -> Message:
     if said.request_id and (first := Message.objects.filter(user=user, request_id=said.request_id).first()):
         return replies.reply_for(first)
     if said.project and not still_stand([said.project]):
@@ -80,8 +82,9 @@ def _store(user: User, said: Utterance) -> Message:
         text=said.text,
         reply_to=said.reply_to,
         request_id=said.request_id or "",
+        request=request,
+        withheld=request == reader.Request.FORGET,  # It names the very thing that is to be forgotten.
     )
-    message.withheld = requests.asks_to_forget(message)  # It names the very thing that is to be forgotten.
     message.save()
     conversations.touch(conversation, "" if message.withheld else message.text, message.at)
     Profile.objects.filter(user=user).update(last_active_at=message.at)
@@ -113,6 +116,7 @@ def _written_by_model(message: Message, writer: replies.Writer) -> Iterator[str]
     request, recalled, looked_up = _prepare(message, _act_on(message))
     writer.remember(recalled)
     writer.guard = guards.guard_for(user, message.text)
+    writer.guard.language = language_at(message)
     with llm.speaking():
         client = llm.foreground(user, "chat", writer.is_stopped)
         write = partial(drafting.sentences, client, reply, message)

@@ -6,20 +6,27 @@ in the person's voice.
 """
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.contrib.contenttypes.prefetch import GenericPrefetch
 from django.db.models import prefetch_related_objects
+from django.utils import timezone
 
 from core import llm
 from core.models import Kind, Message, Passage
+from core.reading import without_secrets
 from engines.llm.request import Turn, shorten, turn
 from engines.text.cleaning import clip
-from engines.text.detection import foreign_language
-from engines.text.secrets import redact
+from engines.text.language import NAMES, guess
 from engines.text.sentences import split_sentences
 from engines.text.terms import overlap
+from ucm.models import UserFact
+from ucm.timing import dates_of
 
 EXCERPT = 240
+# At this bar a short English request is hardly ever taken for another language.
+SURE_OF_LANGUAGE = 0.6
+LONG_AGO = timedelta(days=60)
 OUTDATED = " (OUTDATED, no longer true)"
 # A small model invents an answer unless this stands right beside the question. It judges for itself whether it applies.
 NEVER_TOLD = "If it's about me and I never told you, say so."
@@ -30,7 +37,7 @@ def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (
     if target and (target.withheld or target.project_id not in (None, message.project_id)):
         target = None
     is_small = llm.profile().needs_help
-    language = foreign_language(message.text) if is_small else ""
+    language = _foreign_language(message.text) if is_small else ""
     if is_small:
         lines = _in_their_voice(message, recalled, target, is_foreign=bool(language))
     else:
@@ -57,7 +64,18 @@ def words(passage: Passage, said: str) -> str:
         return passage.text
     sentences = split_sentences(passage.text)
     best = max(range(len(sentences)), key=lambda place: overlap(said, sentences[place]), default=0)
-    return redact(clip(" ".join(sentences[best if len(passage.text) > EXCERPT else 0 :]), EXCERPT))
+    return without_secrets(clip(" ".join(sentences[best if len(passage.text) > EXCERPT else 0 :]), EXCERPT))
+
+
+def telling_dates(fact: UserFact) -> str:
+    """A fact's dates, where they can matter. A small model reads every token slowly, and repeats what it reads."""
+    is_old = not fact.standing and timezone.now() - fact.confirmed_at > LONG_AGO
+    return f" ({dates_of(fact)})" if fact.happened_on or fact.expires_at or is_old else ""
+
+
+def _foreign_language(text: str) -> str:
+    code = guess(text, SURE_OF_LANGUAGE)
+    return "" if code == "en" else NAMES.get(code, "").title()
 
 
 def _bracketed(note: str) -> str:
@@ -77,6 +95,8 @@ def _in_their_voice(
             lines.append(f'From your own research notes: "{text}"')
         elif passage.speaker == Message.Role.ASSISTANT:
             lines.append(f'You said earlier: "{text}"')
+        elif passage.kind == Kind.FACT and isinstance(passage.item, UserFact):
+            told.append(text + telling_dates(passage.item))
         elif passage.speaker in ("", Message.Role.USER):
             told.append(text)
         else:
@@ -109,13 +129,16 @@ def _as_note(passage: Passage, said: str) -> str:
     }
     mark = OUTDATED if is_outdated(passage) else ""
     lead = leads.get(passage.kind) or f"On {passage.at:%Y-%m-%d} {who} said{mark}"
-    return f'{lead}: "{words(passage, said)}"'
+    fact = passage.item if passage.kind == Kind.FACT else None
+    dates = f" ({dates_of(fact)})" if isinstance(fact, UserFact) else ""
+    return f'{lead}: "{words(passage, said)}"{dates}'
 
 
-def load_outdated(passages: Sequence[Passage]) -> None:
-    """Spares `is_outdated` a query for each."""
-    said = [passage for passage in passages if passage.kind == Kind.MESSAGE]
-    prefetch_related_objects(said, GenericPrefetch("item", [Message.objects.only("outdated")]))
+def load_items(passages: Sequence[Passage]) -> None:
+    """Spares a query for each message's state and each fact's dates."""
+    rows = [Message.objects.only("outdated"), UserFact.objects.select_related("user__profile")]
+    told = [passage for passage in passages if passage.kind in (Kind.MESSAGE, Kind.FACT)]
+    prefetch_related_objects(told, GenericPrefetch("item", rows))
 
 
 def is_outdated(passage: Passage) -> bool:

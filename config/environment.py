@@ -42,7 +42,7 @@ class Environment(BaseSettings):
     openai_api_key: str = Field("", pattern=r"^[ -~]*$", description="the key alone, in plain letters")
     openai_model: str = ""
     kith_local_model: str = ""
-    kith_embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    kith_embedding_model: str = "kith-multilingual-1"
     kith_model_context: int | None = Field(None, ge=2048, description="a number of tokens, 2048 or more")
     kith_model_timeout: float = Field(300, gt=0, le=600, description="a number of seconds, up to 600")
     kith_model_profile: str = Field("", description=TRAITS)

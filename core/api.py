@@ -6,10 +6,11 @@ from ninja import Query, Router
 from pydantic import Field
 
 from core import conversations, projects, runtime
-from core.api_auth import Caller
+from core.api_auth import Caller, Cookie, ReadingBearer
 from core.errors import TooLargeError
 from core.forgetting import subjects
 from core.models import Kind, Project
+from core.readings import ReadingOut
 from core.schemas import Moment, OneProject, Page, ProjectOut, Projects, Results, Shape, Text
 from core.search import query
 
@@ -52,6 +53,11 @@ class ForgetIn(Shape):
     delete: bool = False
 
 
+class ReadIn(Shape):
+    text: str
+    at: Moment | None = None
+
+
 class SearchIn(Shape):
     q: str
     k: int = Field(10, ge=1, le=1000)
@@ -85,6 +91,12 @@ def search(request: Caller, wanted: Query[SearchIn]) -> Results:
     project = projects.find_project(request.auth, wanted.project)
     kinds = [wanted.kind] if wanted.kind else Kind.values
     return Results.of(query.Query(request.auth, wanted.q, project).search(kinds, wanted.k))
+
+
+@router.post("/read", response=ReadingOut, auth=[ReadingBearer(), Cookie()])
+def read(request: Caller, body: ReadIn) -> ReadingOut:
+    """How Kith reads a message. `at` stands in for now. Nothing is changed."""
+    return ReadingOut.of(request.auth, body.text, body.at)
 
 
 @router.post("/forget", response=subjects.Forgetting)

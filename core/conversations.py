@@ -11,8 +11,9 @@ from core import jobs, llm
 from core.errors import InvalidError, TooLargeError
 from core.memory_lock import changes_memory
 from core.models import Conversation, Job, Message, Project, User
-from core.models.conversations import new_session_id, title_from
+from core.models.conversations import new_session_id
 from core.search.indexing import index, think_ahead_about
+from core.titles import title_from, titles_from
 from engines.text.cleaning import storable
 
 MAX_MESSAGE = 50_000
@@ -94,6 +95,8 @@ def record(user: User, items: Sequence[Said], project: Project | None = None, *,
             conversations[item.session_id] = open_conversation(user, item.session_id, project)
         messages.append(_message(item, conversations[item.session_id], project, learn))
     think_ahead_about(message.text for message in messages)
+    openings = {each.conversation: each.text for each in reversed(messages) if not each.conversation.title}
+    titles_from(tuple(openings.values()))  # Ahead of `touch`.
     Message.objects.bulk_create(messages)
     for conversation in conversations.values():
         own = [message for message in messages if message.conversation == conversation]

@@ -11,9 +11,9 @@ from django.utils.text import slugify
 
 from core.ledger import Ledger
 from core.models import Conversation, Derived, ForgetChoice, Message, Profile, Project, Recollection, Source, User
-from core.models.conversations import title_from
 from core.search.indexing import index, think_ahead_about
 from core.tables import Part, Table, always
+from core.titles import title_from, titles_from
 from engines.text.cleaning import clip
 
 
@@ -69,6 +69,7 @@ def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
 def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conversation]:
     rows = Conversation.objects.filter(user=ledger.user, session_id__in=[thread.session_id for thread in threads])
     found, new = {row.session_id: row for row in rows}, dict[str, Conversation]()
+    titles_from(tuple(thread.lines[0].text for thread in threads if not clip(thread.title, 200)))
     for thread in threads:
         latest = max(line.at for line in thread.lines)
         if row := found.get(thread.session_id):
@@ -126,7 +127,7 @@ PART = Part(
             "messages",
             Message,
             lambda row: row.external_id or (row.conversation_id, row.role, row.at.timestamp()),
-            omit=["request_id", "is_waiting"],
+            omit=["request_id", "is_waiting", "request"],
             adjust=_settle,
         ),
     ],

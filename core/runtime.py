@@ -9,8 +9,8 @@ from django.conf import settings
 
 from core import built_in, model_choice
 from engines import embedder as embedders
+from engines import export, memory
 from engines import judge as judges
-from engines import memory
 from engines.errors import NotReadyError
 from engines.llm import chat_template
 from engines.llm.profile import ModelProfile, Server, Traits
@@ -44,7 +44,7 @@ def judge() -> judges.Judge:
 
 
 def close_judge_when_idle() -> None:
-    """A worker's copy holds a quarter of a gigabyte, and nobody waits for the second that it takes to open again."""
+    """With the search model. A worker's copies hold over half a gigabyte, and nobody waits while they open again."""
     while _closing:
         _closing.pop().cancel()
     _closing.append(timer := threading.Timer(JUDGE_IDLE_SECONDS, _close_judge))
@@ -54,6 +54,7 @@ def close_judge_when_idle() -> None:
 
 def _close_judge() -> None:
     _open_judge.cache_clear()
+    _open_embedder.cache_clear()
     memory.give_back()
 
 
@@ -83,8 +84,9 @@ def release_model_server() -> None:
 
 
 def prepare_encoders() -> None:
-    embedders.prepare(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE)
-    judges.prepare(settings.KITH_CACHE)
+    with export.sharing_converter(settings.KITH_CACHE):
+        embedders.prepare(settings.KITH_EMBEDDING_MODEL, settings.KITH_CACHE)
+        judges.prepare(settings.KITH_CACHE)
 
 
 def missing_models() -> list[str]:

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from core import markdown
 from core.models import Kind, Message, Owned, Project, TrustLevel, User
+from core.reading import without_secrets
 from core.search.query import Query
 from curiosity.models import Preferences
 from engines import web_search
 from engines.text.cleaning import clip
-from engines.text.secrets import redact
 
 RELEVANT = 0.25
 
@@ -49,7 +49,7 @@ def gather(user: User, topic: str, project: Project | None = None, *, limit: int
     if reason := _reason_to_stay_local(user):
         return replace(evidence, web_problem=reason)
     try:
-        pages = _search(settings.KITH_SEARXNG_URL, redact(topic), timezone.localdate())
+        pages = _search(settings.KITH_SEARXNG_URL, without_secrets(topic), timezone.localdate())
     except web_search.SearchError as error:
         return replace(evidence, web_problem=str(error), rate_limited=isinstance(error, web_search.RateLimitedError))
     return Evidence([*evidence.clues, *(Clue(page.title, page.excerpt, page.url) for page in pages)])
@@ -75,6 +75,6 @@ def _remembered(user: User, topic: str, project: Project | None) -> list[Clue]:
         is_unfit = isinstance(item, Message) and (item.outdated or item.role != Message.Role.USER)
         if item and hit.relevance >= RELEVANT and not is_unfit:
             label = passage.title or f"You, {passage.at.astimezone(user.profile.zone):%-d %b %Y}"
-            words = clip(redact(passage.text), 300)
+            words = clip(without_secrets(passage.text[:400]), 300)
             clues.setdefault(words, Clue(label, words, item.get_absolute_url(), item))
     return list(clues.values())

@@ -1,6 +1,5 @@
 """What there is to ask about, drawn from all the memories."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -11,23 +10,21 @@ from django.db.models import Model, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from core import runtime
+from core import reading, runtime
 from core.models import Message, Owned, Source, User
 from core.search import meaning
 from curiosity.models import Preferences, Question
 from engines.judge import Remark
-from engines.text.authorship import own_words
-from engines.text.cleaning import clip, fold
+from engines.reader import Request, Tag
+from engines.text.cleaning import clip
 from engines.text.language import Language, language_of
-from engines.text.secrets import has_secret
+from engines.text.secret_shapes import HIDDEN
 from engines.text.sentences import split_sentences
 from engines.text.terms import overlap, passage_terms
 from interests import structure, suggestions
 from interests.models import Concept
 from ucm import requests
-from ucm.comparison import AVERSION
 from ucm.models import UserFact
-from ucm.standing import is_standing
 
 About = Question.About
 
@@ -39,7 +36,6 @@ ON_TOPIC = 0.33
 SAME_SUBJECT = 0.5
 # How often an interest, a bridge or an old fact comes before the week's messages.
 FROM_AFAR = 0.3
-TO_COMPANION = re.compile(r"(?!.*\b(?:I|my|we|our|eu|meu|minha)\b).*\b(?:your?|você|tu)\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,13 +56,13 @@ class Lead:
 
     @property
     def is_dull(self) -> bool:
-        """Small talk, an errand, a dislike or an allergy is little reason to start a conversation."""
+        """Small talk, a request or a dislike is little reason to start a conversation."""
         if self.is_slight or self.about not in (About.MEMORY, About.INTEREST):
             return self.is_slight
-        return all(
-            each.endswith("?") or requests.asks_to_remember(each) or AVERSION.search(fold(each))
-            for each in split_sentences(self.words)
-        )
+        read = reading.read(self.words)
+        only_dislikes = bool(read.tagged(Tag.DISLIKES)) and not read.tagged(Tag.LIKES)
+        only_asks = all(each.endswith(("?", "？")) for each in split_sentences(self.words))
+        return only_dislikes or only_asks or read.request != Request.NONE
 
     def is_outdated(self) -> bool:
         """Whether a fact behind it has ended or been corrected since it was drawn."""
@@ -111,7 +107,7 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
         (message, words)
         for message in recent.exclude(pk__in=asked)[:CONSIDERED]
         if len(passage_terms(words := _worth_asking_about(message))) >= 2
-        and not has_secret(words)
+        and HIDDEN not in words
         and not requests.asks_to_forget(message)
     ]
     draws = {
@@ -124,8 +120,12 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
 
 def _worth_asking_about(message: Message) -> str:
     """A name, a standing instruction or a remark about the companion is nothing to wonder about."""
-    sentences = split_sentences(own_words(message.text))
-    return clip(" ".join(each for each in sentences if not (is_standing(each) or TO_COMPANION.fullmatch(each))), 400)
+    read = reading.read(message.text)
+    standing = [part.text for part in read.tagged(Tag.STANDING)]
+    sentences = [each for each in split_sentences(read.own_words) if not any(words in each for words in standing)]
+    if read.request == Request.COMPANION:
+        sentences = [each for each in sentences if any(part.text in each for part in read.own(Tag.FACT))]
+    return clip(" ".join(sentences), 400)
 
 
 def _interests(user: User, rng: np.random.Generator) -> Iterator[Lead]:

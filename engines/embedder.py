@@ -3,18 +3,25 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from engines import bridge
 from engines.encoder import Encoder, Floats
 from engines.errors import KithError
 from engines.files import build_once, fingerprint
+from engines.text.language import code_of
 
 GRAPH, TOKENIZER, POOLING = "onnx/model.onnx", "tokenizer.json", "1_Pooling/config.json"
+BRIDGE = "bridge"
 MAX_TOKENS = 256
+# The default: one model for English, and a bridge to it for other languages. A new bridge needs a new name, so that
+# homes are embedded again.
+MULTILINGUAL, ENGLISH = "kith-multilingual-1", "Xenova/all-MiniLM-L6-v2"
 UNRELATED = [
     "The train to the coast leaves at nine.",
     "My sister adores lemon cake.",
@@ -37,6 +44,10 @@ def prepare(name: str, cache: Path) -> Path:
 def _obtain(name: str, cache: Path, target: Path) -> None:
     from engines import export, hub
 
+    if name == MULTILINGUAL:
+        _obtain(ENGLISH, cache, target)
+        bridge.build(cache, target / BRIDGE)
+        return
     source = Path(name).expanduser()
     if not source.is_dir():
         files = hub.list_files(name)
@@ -50,14 +61,17 @@ def _obtain(name: str, cache: Path, target: Path) -> None:
             (target / file).parent.mkdir(exist_ok=True)
             shutil.copyfile(source / file, target / file)
     if not (target / GRAPH).exists():
-        export.to_onnx(source, target / GRAPH, cache)
+        export.embedding_model(source, target / GRAPH, cache)
 
 
 class Embedder:
     def __init__(self, name: str, cache: Path) -> None:
         folder = self._folder = locate(name, cache)
         self.name = name
-        self._encoder = Encoder(folder / GRAPH, folder / TOKENIZER, MAX_TOKENS)
+        self._encode = _tokenizer(folder / TOKENIZER)
+        self._encoder = Encoder(folder / GRAPH)
+        self._bridge: bridge.Bridge | None = None
+        self._opening = threading.Lock()
         pooling = json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
         self._first_token = pooling.get("pooling_mode_cls_token", False)
         # A message is embedded to be stored, and a moment later to be searched with.
@@ -95,6 +109,24 @@ class Embedder:
         return (similarity - self.baseline) / (1 - self.baseline)
 
     def _run(self, text: str) -> Floats:
-        tokens = self._encoder.run(text)
-        vector: Floats = tokens[0] if self._first_token else tokens.mean(axis=0)
+        if self.name == MULTILINGUAL and code_of(text) != "en":
+            vector = self._open_bridge().embed(text)
+        else:
+            tokens = self._encoder.run(self._encode(text))[0]
+            vector = tokens[0] if self._first_token else tokens.mean(axis=0)
         return vector / max(np.linalg.norm(vector), np.float32(1e-9))
+
+    def _open_bridge(self) -> bridge.Bridge:
+        """Only now, since it holds 300 MB that a home in English never needs."""
+        with self._opening:
+            opened = self._bridge = self._bridge or bridge.Bridge(self._folder / BRIDGE)
+        return opened
+
+
+def _tokenizer(path: Path) -> Callable[[str], Sequence[int]]:
+    import tokenizers
+
+    settings = tokenizers.Tokenizer.from_file(str(path))
+    settings.padding, settings.truncation = None, tokenizers.Truncation(MAX_TOKENS)
+    compiled = settings.compile()
+    return lambda text: compiled.encode(text).ids

@@ -1,4 +1,4 @@
-"""A small transformer on onnxruntime, with its tokenizer."""
+"""A transformer on onnxruntime."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,29 +14,19 @@ Floats = NDArray[np.float32]
 class Encoder:
     """Open one only after any fork: onnxruntime's threads do not survive it."""
 
-    def __init__(self, graph: Path, tokenizer: Path, max_tokens: int) -> None:
+    def __init__(self, graph: Path) -> None:
         import onnxruntime
-        import tokenizers
 
         options = onnxruntime.SessionOptions()
         # Spinning threads would take a core from the language model after every call.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [tensor.name for tensor in self._session.get_inputs()]
-        settings = tokenizers.Tokenizer.from_file(str(tokenizer))
-        settings.padding, settings.truncation = None, tokenizers.Truncation(max_tokens)
-        self._tokenizer = settings.compile()
-        del settings
         memory.give_back()
 
-    def run(self, text: str | tuple[str, str]) -> Floats:
-        """The first output for one text or pair. On a CPU, batches gain less than their padding costs."""
-        encoding = self._tokenizer.encode(text)
-        columns: dict[str, Sequence[int]] = {
-            "input_ids": encoding.ids,
-            "attention_mask": encoding.attention_mask,
-            "token_type_ids": encoding.type_ids,
-        }
-        feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
-        output: Floats = self._session.run(None, feed)[0][0]
-        return output
+    def run(self, token_ids: Sequence[int]) -> list[Floats]:
+        """Each output for one text. On a CPU, batches gain less than their padding costs."""
+        ids = np.array([token_ids], dtype=np.int64)
+        columns = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        outputs = self._session.run(None, {name: columns[name] for name in self._inputs})
+        return [batch[0] for batch in outputs]

@@ -13,6 +13,7 @@ DEFAULTS = {
     "Found": {"facts": []},
     "Topics": {"topics": []},
     "Opinion": {"replaces": False},
+    "Asked": {"request": "none"},
     "Drafted": {"question": "Is it?"},
     "Finding": {"finding": "There is little to say.", "next": "", "done": True},
     "Variant": {"instruction": "Give one worked example."},

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
 from core.admin.base import DerivedAdmin, person
 from core.errors import InvalidError
@@ -14,6 +15,7 @@ from core.models import Project
 from core.search.indexing import index
 from ucm import curation, facts, history
 from ucm.models import UserFact
+from ucm.timing import dates_of
 
 Facts = QuerySet[UserFact]
 
@@ -43,9 +45,9 @@ class FactForm(forms.ModelForm[UserFact]):
 class FactAdmin(DerivedAdmin[UserFact]):
     form = FactForm
     actions = ["confirm", "prefer", "pin", "unpin", "rescope", "merge", "expire"]
-    list_display = ["text", "why", "state", "project", "pinned", "said_at"]
+    list_display = ["text", "why", "state", "project", "pinned", "dates"]
     list_filter = [StatusFilter, "project", "pinned"]
-    list_select_related = ["project", "conflicts_with"]
+    list_select_related = ["project", "conflicts_with", "replaced_by", "user__profile"]
     search_fields = ["text"]
     view_on_site = False
 
@@ -53,7 +55,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
         return super().has_add_permission(request) and person(request).profile.learns_facts
 
     def get_readonly_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[str]:
-        return ["state", "why", "timeline", "sureness", "said_at", "confirmed_at"] if obj else []
+        return ["state", "why", "timeline", "sureness", "dates", "confirmed_at"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[Any]:
         return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
@@ -77,7 +79,13 @@ class FactAdmin(DerivedAdmin[UserFact]):
     def state(self, fact: UserFact) -> str:
         if fact.review and fact.conflicts_with:
             return f"To review: does it replace “{fact.conflicts_with}”?"
+        if fact.replaced_by:
+            return f"Replaced by “{fact.replaced_by}”"
         return f"To review: {fact.get_review_display()}" if fact.review else fact.current_status.capitalize()
+
+    @admin.display(description="when", ordering="said_at")
+    def dates(self, fact: UserFact) -> str:
+        return capfirst(dates_of(fact))
 
     @admin.display(description="confidence")
     def sureness(self, fact: UserFact) -> str:

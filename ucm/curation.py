@@ -1,17 +1,19 @@
 """What a person does to their facts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.utils import timezone
 
-from core import audit
+from core import audit, reading
 from core.errors import InvalidError
 from core.forgetting import forget
 from core.memory_lock import change_memory, changes_memory
 from core.models import Message, Project, User
 from core.search.indexing import index
-from ucm import facts, history
+from engines.reader import Tag
+from ucm import facts, history, timing
 from ucm.models import UserFact
 from ucm.standing import is_standing
 
@@ -26,6 +28,7 @@ def confirm(fact: UserFact) -> None:
             fact.expires_at = None
         history.restore([fact])
     fact.review, fact.conflicts_with, fact.confidence, fact.confirmed_at = "", None, 1, timezone.now()
+    fact.disputed_by = None
     _save(fact, "confirmed")
 
 
@@ -33,8 +36,25 @@ def confirm(fact: UserFact) -> None:
 def prefer(fact: UserFact) -> None:
     """Settle a conflict in this fact's favour."""
     for rival in filter(None, [fact.conflicts_with, *fact.challengers.all()]):
-        history.retire(rival, timezone.now(), successor=fact)
+        facts.replace(rival, fact, timezone.now())
     confirm(fact)
+
+
+@changes_memory
+def answer_doubt(fact: UserFact, true: str) -> None:
+    """`true` is "this", "other" or "both" of two facts in conflict, and "still" or "none" of a disputed one."""
+    if true in ("both", "still"):
+        confirm(fact)
+    elif true == "this" and fact.conflicts_with:
+        prefer(fact)
+    elif true == "other" and fact.conflicts_with:
+        other = fact.conflicts_with
+        history.retire(fact, timezone.now(), successor=other)
+        confirm(other)
+    elif true == "none":
+        expire(fact)
+    else:
+        raise InvalidError("That has been settled already.")
 
 
 @changes_memory
@@ -57,7 +77,15 @@ def correct(fact: UserFact, text: str) -> None:
     earlier.cite(fact)
     fact.text, fact.corrected, fact.by_hand, fact.confidence, fact.confirmed_at = text, True, True, 1, now
     fact.review, fact.conflicts_with, fact.standing = "", None, fact.standing or is_standing(text)
+    dated = timing.timing_of(text, fact.day_of(now))
+    if dated.happened and not (fact.happened_on and _keeps_time_words(earlier.text, text)):
+        replace(dated, last_day=dated.last_day if fact.expires_at else None).put_on(fact, fact.user.profile.zone)
     _save(fact, "corrected")
+
+
+def _keeps_time_words(before: str, after: str) -> bool:
+    """Then “yesterday” still counts from the day it was first said."""
+    return all(part.text in before for part in reading.read(after).tagged(Tag.PAST, Tag.AHEAD))
 
 
 @changes_memory

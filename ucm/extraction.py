@@ -1,20 +1,18 @@
-"""Reads the facts out of one message. The judge says whether to ask, the model words them, the judge checks."""
+"""Reads the facts out of one message. The reader finds them, the model words them, the judge checks."""
 
 import re
 
 from django.conf import settings
 from pydantic import BaseModel
 
-from core import llm, prompts
-from core.models import Message
-from engines.judge import Remark
+from core import llm, prompts, reading
+from core.models import Message, User
 from engines.llm.request import Request, Turn, shorten
 from engines.text.cleaning import storable
 from engines.text.language import language_of
-from engines.text.secrets import redact
 from ucm import overlooked, thresholds
 from ucm.facts import Statement
-from ucm.remarks import worth_reading
+from ucm.remarks import Heard, hear
 from ucm.weighing import weigh
 
 MAX_FACTS = 12
@@ -27,36 +25,50 @@ class Found(BaseModel):
 
 
 def extract(message: Message) -> list[Statement]:
-    bars = thresholds.BUILT_IN_MODEL if llm.background_profile().needs_help else thresholds.CONFIGURED_MODEL
-    remarks = worth_reading(message, bars)
-    if not remarks:
+    is_small = llm.background_profile().needs_help
+    bars = thresholds.BUILT_IN_MODEL if is_small else thresholds.CONFIGURED_MODEL
+    heard = hear(message, bars)
+    if heard is None:
         return []
-    found = llm.ask(message.user, "facts", Request(_prompt(message, remarks), max_tokens=250), Found)
-    texts = dict.fromkeys(SCOPE_MARK.sub("", storable(text)).strip(' "') for text in found.facts[:MAX_FACTS])
-    weighed = filter(None, (weigh(message, remarks, text) for text in texts))
+    weighed = filter(None, (weigh(heard, text) for text in _ask(message.user, _prompt(heard))))
     statements = [statement for statement in weighed if statement.confidence >= bars.keep]
-    if not llm.background_profile().needs_help:
-        return statements
-    return overlooked.complete(message, remarks, statements)
+    return overlooked.complete(heard, statements) if is_small else statements
 
 
-def _prompt(message: Message, remarks: list[Remark]) -> list[Turn]:
-    words = shorten(" ".join(remark.text for remark in remarks), llm.background_profile().context // 4)
-    reply = message.replies.filter(role=Message.Role.ASSISTANT, withheld=False).last()
-    project = remarks[0].project
+def split(user: User, text: str) -> list[str]:
+    """The things that a fact says, one by one."""
+    return _ask(user, prompts.dialogue("ucm", f"extract_{language_of(text)}", scene=f"Person: {text}"))
+
+
+def _ask(user: User, prompt: list[Turn]) -> list[str]:
+    found = llm.ask(user, "facts", Request(prompt, max_tokens=300), Found)
+    return list(
+        dict.fromkeys(_unquoted(SCOPE_MARK.sub("", storable(text)).strip()) for text in found.facts[:MAX_FACTS])
+    )
+
+
+def _unquoted(text: str) -> str:
+    """A title at its end keeps its quotation marks."""
+    return text.strip('"') if text.startswith('"') and text.count('"') <= 2 and text.endswith('"') else text
+
+
+def _prompt(heard: Heard) -> list[Turn]:
+    words = shorten(" ".join(remark.text for remark in heard.remarks), llm.background_profile().context // 4)
+    reply = heard.message.replies.filter(role=Message.Role.ASSISTANT, withheld=False).last()
+    project, asked = heard.remarks[0].project, heard.remarks[0].prompt
     if settings.UCM_EXTRACTOR_LLM_PROMPT:
         instructions = prompts.fill(
             settings.UCM_EXTRACTOR_LLM_PROMPT,
             userInput=words,
-            assistantResponse=shorten(redact(reply.text), 300) if reply else "",
+            assistantResponse=reading.without_secrets(shorten(reply.text, 300)) if reply else "",
             currentProjectName=project or "None",
         )
         return prompts.dialogue("ucm", "extract_custom", instructions=instructions)
     if project and reply and reply.used_documents:
         project += " (the talk is about its files, whose content is no fact about the person)"
-    scene = {"Project": project, "Assistant": shorten(remarks[0].prompt, 80), "Person": words}
+    scene = {"Project": project, "Spoken of before": heard.people, "Assistant": shorten(asked, 80), "Person": words}
     return prompts.dialogue(
         "ucm",
-        f"extract_{language_of(f'{remarks[0].prompt} {words}')}",
+        f"extract_{language_of(f'{asked} {words}')}",
         scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said),
     )

@@ -2,24 +2,31 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from enum import StrEnum
+from itertools import chain
 
 from django.conf import settings
 from django.utils import timezone
 
-from core import audit, jobs, llm
+from core import audit, jobs, llm, reading
 from core.errors import ForbiddenError, InvalidError, NotFoundError
 from core.forgetting import still_stand
 from core.memory_lock import changes_memory, is_held, keeping_slow_answers
 from core.models import Job, Kind, Message, Project, User
 from core.search.indexing import index, think_ahead_about
 from core.search.query import Query
+from engines.reader import Tag
 from engines.text.cleaning import storable
-from engines.text.secrets import has_secret
-from ucm import comparison, history, thresholds, timing
+from engines.text.terms import passage_terms
+from ucm import history, thresholds, timing
+from ucm.comparison import Effect, effect_of
 from ucm.models import MAX_LENGTH, UserFact
 from ucm.standing import is_standing
+
+# A fact with fewer terms cannot be a list.
+LIST_TERMS = 3
+NO_SECRETS = "That looks like a password, key or card number, which Kith never keeps as a fact."
 
 
 class Outcome(StrEnum):
@@ -52,8 +59,8 @@ def checked_text(text: str) -> str:
     text = " ".join(storable(text).split())
     if not re.search(r"\w", text) or len(text) > MAX_LENGTH:
         raise InvalidError(f"A fact is a sentence of up to {MAX_LENGTH} characters.")
-    if has_secret(text):
-        raise InvalidError("That looks like a password, key or card number, which Kith never keeps as a fact.")
+    if reading.read(text).tagged(Tag.SECRET):
+        raise InvalidError(NO_SECRETS)
     return text
 
 
@@ -73,8 +80,7 @@ def think_ahead(user: User, statement: Statement) -> None:
         think_ahead_about([fact.text])
         for other in neighbours:
             earlier, later = _in_order(fact, other)
-            comparison.says_more(earlier.text, later.text)
-            comparison.odds_of_replacing(earlier.text, later.text)
+            effect_of(later.text, earlier.text)
 
 
 @changes_memory
@@ -103,20 +109,20 @@ def _store(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
 def _draft(user: User, statement: Statement) -> UserFact:
     zone = user.profile.zone
     at = statement.at if timezone.is_aware(statement.at) else statement.at.replace(tzinfo=zone)
-    dated = timing.anchor(checked_text(statement.text), at.astimezone(zone).date(), statement.clause)
-    return UserFact(
+    text = checked_text(statement.text)
+    fact = UserFact(
         user=user,
-        text=dated.text[:MAX_LENGTH],
+        text=text,
         project=statement.project,
         confidence=statement.confidence,
         said_at=at,
         confirmed_at=at,
-        happened_on=dated.happened_on,
-        expires_at=dated.last_day and datetime.combine(dated.last_day + timedelta(1), time(), zone),
-        standing=is_standing(dated.text),
+        standing=is_standing(text),
         review=UserFact.Review.UNSURE if statement.confidence < thresholds.SURE else "",
         by_hand=statement.message is None,
     )
+    timing.timing_of(text, fact.day_of(at), statement.clause).put_on(fact, zone)
+    return fact
 
 
 def _neighbours(fact: UserFact) -> list[UserFact]:
@@ -130,15 +136,22 @@ def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
     own = UserFact.objects.filter(user=fact.user).within(fact.project)
     # An old statement of something that has since ended belongs to that piece of history.
     current = (own.active() | own.filter(ended_at__gte=fact.said_at)).order_by("ended_at")
-    if twin := current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$").first():
-        return twin
-    return next((other for other in neighbours if comparison.says_the_same(other.text, fact.text)), None)
+    twins = current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$")
+    paraphrases = (other for other in neighbours if effect_of(fact.text, other.text) == Effect.REPEATS)
+    return next((other for other in chain(twins, paraphrases) if not _is_another_occasion(fact, other)), None)
+
+
+def _is_another_occasion(fact: UserFact, other: UserFact) -> bool:
+    """“I have the dentist on Tuesday” can be said in two weeks running."""
+    return bool(fact.expires_at and fact.happened_on and other.happened_on and fact.happened_on != other.happened_on)
 
 
 def _reinforce(fact: UserFact, repeat: UserFact, statement: Statement) -> UserFact:
     at = repeat.said_at
     if fact.expires_at and repeat.expires_at:
         fact.expires_at = max(fact.expires_at, repeat.expires_at)
+    if not fact.happened_on:
+        fact.happened_on, fact.happened_by = repeat.happened_on, repeat.happened_by
     if statement.message is None or fact.cite(statement.message, statement.quote):
         fact.confidence = 1 - (1 - fact.confidence) * (1 - statement.confidence)
     fact.said_at, fact.confirmed_at = min(fact.said_at, at), max(fact.confirmed_at, at)
@@ -171,18 +184,24 @@ def _extend(earlier: UserFact, later: UserFact) -> bool:
 def _settle(fact: UserFact, other: UserFact) -> bool:
     """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
     earlier, later = _in_order(fact, other)
-    if later.expires_at and not (later.happened_on or earlier.expires_at):
+    if later.expires_at and not (earlier.expires_at or earlier.happened_on):
         return False  # Three weeks in Lisbon neither end a home in Oslo nor put it in doubt.
-    if comparison.says_more(earlier.text, later.text):
+    effect = effect_of(later.text, earlier.text)
+    if effect == Effect.EXTENDS:
         return _extend(earlier, later) and earlier is other
-    odds, stands = comparison.odds_of_replacing(earlier.text, later.text), earlier.is_protected
-    if odds >= thresholds.REPLACES and not stands and comparison.plainly_replaces(earlier.text, later.text):
-        at = later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at
-        history.retire(earlier, at, successor=later)
+    if effect == Effect.REPLACES and not earlier.is_protected:
+        replace(earlier, later, later.said_at if later.said_at >= earlier.confirmed_at else later.confirmed_at)
         return earlier is other
-    if odds >= thresholds.MAY_REPLACE and not later.conflicts_with_id:
+    if effect in (Effect.REPLACES, Effect.MAY_REPLACE) and not later.conflicts_with_id:
         later.review, later.conflicts_with = UserFact.Review.CONFLICT, earlier
         later.save(update_fields=["review", "conflicts_with"])
-        if not llm.background_profile().needs_help and not stands:
+        if not llm.background_profile().needs_help and not earlier.is_protected:
             jobs.enqueue("second-opinion", later.user, [later.pk])
     return False
+
+
+def replace(earlier: UserFact, later: UserFact, at: datetime) -> None:
+    """If the earlier fact said several things, those that still hold come back in the background."""
+    history.retire(earlier, at, successor=later)
+    if len(set(passage_terms(earlier.text))) >= LIST_TERMS:
+        jobs.enqueue("salvage", earlier.user, [earlier.pk])

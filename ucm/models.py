@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Self
 
 from django.db import models
@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.decay import fading
-from core.models import Derived, Entry, Kind, Project, Reason, Searchable
+from core.models import Derived, Entry, Kind, Message, Project, Reason, Searchable
 
 MAX_LENGTH = 500
 HALF_LIFE_DAYS = 365
@@ -48,6 +48,7 @@ class UserFact(Derived, Searchable):
     class Review(models.TextChoices):
         UNSURE = "unsure", "Kith is not sure that you said this"
         CONFLICT = "conflict", "It may contradict another fact"
+        DISPUTED = "disputed", "You said that a reply which used it was wrong"
 
     text = models.CharField(max_length=MAX_LENGTH)
     project = models.ForeignKey(
@@ -63,11 +64,13 @@ class UserFact(Derived, Searchable):
     said_at = models.DateTimeField("first said", default=timezone.now)
     confirmed_at = models.DateTimeField("last said or confirmed", default=timezone.now)
     happened_on = models.DateField(null=True, blank=True, help_text="The day it speaks of, if it names one.")
+    happened_by = models.DateField(null=True, blank=True, help_text="The last day, if it names a week, month or year.")
     expires_at = models.DateTimeField(null=True, blank=True, help_text="For something temporary.")
     ended_at = models.DateTimeField(null=True, blank=True)
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
     review = models.CharField(max_length=10, choices=Review, blank=True)
     conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="challengers")
+    disputed_by = models.ForeignKey(Message, models.SET_NULL, null=True, blank=True, related_name="disputed_facts")
     pinned = models.BooleanField(default=False, help_text="In every prompt, and never overruled automatically.")
     corrected = models.BooleanField(default=False)
     standing = models.BooleanField(default=False, help_text="A name or standing instruction: in every prompt.")
@@ -98,6 +101,25 @@ class UserFact(Derived, Searchable):
     def current_status(self) -> str:
         lapsed = self.status == self.Status.ACTIVE and self.expires_at and self.expires_at <= timezone.now()
         return self.Status.EXPIRED if lapsed else self.status
+
+    @property
+    def happened(self) -> str:
+        """As exactly as it was said: “2024”, “2024-03”, “2024-03-21” or two days."""
+        first, last = self.happened_on, self.happened_by
+        if first is None or last is None:
+            return str(first or "")
+        days = (last - first).days
+        if days > 360:
+            return str(first.year)
+        return f"{first:%Y-%m}" if first.day == 1 and 26 < days < 31 else f"{first} to {last}"
+
+    @property
+    def last_day(self) -> date | None:
+        """Until when it is kept as true, on the person's calendar."""
+        return self.expires_at and self.day_of(self.expires_at - timedelta(seconds=1))
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.user.profile.zone).date()
 
     def freshness(self, now: datetime) -> float:
         return 1.0 if self.is_protected else fading(self.confirmed_at, now, HALF_LIFE_DAYS)

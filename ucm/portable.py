@@ -7,13 +7,16 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
+from core import jobs
 from core.errors import InvalidError, NotFoundError
 from core.ledger import Ledger
-from core.models import Project, User
+from core.models import Job, Project, User
 from core.projects import create_project, find_project
 from core.tables import Part, Table
 from ucm import facts
+from ucm.mending import MAY_BE_GARBLED
 from ucm.models import UserFact
+from ucm.timing import dates_of
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,21 @@ def _project(ledger: Ledger, name: str) -> Project | None:
 
 
 def _pages(user: User) -> Iterator[tuple[str, str]]:
-    own = UserFact.objects.filter(user=user).select_related("project").prefetch_related("sources")
+    own = UserFact.objects.filter(user=user).select_related("project", "user__profile").prefetch_related("sources")
     lines = ["# Facts"]
     for heading, rows in (("True now", own.active()), ("History", own.exclude(pk__in=own.active()))):
         lines += ["", f"## {heading}", ""]
         for fact in rows:
-            notes = [f"said {fact.said_at:%Y-%m-%d}", fact.ended_at and f"ended {fact.ended_at:%Y-%m-%d}", fact.project]
+            notes = [dates_of(fact), fact.ended_at and f"ended {fact.day_of(fact.ended_at)}", fact.project]
             lines.append(f"- {fact} ({', '.join(str(note) for note in notes if note)})")
             lines += [f"  - “{' '.join(source.quote.split())}”" for source in fact.sources.all() if source.quote]
     yield "facts.md", "\n".join(lines)
 
 
-PART = Part([Table("facts", UserFact, lambda row: (row.project_id, row.text))], _pages)
+def _queue_mending(ledger: Ledger) -> None:
+    """The archive may be from a release that wrote dates into facts."""
+    arrived = UserFact.objects.filter(pk__in=ledger.made_earlier(UserFact), text__regex=MAY_BE_GARBLED)
+    jobs.enqueue("mend", ledger.user, arrived.values_list("pk", flat=True), Job.Priority.BULK)
+
+
+PART = Part([Table("facts", UserFact, lambda row: (row.project_id, row.text))], _pages, _queue_mending)

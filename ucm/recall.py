@@ -6,6 +6,7 @@ from core.models import Kind, Project, User
 from core.search.query import Hit, Query
 from engines.llm.request import Tool, count_tokens
 from ucm.models import UserFact
+from ucm.timing import dates_of
 
 STANDING_TOKENS = 150
 # A fact that has not been confirmed for years keeps this share of its score.
@@ -26,7 +27,7 @@ def ranked(query: Query, k: int) -> list[tuple[UserFact, Hit]]:
     """The facts that bear on a query, those of its project first."""
     hits, now = query.search([Kind.FACT], 2 * k + 5, floor=RELATED), timezone.now()
     ids = [hit.passage.object_id for hit in hits]
-    facts = UserFact.objects.active().select_related("project").in_bulk(ids)
+    facts = UserFact.objects.active().select_related("project", "user__profile").in_bulk(ids)
 
     def score(pair: tuple[UserFact, Hit]) -> float:
         fact, hit = pair
@@ -42,7 +43,7 @@ def standing(user: User, project: Project | None) -> list[UserFact]:
         return []
     facts = UserFact.objects.filter(Q(pinned=True) | Q(standing=True), user=user).active().within(project)
     chosen, room = [], STANDING_TOKENS
-    for fact in facts.order_by("-pinned", "-pk")[:50]:
+    for fact in facts.select_related("user__profile").order_by("-pinned", "-pk")[:50]:
         if (cost := count_tokens(fact.text) + 1) <= room:
             chosen.append(fact)
             room -= cost
@@ -57,7 +58,10 @@ def tool(user: User, project: Project | None, recalled: list[Hit]) -> Tool:
             return "Memory of facts is switched off for this person, so nothing can be recalled."
         pairs = ranked(Query(user, topic, project), 5)
         recalled.extend(hit for _, hit in pairs)
-        return "\n".join(f"They told you: “{fact.text}”" for fact, _ in pairs) or "Nothing is known about that."
+        return (
+            "\n".join(f"They told you: “{fact.text}” ({dates_of(fact)})" for fact, _ in pairs)
+            or "Nothing is known about that."
+        )
 
     description = (
         "Look up what the person has told you before: facts, preferences and instructions. "

@@ -1,49 +1,82 @@
-"""The stretches of a message that may state a fact about its writer, with no secrets or pasted text in them."""
+"""The stretches of a message that may state a fact, with no secrets or pasted text in them."""
 
-from core import runtime
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from core import reading, runtime
 from core.models import Message
-from core.search.marks import FIRST_PERSON
 from engines.judge import Remark
-from engines.text.authorship import own_words, self_statements, split_clauses
-from engines.text.secrets import has_secret, redact
+from engines.reader import TELLING, Part, Request, Tag
+from engines.text.secret_shapes import HIDDEN
 from engines.text.sentences import split_sentences
 from ucm import thresholds
 
 # The judge reads a few sentences at a time, and a very long message is mostly not about its writer.
-REMARK_WORDS, MAX_REMARKS = 50, 30
+REMARK_LENGTH, MAX_REMARKS = 280, 30
+# Whom “he” stands for is looked for in this many earlier messages, and this many people are offered.
+LOOKS_BACK, MAX_PEOPLE = 8, 3
 
 
-def worth_reading(message: Message, bars: thresholds.Bars) -> list[Remark]:
-    return [remark for remark in _remarks(message) if _may_state_fact(remark, bars)]
+@dataclass(frozen=True)
+class Heard:
+    """What a message tells. `clauses` are the reader's, and `people` are those whom the person spoke of lately."""
+
+    message: Message
+    language: str
+    remarks: list[Remark]
+    clauses: list[Part]
+    people: str
 
 
-def _may_state_fact(remark: Remark, bars: thresholds.Bars) -> bool:
-    """A few words about the writer are easily lost in a request, so they are also judged by themselves."""
-    odds = runtime.judge().states_fact
-    if odds(remark) >= bars.worth_a_call:
-        return True
-    own_sentences = [each for each in split_sentences(remark.text) if FIRST_PERSON.search(each) and each != remark.text]
-    pieces = dict.fromkeys([*self_statements(remark.text), *own_sentences])
-    return any(odds(Remark(words)) >= thresholds.BURIED for words in pieces)
+def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
+    prompt = _prompt(message)
+    read = reading.read(message.text, prompt)
+    if prompt and not read.tagged(Tag.SECRET, *TELLING):  # It may have nothing to do with the question.
+        prompt, read = "", reading.read(message.text)
+    clauses = read.own(*TELLING)
+    project = message.project.name if message.project else ""
+    remarks = [Remark(text, prompt, project) for text in _groups(read.own_words, clauses)[:MAX_REMARKS]]
+    telling = [
+        remark
+        for remark in remarks
+        if any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
+        or runtime.judge().states_fact(remark) >= bars.worth_a_call
+    ]
+    return Heard(message, read.language, telling, clauses, _people_before(message)) if telling else None
 
 
-def _remarks(message: Message) -> list[Remark]:
+def _prompt(message: Message) -> str:
+    """The companion's words that the message answers or corrects. Any others would only distract."""
     before = message.prompted_by()
-    prompt = " ".join(split_sentences(redact(before.text))[-2:]) if before else ""
+    sentences = split_sentences(before.text)[-2:] if before else []
+    if reading.request_in(message) != Request.CORRECT:
+        sentences = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
+    return reading.without_secrets(" ".join(sentences)) if sentences else ""
+
+
+def _groups(own_words: str, clauses: list[Part]) -> list[str]:
     groups: list[str] = []
-    for sentence in split_sentences(redact(own_words(message.text))):
-        if has_secret(sentence):  # Left in, it makes the judge doubt whatever was said beside it.
-            sentence = ", ".join(clause for clause in split_clauses(sentence) if not has_secret(clause))
-        if not sentence:
+    for sentence in split_sentences(own_words):
+        if HIDDEN in sentence:  # Left in, it makes the judge doubt whatever was said beside it.
+            sentence = ", ".join(clause.text for clause in clauses if clause.text in sentence)
+        if not any(map(str.isalnum, sentence)):
             continue
-        if groups and len(f"{groups[-1]} {sentence}".split()) <= REMARK_WORDS:
+        if groups and len(groups[-1]) + len(sentence) < REMARK_LENGTH:
             groups[-1] += f" {sentence}"
         else:
             groups.append(sentence)
-    if before and _asks_for_secret(prompt):
-        return []
-    return [Remark(text, prompt, message.project.name if message.project else "") for text in groups[:MAX_REMARKS]]
+    return groups
 
 
-def _asks_for_secret(prompt: str) -> bool:
-    return prompt.endswith("?") and has_secret(f"{split_sentences(prompt)[-1].rstrip('?')} is 0000")
+def _people_before(message: Message) -> str:
+    """The latest first, such as “sister Noor, dad”."""
+    said = Message.objects.learnable().by_person().filter(user=message.user_id, at__lte=message.at, pk__lt=message.pk)
+    earlier = said.filter(Q(project=None) | Q(project=message.project_id)).order_by("-at", "-pk")
+    people: dict[str, str] = {}
+    for text in earlier.values_list("text", flat=True)[:LOOKS_BACK]:
+        for person in reading.skim(text).people:
+            people.setdefault(person.lower(), person)
+        if len(people) >= MAX_PEOPLE:
+            break
+    return ", ".join(list(people.values())[:MAX_PEOPLE])

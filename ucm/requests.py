@@ -1,47 +1,38 @@
-"""“Remember that …” and “Forget that …”, said in the chat."""
+"""Requests to remember and to forget, said in the chat."""
 
-import re
-
+from core import reading, runtime
 from core.errors import ForbiddenError, InvalidError, NotFoundError
-from core.forgetting.finding import find
+from core.forgetting.finding import MAX_ABOUT, find
 from core.models import Message
-from engines.text.sentences import split_sentences, without_code
-from ucm import facts
+from engines.judge import Remark
+from engines.reader import TELLING, Part, Request, Tag
+from engines.text.cleaning import clip
+from engines.text.sentences import split_sentences
+from engines.text.terms import content_words
+from ucm import facts, thresholds
 from ucm.models import UserFact
+from ucm.weighing import as_sentence
 
-POLITE = r"\s*(?:(?:please|pls|ok|okay|also|and|oh|por favor)[, ]+)*"
-REMEMBER = re.compile(
-    POLITE + r"(?:(?:remember|don['’]?t forget|keep in mind)"
-    r"(?: that\b(?! (?:time|day|night|one|thing)\b)|(?: this)?:|,? (?=i\b|my\b))"
-    r"|(?:lembr[ae](?:-te|-se)?|não (?:te |se )?esqueças?)(?: de)? que\b)[:,\s]*(?=.*\w)(?P<rest>[^?]+)",
-    re.IGNORECASE,
-)
-FORGET = re.compile(
-    POLITE
-    + r"(?:(?:can|could) you (?:please )?)?(?:forget(?: that\b|:| what i (?:said|told you) about| about (?=my\b)| (?=i\b|my\b))"
-    r"|esque(?:ce|ça)(?: que\b| o que (?:eu )?(?:te )?(?:disse|falei) sobre))\s*(?P<rest>\w.*)",
-    re.IGNORECASE | re.DOTALL,
-)
-FOR_THIS_PROJECT = re.compile(r"\b(?:(?:for|in|on) this|n?est[ea]|here|aqui)\b", re.IGNORECASE)
-
-
-def is_request(message: Message) -> bool:
-    """Whether the message is nothing but requests."""
-    return asks_to_forget(message) or all(map(asks_to_remember, split_sentences(message.text)))
+# A request with no subject and no more words than these, such as “forget what I just said”, points back.
+POINTS_BACK = 3
 
 
 def asks_to_remember(sentence: str) -> bool:
-    return bool(REMEMBER.fullmatch(sentence))
+    return reading.skim(sentence).request == Request.REMEMBER
 
 
 def asks_to_forget(message: Message) -> bool:
-    return message.role == Message.Role.USER and bool(FORGET.fullmatch(message.text))
+    return reading.request_in(message) == Request.FORGET
 
 
 def subjects_to_forget(message: Message) -> list[str]:
-    """What each sentence that asks to forget is about. Any other sentence only gives the reason."""
-    matches = filter(None, map(FORGET.fullmatch, split_sentences(message.text)))
-    return [match["rest"].rstrip(".!?") for match in matches]
+    if not asks_to_forget(message):
+        return []
+    if named := reading.skim(message.text).tagged(Tag.ABOUT):
+        return [part.text for part in named]
+    before = message.conversation.messages.by_person().filter(pk__lt=message.pk).last()
+    points_back = len(content_words(message.text)) <= POINTS_BACK
+    return [clip(before.text if before and points_back else message.text, MAX_ABOUT)]
 
 
 def matching(message: Message) -> list[UserFact]:
@@ -50,22 +41,46 @@ def matching(message: Message) -> list[UserFact]:
     return [item for item in found if isinstance(item, UserFact)]
 
 
+def to_remember(message: Message) -> list[Part]:
+    """The statements that a message asks Kith to keep."""
+    if reading.request_in(message) != Request.REMEMBER:
+        return []
+    read = reading.skim(message.text)
+    return read.tagged(Tag.ABOUT) or read.own(*TELLING)
+
+
+def tells_more(message: Message) -> bool:
+    """Whether a message tells something besides what it asks Kith to keep."""
+    kept = to_remember(message)
+    return any(not any(map(clause.overlaps, kept)) for clause in reading.read(message.text).own(*TELLING))
+
+
+def quote_for(statement: Part, message: Message) -> str:
+    words = reading.skim(message.text).without_secrets
+    return next((sentence for sentence in split_sentences(words) if statement.text in sentence), statement.text)
+
+
 def carry_out(message: Message) -> str:
     """Act on a request to remember at once, and return what the model must know in order to answer truthfully."""
     # A message is withheld once its fact is forgotten, and may still be answered again.
-    sentences = [] if message.withheld else split_sentences(without_code(message.text))
-    notes = [_keep(message, match) for match in map(REMEMBER.fullmatch, sentences) if match]
+    if message.withheld or reading.request_in(message) != Request.REMEMBER:
+        return ""
+    if message.conversation.off_record:
+        return "You cannot keep that, because this conversation is off the record."
+    secrets = reading.skim(message.text).tagged(Tag.SECRET)
+    statements = [part for part in to_remember(message) if not any(map(part.overlaps, secrets))]
+    notes = [_keep(message, statement) for statement in statements]
+    if secrets:
+        notes.append(f"You could not keep that. {facts.NO_SECRETS}")
     return " ".join(dict.fromkeys(notes))
 
 
-def _keep(message: Message, request: re.Match[str]) -> str:
-    if message.conversation.off_record:
-        return "You cannot keep that, because this conversation is off the record."
-    text = request["rest"].strip()
-    project = message.project if FOR_THIS_PROJECT.search(text) else None
-    statement = facts.Statement(text[:1].upper() + text[1:], project, message.at, message=message, quote=request[0])
+def _keep(message: Message, part: Part) -> str:
+    text, quote, project = as_sentence(part.text), quote_for(part, message), message.project
+    if project and runtime.judge().weigh_fact(Remark(quote, project=project.name), text).project < thresholds.PROJECT:
+        project = None
     try:
-        facts.remember(message.user, statement)
+        facts.remember(message.user, facts.Statement(text, project, message.at, message=message, quote=quote))
     except ForbiddenError:
         return "You cannot keep that, because they have switched off learning facts."
     except (InvalidError, NotFoundError) as refusal:

@@ -24,6 +24,10 @@ class FactOut(Shape):
     happened_on: date | None
     ended_at: datetime | None
     replaced_by: int | None
+    happened_by: date | None = None
+    expires_at: datetime | None = None
+    standing: bool = False
+    conflicts_with: int | None = None
 
     @classmethod
     def of(cls, fact: UserFact) -> Self:
@@ -40,6 +44,10 @@ class FactOut(Shape):
             happened_on=fact.happened_on,
             ended_at=fact.ended_at,
             replaced_by=fact.replaced_by_id,
+            happened_by=fact.happened_by,
+            expires_at=fact.expires_at,
+            standing=fact.standing,
+            conflicts_with=fact.conflicts_with_id,
         )
 
 

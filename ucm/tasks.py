@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from core import agents, jobs, llm, prompts
 from core.models import Message, User
 from engines.llm.request import Request
-from ucm import curation, facts, history, requests
+from ucm import curation, disputes, facts, mending, requests, salvage
 from ucm.extraction import extract
 from ucm.models import UserFact
 
@@ -24,7 +24,7 @@ def learn_facts(message_id: int) -> jobs.Store | None:
         return None
     if requests.asks_to_forget(message) or _was_read(message):
         return None
-    statements = extract(message)
+    statements, disputed = extract(message), disputes.facts_disputed_by(message)
     for statement in statements:
         facts.think_ahead(message.user, statement)
 
@@ -33,15 +33,42 @@ def learn_facts(message_id: int) -> jobs.Store | None:
         if (current := learnable.first()) and current.user.profile.learns_facts:
             for statement in statements:
                 facts.remember(current.user, statement)
+            disputes.dispute(current, disputed)
 
     return store
 
 
 def _was_read(message: Message) -> bool:
     """Answering a message again must not learn it again, since its facts may have been corrected by now."""
-    quotes = UserFact.objects.filter(sources__message=message).values_list("sources__quote", flat=True)
+    quotes = set(UserFact.objects.filter(sources__message=message).values_list("sources__quote", flat=True))
     # A request to remember was carried out as it was said, but the rest of its message has yet to be read.
-    return bool(quotes) and (requests.is_request(message) or not all(map(requests.asks_to_remember, quotes)))
+    requested = {requests.quote_for(statement, message) for statement in requests.to_remember(message)}
+    return bool(quotes - requested) or (bool(quotes) and not requests.tells_more(message))
+
+
+@jobs.handles("salvage")
+def salvage_replaced_fact(fact_id: int) -> jobs.Store | None:
+    still_replaced = UserFact.objects.filter(pk=fact_id, status=UserFact.Status.REPLACED)
+    fact = still_replaced.first()
+    if fact is None or fact.replaced_by is None or not fact.user.profile.learns_facts:
+        return None
+    statements = salvage.still_true(fact, fact.replaced_by)
+
+    def store() -> None:
+        if (current := still_replaced.first()) and current.user.profile.learns_facts:
+            for statement in statements:
+                facts.remember(current.user, statement)
+
+    return store
+
+
+@jobs.handles("mend", uses_model=False)
+def mend_fact(fact_id: int) -> jobs.Store:
+    def store() -> None:
+        for fact in UserFact.objects.filter(pk=fact_id):
+            mending.mend(fact)
+
+    return store
 
 
 @jobs.handles("second-opinion")
@@ -64,7 +91,7 @@ def settle_close_call(fact_id: int) -> jobs.Store | None:
 
     def store() -> None:
         if (current := open_case.first()) and current.conflicts_with:
-            history.retire(current.conflicts_with, current.confirmed_at, successor=current)
+            facts.replace(current.conflicts_with, current, current.confirmed_at)
 
     return store
 

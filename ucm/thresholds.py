@@ -9,23 +9,21 @@ class Bars:
     keep: float
 
 
-BUILT_IN_MODEL = Bars(worth_a_call=0.2, keep=0.55)
+BUILT_IN_MODEL = Bars(worth_a_call=0.3, keep=0.5)
 # A stronger model is overruled only when the judge is sure.
 CONFIGURED_MODEL = Bars(worth_a_call=0.1, keep=0.15)
 
 SURE = 0.7
-OWN_WORDS = 0.7
-BURIED = 0.9
+OWN_WORDS = 0.5
 PROJECT = 0.5
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-REPLACES = 0.6
+REPLACES = 0.75
 MAY_REPLACE = 0.4
-SAME = 0.6
-# One fact implies another. A repeat that is stored twice costs less than a lost detail.
-SAYS_ALL = 0.9
-# A fact with more terms than this must also be this close in meaning to the other.
-BRIEF_TERMS, LONG_SAME, LONG_REPLACES = 6, 0.8, 0.7
+# A repeat that is stored twice costs less than a lost detail.
+SAME = 0.7
+EXTENDS = 0.7
+IMPLIES = 0.8
 
 # A new fact is compared with this many of its nearest, if they are at all related.
 COMPARED = 6

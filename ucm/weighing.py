@@ -1,55 +1,53 @@
 """Whether a message bears out a fact, in which words, and where the fact applies."""
 
-import re
-
-from core import runtime
-from core.models import Message
+from core import reading, runtime
 from engines.judge import Remark
-from engines.text.authorship import split_clauses
-from engines.text.secrets import has_secret
+from engines.reader import Tag
+from engines.text.language import guess
 from engines.text.sentences import split_sentences
-from engines.text.terms import adds_details, overlap, passage_terms
+from engines.text.terms import adds_details, overlap
 from ucm import thresholds
 from ucm.facts import Statement
 from ucm.models import MAX_LENGTH
+from ucm.remarks import Heard
 
-ERRAND = re.compile(
-    r"(?!.*\b(?:always|never|every|whenever|all)\b)(?:help me|draft|explain|convert|find|suggest|here (?:is|are)) ",
-    re.IGNORECASE,
-)
-# A short fact that ends like this means nothing without its message.
-DANGLING = re.compile(r"\b(?:there|it|them|that|got the \w+)(?: now| too)?\W*$", re.IGNORECASE)
-EVERYWHERE = re.compile(
-    r"\b(?:every (?:conversation|chat|project)|all (?:my )?(?:projects|conversations)|not just this|todos os projetos)\b",
-    re.IGNORECASE,
-)
+# A fact that seems to be in another language is no translation if this share of its words were said.
+SAME_WORDS = 0.6
 
 
-def weigh(message: Message, remarks: list[Remark], text: str) -> Statement | None:
+def weigh(heard: Heard, text: str) -> Statement | None:
     """A candidate with the words that it rests on, and how sure the judge is. None if it is plainly unfit."""
-    remark = max(remarks, key=lambda each: overlap(text, each.text))
+    remark = max(heard.remarks, key=lambda each: overlap(text, each.text))
     is_one_word = text.isascii() and len(text.split()) < 2  # Some scripts have no spaces.
-    if is_one_word or len(text) > MAX_LENGTH - 40 or text.endswith("?"):
+    if is_one_word or len(text) > MAX_LENGTH or text.endswith(("?", "？")) or _invents(text, remark, heard):
         return None
-    if DANGLING.search(text) and len(passage_terms(text)) <= 2:
-        return None
-    if ERRAND.match(text) or has_secret(text) or _invents(text, remark):
+    if reading.read(text).tagged(Tag.SECRET):
         return None
     verdict = runtime.judge().weigh_fact(remark, text)
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
+    clauses = [clause.text for clause in heard.clauses if overlap(text, clause.text)]
     return Statement(
         text=text,
-        project=message.project if verdict.project >= thresholds.PROJECT and not EVERYWHERE.search(sentence) else None,
-        at=message.at,
+        project=heard.message.project if verdict.project >= thresholds.PROJECT else None,
+        at=heard.message.at,
         confidence=verdict.keep,
-        message=message,
+        message=heard.message,
         quote=sentence if overlap(text, sentence) >= overlap(text, remark.text) > 0 else remark.text,
-        clause=max(split_clauses(sentence), key=lambda each: overlap(text, each), default=""),
+        clause=max(clauses, key=lambda each: overlap(text, each), default=""),
     )
 
 
-def _invents(text: str, remark: Remark) -> bool:
-    """A small model copies its examples, and the companion's own words. Of those only a question can ground a fact."""
-    asked = " ".join(sentence for sentence in split_sentences(remark.prompt) if sentence.endswith("?"))
-    is_grounded = overlap(text, f"{remark.project} {asked} {remark.text}")
-    return not is_grounded or adds_details(text, f"{remark.project} {remark.prompt} {remark.text}")
+def as_sentence(words: str) -> str:
+    """The person's own words, with a capital and a full stop."""
+    words = words[:1].upper() + words[1:]
+    if not words[-1].isalnum() and words[-1] not in '"”)`%':
+        return words
+    return f"{words}。" if guess(words) == "zh" else f"{words}."
+
+
+def _invents(text: str, remark: Remark, heard: Heard) -> bool:
+    """A small model copies its examples and the companion's words, and translates."""
+    shared = overlap(text, f"{remark.project} {remark.prompt} {remark.text}")
+    is_translated = shared < SAME_WORDS and guess(text, sure=0.9) not in ("", heard.language)
+    known = f"{remark.project} {remark.prompt} {heard.people} {remark.text}"
+    return not shared or is_translated or adds_details(text, known)

@@ -11,9 +11,9 @@ from semantic_text_splitter import TextSplitter
 from archive.bundles import File
 from core.models import Message
 from core.portable import Line, Thread
+from core.reading import without_secrets
 from engines.files import fingerprint
 from engines.text.cleaning import fold
-from engines.text.secrets import redact
 from interests.formats import FRONT_MATTER
 
 # About what one reading for facts takes in.
@@ -37,7 +37,7 @@ def read(file: File, text: str, zone: tzinfo) -> Iterator[Thread]:
         at = next(filter(None, (_day(each, zone) for each in reversed(headings))), at)
         for piece in _splitter.chunks(paragraph):
             lines.append(Line(f"{session_id}:{_identity(piece)}", Message.Role.USER, piece, at))
-    yield Thread(session_id, redact(title[:500]), lines)
+    yield Thread(session_id, without_secrets(title[:500]), lines)
 
 
 def _paragraphs(body: str) -> Iterator[str]:

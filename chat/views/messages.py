@@ -100,6 +100,8 @@ def forget_fact(request: Request, pk: int) -> HttpResponse:
     )
     if "undo" in request.POST:
         curation.undo(fact, message)
+    elif answer := request.POST.get("true"):
+        curation.answer_doubt(fact, answer)
     else:
         forget(request.user, [fact])
     return shown(request, message)
@@ -115,6 +117,8 @@ def judge_claim(request: Request, pk: int) -> HttpResponse:
         claims.undo(claim)
     elif "right" in request.POST:
         claims.mark_right(claim)
+    elif "both" in request.POST:
+        claims.keep_both(claim)
     else:
         claims.retire(claim, ABMItem.Status.REJECTED)
     return shown(request, message)

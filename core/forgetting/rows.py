@@ -12,7 +12,7 @@ from django.db.models.deletion import Collector
 from core.forgetting import traces
 from core.memory_lock import change_memories, change_memory, changes_memory
 from core.models import AuditEvent, Conversation, Derived, Message, Owned, Passage, Reason, Searchable, Source, User
-from core.models.conversations import title_from
+from engines.text.secret_shapes import HIDDEN
 from engines.text.terms import overlap
 
 # Rows by id, since a change that starts again must read them again.
@@ -100,7 +100,9 @@ def _drop_titles(message_ids: set[int]) -> None:
     named = Message.objects.filter(pk__in=message_ids).exclude(conversation__title="")
     telling = set()
     for pk, title, text in named.values_list("conversation", "conversation__title", "text"):
-        if title_from(text, 500).startswith(title.rstrip("…")):
+        opening = " ".join(text[:1000].split())
+        first, *others = title.rstrip("…").split(HIDDEN)
+        if opening.startswith(first) and all(words in opening for words in others):
             telling.add(pk)
     Conversation.objects.filter(pk__in=telling).update(title="")
 

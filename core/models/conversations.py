@@ -12,16 +12,10 @@ from core.models.accounts import Owned
 from core.models.projects import Project
 from core.models.search import Entry, Kind, Passage, Searchable
 from engines.text.cleaning import clip
-from engines.text.secrets import redact
 
 
 def new_session_id() -> str:
     return uuid.uuid4().hex
-
-
-def title_from(text: str, length: int = 60) -> str:
-    """A conversation is named after its first words, until the person renames it."""
-    return clip(redact(text[:500]), length)
 
 
 class Conversation(Owned):
@@ -89,6 +83,8 @@ class Message(Searchable):
     is_waiting = models.BooleanField(default=False, editable=False)
     note = models.TextField(blank=True, help_text="What Kith is doing for this reply, or why it failed.")
     rating = models.SmallIntegerField(choices=Rating, default=Rating.NONE)
+    # What it asks of Kith, as that was settled when it was said. Empty for a message that was recorded from elsewhere.
+    request = models.CharField(max_length=20, blank=True, editable=False)
     learn = models.BooleanField(default=True)
     withheld = models.BooleanField(
         default=False,

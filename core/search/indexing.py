@@ -83,12 +83,14 @@ def embed_batch(user_id: int) -> jobs.Store | None:
     if not passages:
         return None
     vectors = _embed([(passage.title, passage.text) for passage in passages])
+    # They may have been split by a release that knew fewer languages.
+    all_terms = [pack(f"{passage.title}\n{passage.text}") for passage in passages]
 
     def store() -> None:
         revision = _next_revision(user_id)
-        for passage, vector in zip(passages, vectors, strict=True):
+        for passage, vector, terms in zip(passages, vectors, all_terms, strict=True):
             row = Passage.objects.filter(pk=passage.pk)
-            row.update(revision=revision, embedding=vector, embedding_model=settings.KITH_EMBEDDING_MODEL)
+            row.update(revision=revision, terms=terms, embedding=vector, embedding_model=settings.KITH_EMBEDDING_MODEL)
         if waiting.exists():
             jobs.enqueue("embed", User.objects.get(pk=user_id), [user_id], Job.Priority.BULK)
 

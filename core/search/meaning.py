@@ -6,15 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from core import runtime
-from engines.embedder import Embedder
 from engines.encoder import Floats
 
 
 def closeness(sentence: str, texts: Sequence[str]) -> Floats:
     """For each text: near 0 if it is unrelated to the sentence, and 1 if it is the same."""
     embedder = runtime.embedder()
-    vectors = np.array([_vector(embedder, text) for text in texts]).reshape(len(texts), embedder.dimension)
-    return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder, sentence)))
+    vectors = np.array([_vector(embedder.name, text) for text in texts]).reshape(len(texts), embedder.dimension)
+    return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder.name, sentence)))
 
 
 def closest(sentence: str, texts: Sequence[str]) -> float:
@@ -22,6 +21,7 @@ def closest(sentence: str, texts: Sequence[str]) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _vector(embedder: Embedder, text: str) -> Floats:
-    vector: Floats = embedder.passages([text])[0]
+def _vector(model_name: str, text: str) -> Floats:
+    """Kept by the model's name, so that the model itself can be closed."""
+    vector: Floats = runtime.embedder().passages([text])[0]
     return vector

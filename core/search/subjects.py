@@ -5,7 +5,6 @@ So the directions of liking, disliking and asking (`stances.txt`) are taken out 
 left is placed among the areas of life (`areas.txt`). Both are worked out anew for each model.
 """
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +33,14 @@ class Subjects:
         return _unit(np.exp(np.einsum("...j,kj->...k", subjects, self._areas) / (2 * SPREAD)))
 
 
-subjects_for = cache(Subjects)
+_by_model: dict[str, Subjects] = {}
+
+
+def subjects_for(embedder: Embedder) -> Subjects:
+    """Kept by the model's name, so that the model itself can be closed."""
+    if embedder.name not in _by_model:
+        _by_model[embedder.name] = Subjects(embedder)
+    return _by_model[embedder.name]
 
 
 def _lines(name: str) -> list[str]:

@@ -11,8 +11,8 @@ from django.utils import timezone
 from core.models import Message
 from core.search.marks import Mark
 from engines.text.cleaning import fold
+from engines.text.common_words import OWN_LISTS, common_words
 from engines.text.dates import asks_when, find_period
-from engines.text.language import COMMON
 from engines.text.terms import query_terms
 
 MAX_TERMS = 32
@@ -88,7 +88,7 @@ def _without_names(text: str, names: set[str]) -> tuple[str, str | None]:
 
     def drop(word: re.Match[str]) -> str:
         folded = fold(word[1])
-        is_plain_word = word[1].islower() and any(folded in common for common in COMMON.values())  # Will, will.
+        is_plain_word = word[1].islower() and any(folded in common_words(each) for each in OWN_LISTS)  # Will, will.
         if folded not in by_first_name or is_plain_word:
             return word[0]
         named.append(by_first_name[folded])

@@ -2,6 +2,9 @@
 
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from engines import conda, progress
@@ -9,35 +12,57 @@ from engines.errors import KithError
 from engines.locks import locked
 
 # The scripts use torch's tracing exporter, which is deprecated: try a newer release before allowing it.
-PACKAGES = ["python 3.12.*", "pytorch-cpu >=2.9,<2.15", "onnx 1.*", "safetensors <2"]
-EMBEDDING_PACKAGES = ["transformers 5.*"]
-JUDGE_PACKAGES = ["onnxruntime 1.* *cpu"]
+PACKAGES = [
+    *("python 3.12.*", "pytorch-cpu >=2.9,<2.15", "onnx 1.*", "onnx-ir", "onnxruntime >=1.23,<2 *cpu"),
+    *("safetensors <2", "transformers 5.*"),
+]
 DISK_SPACE = 3_000_000_000
 
+_is_kept = ContextVar("is_kept", default=False)
 
-def to_onnx(source: Path, target: Path, cache: Path, adapter: Path | None = None) -> None:
-    """Export the embedding model in the folder `source`, or the judge that it makes with `adapter`."""
+
+def embedding_model(source: Path, target: Path, cache: Path, *, in_8_bits: bool = False) -> None:
+    """Export the embedding model in the folder `source`."""
+    _run("embedding.py", source, target, cache, "8" if in_8_bits else "32")
+
+
+def judge(source: Path, target: Path, cache: Path, adapter: Path) -> None:
+    """Export the judge that the model in the folder `source` makes with `adapter`."""
+    _run("deberta.py", source, target, cache, adapter)
+
+
+@contextmanager
+def sharing_converter(cache: Path) -> Iterator[None]:
+    """Within this, torch is installed once for however many models."""
+    token = _is_kept.set(True)
+    try:
+        yield
+    finally:
+        _is_kept.reset(token)
+    if (cache / "export").exists():
+        with locked(cache / "export.lock"):
+            shutil.rmtree(cache / "export", ignore_errors=True)
+
+
+def _run(script: str, source: Path, target: Path, cache: Path, argument: str | Path) -> None:
     workshop, log = cache / "export", cache / "export.log"
-    if adapter:
-        script, packages, paths = "deberta.py", JUDGE_PACKAGES, [source, target, adapter]
-    else:
-        script, packages, paths = "embedding.py", EMBEDDING_PACKAGES, [source, target]
     target.parent.mkdir(parents=True, exist_ok=True)
     with locked(cache / "export.lock"):
         # A failed installation is left in place, so that the next run need not download it all again.
         programs = conda.install(
-            workshop / Path(script).stem,
-            PACKAGES + packages,
+            workshop / "converter",
+            PACKAGES,
             label="the model converter",
             size=DISK_SPACE,
             downloads=workshop / "downloads",
         )
+        command = [programs / "python", "-I", Path(__file__).with_name(script), source, target, argument]
         try:
             with progress.step(f"Converting {source.name}"), log.open("w") as output:
-                command: list[str | Path] = [programs / "python", "-I", Path(__file__).with_name(script), *paths]
-                subprocess.run(command, stdout=output, stderr=output, check=True)
+                subprocess.run(list(map(str, command)), stdout=output, stderr=output, check=True)
         except (subprocess.CalledProcessError, OSError) as error:
             target.unlink(missing_ok=True)
             raise KithError(f"{source.name} could not be converted to ONNX: {log} says why.") from error
         finally:
-            shutil.rmtree(workshop)
+            if not _is_kept.get():
+                shutil.rmtree(workshop)

@@ -15,10 +15,12 @@ from torch.nn import functional
 
 Weights = dict[str, Tensor]
 
-LAYERS, HEADS, WIDTH = 12, 6, 384
+LAYERS, HEADS, WIDTH = 12, 12, 768
 REACH = 128  # Up to this distance DeBERTa gives each relative position its own embedding.
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 RANK, ADAPTER_GAIN = 16, 2
+FROZEN_LAYERS = 4  # Training goes no deeper than this, which saves a fifth of its time.
+MIDDLE_LAYER, TAGGER_WIDTH = 8, 256
 
 
 class Adapted(nn.Module):  # type: ignore[misc]
@@ -26,8 +28,8 @@ class Adapted(nn.Module):  # type: ignore[misc]
 
     def __init__(self, weights: Weights, name: str) -> None:
         super().__init__()
-        self.register_buffer("weight", weights[f"{name}.weight"])
-        self.register_buffer("bias", weights[f"{name}.bias"])
+        self.register_buffer("weight", weights[f"{name}.weight"].float())
+        self.register_buffer("bias", weights[f"{name}.bias"].float())
         outputs, inputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(RANK, inputs) * (3 * inputs) ** -0.5)
         self.up = nn.Parameter(torch.zeros(outputs, RANK))
@@ -35,7 +37,8 @@ class Adapted(nn.Module):  # type: ignore[misc]
     def forward(self, states: Tensor) -> Tensor:
         rows = states.flatten(0, -2)
         change = functional.linear(rows @ self.down.T, self.up * ADAPTER_GAIN, self.bias)
-        return change.addmm_(rows, self.weight.T).unflatten(0, states.shape[:-1])
+        frozen = rows.to(self.weight.dtype) @ self.weight.T  # Training may hold it in bfloat16.
+        return (change + frozen).unflatten(0, states.shape[:-1])
 
     def merged(self) -> nn.Linear:
         linear = nn.Linear(*self.weight.T.shape)
@@ -81,41 +84,50 @@ class Layer(nn.Module):  # type: ignore[misc]
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    """Token ids to the logits of every task. There is no padding: a batch's rows are of one length."""
+    """Token ids to the logits of every task, and of every token's tags. A batch's rows are of one length."""
 
-    def __init__(self, weights: Weights, outputs: int) -> None:
+    def __init__(self, weights: Weights, outputs: int, tags: int) -> None:
         super().__init__()
         # The vocabulary is two thirds of the model, so it is held in int8, with a scale for each word.
-        words = weights["deberta.embeddings.word_embeddings.weight"]
+        words = weights["deberta.embeddings.word_embeddings.weight"].float()
         self.register_buffer("word_scales", words.abs().amax(1, keepdim=True) / 127)
         self.register_buffer("words", (words / self.word_scales).round().to(torch.int8))
         self.word_norm = _norm(weights, "deberta.embeddings")
-        positions = _norm(weights, "deberta.encoder")(weights["deberta.encoder.rel_embeddings.weight"])
+        positions = _norm(weights, "deberta.encoder")(weights["deberta.encoder.rel_embeddings.weight"].float())
         positions = positions[len(positions) // 2 - REACH :][: 2 * REACH]
         self.layers = nn.ModuleList(Layer(weights, f"deberta.encoder.layer.{n}", positions) for n in range(LAYERS))
+        self.layers[:FROZEN_LAYERS].requires_grad_(False)
         self.pooler = Adapted(weights, "pooler.dense")
         self.heads = nn.Linear(WIDTH, outputs)
+        # The base model's top layers know little but inference, so the new tasks also read a middle one.
+        self.gist = nn.Sequential(nn.LayerNorm(2 * WIDTH), nn.Linear(2 * WIDTH, TAGGER_WIDTH), nn.GELU())
+        self.gist_heads = nn.Linear(2 * TAGGER_WIDTH, outputs, bias=False)
+        self.tags = nn.Linear(TAGGER_WIDTH, tags)
 
-    def forward(self, input_ids: Tensor) -> Tensor:
+    def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
         batch, length = input_ids.shape
         states = self.word_norm(self.words[input_ids].float() * self.word_scales[input_ids])
         places = torch.arange(length)
         window = slice(REACH - length, REACH + length)
         offsets = (places[:, None] - places + length).expand(batch, HEADS, length, length)
-        for layer in self.layers[:-1]:
+        for number, layer in enumerate(self.layers[:-1], 1):
             states = layer(states, window, offsets, slice(None))
+            if number == MIDDLE_LAYER:
+                middle = states
         first = self.layers[-1](states, window, offsets, slice(1))[:, 0]
-        return self.heads(functional.gelu(self.pooler(first)))
+        gists = self.gist(torch.cat([middle, states], 2))
+        whole = torch.cat([gists.mean(1), gists.amax(1)], 1)
+        return self.heads(functional.gelu(self.pooler(first))) + self.gist_heads(whole), self.tags(gists)
 
     def adapter(self) -> Weights:
         return {name: value.detach().half() for name, value in self.named_parameters() if value.requires_grad}
 
 
 def export(source: Path, target: Path, adapter: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
     learned = load_file(adapter)
-    network = Network(load_file(source / "model.safetensors"), len(learned["heads.bias"]))
+    network = Network(load_file(source / "model.safetensors"), len(learned["heads.bias"]), len(learned["tags.bias"]))
     network.load_state_dict(network.state_dict() | learned)
     for name, module in list(network.named_modules()):
         if isinstance(module, Adapted):
@@ -127,13 +139,15 @@ def export(source: Path, target: Path, adapter: Path) -> None:
             (torch.arange(10, 18)[None],),
             exact,
             input_names=["input_ids"],
-            output_names=["logits"],
-            dynamic_axes={"input_ids": {1: "tokens"}},
+            output_names=["logits", "tags"],
+            dynamic_axes={"input_ids": {1: "tokens"}, "tags": {1: "tokens"}},
             opset_version=17,
             dynamo=False,
         )
-        # Without the reduced range, sums overflow on x86 processors that lack VNNI.
-        quantize_dynamic(exact, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        # With one scale for a whole layer's activations, this model's few huge ones would drown the rest.
+        quantizer = MatMulNBitsQuantizer(str(exact), bits=8, block_size=128, is_symmetric=True, accuracy_level=4)
+        quantizer.process()
+        quantizer.model.save_model_to_file(str(target))
 
 
 if __name__ == "__main__":

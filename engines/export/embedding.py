@@ -1,9 +1,11 @@
-"""Script: `embedding.py SOURCE TARGET` exports an embedding model's token states. It needs torch."""
+"""Script: `embedding.py SOURCE TARGET BITS` exports an embedding model's token states. It needs torch."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModel
 
 
@@ -33,5 +35,15 @@ def export(source: Path, target: Path) -> None:
     )
 
 
+def export_in_8_bits(source: Path, target: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        exact = Path(folder) / "exact.onnx"
+        export(source, exact)
+        # Without the reduced range, sums overflow on x86 processors that lack VNNI.
+        quantize_dynamic(exact, target, op_types_to_quantize=["MatMul", "Gather"], per_channel=True, reduce_range=True)
+
+
 if __name__ == "__main__":
-    export(*map(Path, sys.argv[1:]))
+    source, target, bits = sys.argv[1:]
+    write = export_in_8_bits if bits == "8" else export
+    write(Path(source), Path(target))

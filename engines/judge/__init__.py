@@ -1,21 +1,26 @@
-"""Kith's own small cross-encoder, which decides what is a fact, what replaces one, and what contradicts."""
+"""Kith's own cross-encoder, which reads messages and decides what is a fact, what replaces one, and what contradicts."""
 
-import shutil
 from dataclasses import dataclass
 from functools import cache as memoized
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from engines.encoder import Encoder
+from engines import pieces
+from engines.encoder import Encoder, Floats
 from engines.files import build_once, fingerprint
 from engines.judge import tasks
-from engines.judge.tasks import Remark
+from engines.judge.tasks import Query, Remark, Task
+from engines.judge.tokens import token_ids
 
-__all__ = ["FactVerdict", "Judge", "Relation", "Remark", "locate", "prepare"]
+__all__ = ["FactVerdict", "Judge", "Odds", "Relation", "Remark", "likeliest", "locate", "prepare"]
 
 ADAPTER = Path(__file__).with_name("adapter.safetensors")
-GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
+GRAPH, VOCABULARY = "model.onnx", "pieces.model"
+ANSWERS_KEPT = 2048
+
+Odds = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,14 @@ class FactVerdict:
 class Relation:
     replaces: float
     same: float
+    """The old fact says all that the new one does."""
     coexists: float
+    extends: float = 0.0
+    """The new fact says all that the old one does, and more."""
+
+
+def likeliest(odds: Odds) -> str:
+    return max(odds, key=odds.__getitem__)
 
 
 def locate(cache: Path) -> Path:
@@ -49,9 +61,9 @@ def _version() -> str:
 def _build(cache: Path, target: Path) -> None:
     from engines import export, hub
 
-    source = hub.download(tasks.BASE_MODEL, [TOKENIZER, "model.safetensors"], cache)
-    export.to_onnx(source, target / GRAPH, cache, ADAPTER)
-    shutil.copyfile(source / TOKENIZER, target / TOKENIZER)
+    source = hub.download(tasks.BASE_MODEL, ["tokenizer.json", "model.safetensors"], cache)
+    export.judge(source, target / GRAPH, cache, ADAPTER)
+    pieces.convert(source / "tokenizer.json", target / VOCABULARY)
 
 
 class Judge:
@@ -59,21 +71,24 @@ class Judge:
 
     def __init__(self, cache: Path) -> None:
         folder = locate(cache)
-        self._encoder = Encoder(folder / GRAPH, folder / TOKENIZER, tasks.MAX_TOKENS)
+        self.vocabulary = vocabulary = pieces.Vocabulary(folder / VOCABULARY)
+        encoder = Encoder(folder / GRAPH)
+        # One run answers every question about a text, so the later ones cost nothing.
+        self._run = lru_cache(ANSWERS_KEPT)(lambda query: encoder.run(token_ids(vocabulary, query)))
 
     def states_fact(self, remark: Remark) -> float:
-        """Does the remark state any lasting fact about its writer?"""
-        return self._ask(tasks.states_fact(remark))["fact"]
+        """Does the remark state any fact about its writer, or those close to them?"""
+        return self.ask(Task.STATES_FACT, tasks.scene(remark))["fact"]
 
     def weigh_fact(self, remark: Remark, fact: str) -> FactVerdict:
         """Should `fact` be learned from the remark, and in which scope?"""
-        odds = self._ask(tasks.weigh_fact(remark, fact))
+        odds = self.ask(Task.WEIGH_FACT, tasks.weigh_fact(remark, fact))
         keep = odds["general"] + odds["project"]
         return FactVerdict(keep, odds["project"] / keep if remark.project else 0.0)
 
     def relate(self, old: str, new: str) -> Relation:
         """What does the `new` fact about a person do to the `old` one?"""
-        return Relation(**self._ask(tasks.relate(old, new)))
+        return Relation(**self.ask(Task.RELATE, tasks.relate(old, new)))
 
     def same(self, one: str, other: str) -> float:
         """In both orders, since “I have no siblings” only follows from having no family."""
@@ -82,17 +97,26 @@ class Judge:
 
     def contradicts(self, claim: str, sentence: str) -> float:
         """Does the companion's `sentence` go against a `claim` that it made about itself?"""
-        return self._ask(tasks.contradicts(claim, sentence))["contradicts"]
+        return self.ask(Task.CONTRADICTS, tasks.contradicts(claim, sentence))["contradicts"]
 
     def implies(self, sentence: str, statement: str) -> float:
         """Does it follow from the `sentence` that the `statement` holds?"""
-        return self._ask(tasks.implies(sentence, statement))["entailment"]
+        return self.ask(Task.INFERENCE, tasks.implies(sentence, statement))["entailment"]
 
-    def claim_type(self, sentence: str) -> dict[str, float]:
+    def claim_type(self, sentence: str) -> Odds:
         """Which kind of lasting claim, or "none", does the companion's sentence make about itself?"""
-        return self._ask(tasks.claim_type(sentence))
+        return self.ask(Task.CLAIM_TYPE, tasks.plain(sentence))
 
-    def _ask(self, query: tasks.Query) -> dict[str, float]:
-        logits = self._encoder.run(query.text)[query.task.outputs].astype(np.float64)
+    def label(self, task: Task, sentence: str) -> str:
+        """The likeliest of a task's labels for one sentence."""
+        return likeliest(self.ask(task, tasks.plain(sentence)))
+
+    def ask(self, task: Task, query: Query) -> Odds:
+        logits = self._run(query)[0][task.outputs].astype(np.float64)
         odds = np.exp(logits - logits.max())
-        return dict(zip(query.task.value, (odds / odds.sum()).tolist(), strict=True))
+        return dict(zip(task.value, (odds / odds.sum()).tolist(), strict=True))
+
+    def tags(self, text: str) -> Floats:
+        """A row for each of the vocabulary's pieces of the text that fit, and a column for each `Tag`."""
+        odds: Floats = 1 / (1 + np.exp(-self._run(text)[1][1:-1]))
+        return odds

@@ -1,12 +1,61 @@
 """What the judge is asked, and in which words. Training reads this too: a change here needs a new adapter."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 
-BASE_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+BASE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 MAX_TOKENS = 128
-PROMPT_WORDS, PROJECT_WORDS = 24, 6
-PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+PROMPT_LENGTH, PROJECT_LENGTH = 140, 40
+# One character for one, so that a place in the query is a place in the text.
+PLAIN = str.maketrans("‘’“”\n\r\t", "''\"\"   ")
+
+
+class Request(StrEnum):
+    """What a message asks of Kith. training/cases/README.md defines each."""
+
+    NONE = "none"
+    REMEMBER = "remember"
+    FORGET = "forget"
+    REMIND = "remind"
+    REMINDERS = "reminders"
+    YES = "yes"
+    NO = "no"
+    CORRECT = "correct"
+    PROFILE = "profile"
+    MEMORY = "memory"
+    QUOTE = "quote"
+    AGENDA = "agenda"
+    COMPANION = "companion"
+    TEXT = "text"
+    PLAY = "play"
+    SHORTER = "shorter"
+    LONGER = "longer"
+    NO_EMOJI = "no-emoji"
+    EMOJI = "emoji"
+    FORMAL = "formal"
+    CASUAL = "casual"
+    NO_JOKES = "no-jokes"
+    JOKES = "jokes"
+    NO_QUESTIONS = "no-questions"
+
+
+class Tag(StrEnum):
+    """What a stretch of a message is. The network gives every token a probability for each, in this order."""
+
+    FACT = "fact"
+    PASSING = "passing"
+    STANDING = "standing"
+    BORROWED = "borrowed"
+    SECRET = "secret"
+    ABOUT = "about"
+    PAST = "past"
+    AHEAD = "ahead"
+    UNTIL = "until"
+    EVERY = "every"
+    LIKES = "likes"
+    DISLIKES = "dislikes"
+    NAME = "name"
+    KIN = "kin"
 
 
 class Task(Enum):
@@ -14,10 +63,21 @@ class Task(Enum):
 
     STATES_FACT = ("nothing", "fact")
     WEIGH_FACT = ("junk", "general", "project")
-    RELATE = ("replaces", "same", "coexists")
+    RELATE = ("replaces", "same", "extends", "coexists")
     CONTRADICTS = ("consistent", "contradicts")
+    INFERENCE = ("entailment", "neutral", "contradiction")
+    REQUEST = tuple(request.value for request in Request)
+    MOOD = (
+        *("none", "greeting", "farewell", "complaint", "sad", "laughing"),
+        *("excited", "new-subject", "puzzled", "errand", "bored"),
+    )
     CLAIM_TYPE = ("none", "C-PET", "VOICE", "POLICY", "TOOLS", "C&C-PERSONA")
-    INFERENCE = ("contradiction", "entailment", "neutral")
+    DOUBT = ("none", "life", "tool", "name", "memory", "person")
+    MANNER = (
+        *("none", "greeting", "farewell", "empathy", "apology", "humour", "enthusiasm"),
+        *("confirmation", "transition", "explanation", "question", "introduces"),
+    )
+    QUESTION = ("open", "closed", "as-person")
 
     @property
     def outputs(self) -> slice:
@@ -35,44 +95,36 @@ class Remark:
     project: str = ""
 
 
-@dataclass(frozen=True)
-class Query:
-    task: Task
-    text: str | tuple[str, str]
+Query = str | tuple[str, str]
 
 
-def states_fact(remark: Remark) -> Query:
-    return Query(Task.STATES_FACT, _scene(remark))
+def scene(remark: Remark) -> str:
+    """It ends with the remark's text, character for character."""
+    context = ""
+    if remark.project:
+        context += f"Project: {remark.project[:PROJECT_LENGTH]} "
+    if remark.prompt:
+        context += f"You: {remark.prompt[-PROMPT_LENGTH:]} "
+    if context:
+        context += "Me: "
+    return plain(context + remark.text)
 
 
 def weigh_fact(remark: Remark, fact: str) -> Query:
-    return Query(Task.WEIGH_FACT, (_scene(remark), _plain(fact)))
+    return scene(remark), f"Fact: {plain(fact)}"
 
 
 def relate(old: str, new: str) -> Query:
-    return Query(Task.RELATE, (_plain(new), f"Still: {_plain(old)}"))
+    return plain(new), f"Still: {plain(old)}"
 
 
 def contradicts(claim: str, sentence: str) -> Query:
-    return Query(Task.CONTRADICTS, (_plain(sentence), _plain(claim)))
+    return plain(sentence), plain(claim)
 
 
 def implies(sentence: str, statement: str) -> Query:
-    return Query(Task.INFERENCE, (_plain(sentence), _plain(statement)))
+    return plain(sentence), plain(statement)
 
 
-def claim_type(sentence: str) -> Query:
-    return Query(Task.CLAIM_TYPE, _plain(sentence))
-
-
-def _scene(remark: Remark) -> str:
-    parts = {
-        "Project": " ".join(remark.project.split()[:PROJECT_WORDS]),
-        "You": " ".join(remark.prompt.split()[-PROMPT_WORDS:]),
-    }
-    context = "".join(f"{name}: {words} " for name, words in parts.items() if words)
-    return _plain(f"{context}Me: {remark.text}")
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.translate(PLAIN_QUOTES).split())
+def plain(text: str) -> str:
+    return text.translate(PLAIN)

@@ -1,39 +1,77 @@
-"""Tells Portuguese from English, the two languages that Kith has rules for."""
+"""Which language a text is in."""
 
-import re
-from typing import Literal
+from functools import cache, lru_cache
+from typing import Any
 
-from engines.text.cleaning import fold
+Language = str  # Its English name, in lower case.
 
-Language = Literal["english", "portuguese"]
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-COMMON: dict[Language, frozenset[str]] = {
-    "english": _words(
-        """a about after again all also am an and any are as at be because been before being but by can could d
-        did didn do does doesn doing don for from had has have having he her here hers him his how i if in into
-        is isn it its just ll m me my myself no not of on or our ours re s she should so some such t than that
-        the their theirs them then there these they this those to too us ve very was wasn we were what when
-        where which while who whom whose why will with would you your yours"""
-    ),
-    "portuguese": _words(
-        """a ao aos aquela aquele aquilo as ate com como da das de dela dele do dos e ela elas ele eles em era
-        essa esse esta estao estava este estou eu foi fui ha isso isto ja la lhe mais mas me meu meus minha
-        minhas muito na nao nas nem no nos nossa nosso num numa o onde os ou para pela pelo por porque pra pro
-        quais qual quando que quem sao se sem ser seu seus sobre sou sua suas tambem te tem tenho teu tu tua um
-        uma voce voces vou"""
-    ),
+# Those that the judge was trained on, and that Kith has words of its own in.
+NAMES: dict[str, Language] = {
+    "en": "english",
+    "pt": "portuguese",
+    "es": "spanish",
+    "fr": "french",
+    "de": "german",
+    "it": "italian",
+    "zh": "chinese",
 }
-PORTUGUESE_LETTERS = re.compile("[ãõçÃÕÇ]")
-PORTUGUESE_WORDS = _words("ola oi obrigado obrigada gosto adoro moro bom boa sim tudo")
+# These compete with them, so that Dutch is not taken for German. Rarer ones would make every short text unsure.
+OTHERS = [
+    "nl",
+    "sv",
+    "da",
+    "pl",
+    "cs",
+    "ro",
+    "hu",
+    "fi",
+    "tr",
+    "id",
+    "vi",
+    "ru",
+    "uk",
+    "el",
+    "ar",
+    "he",
+    "hi",
+    "th",
+    "ja",
+    "ko",
+]
+# A text is taken for English unless another language is this likely, and this many times likelier.
+LIKELY, LIKELIER = 0.25, 8
+SAMPLE_LENGTH = 500
+
+
+def code_of(text: str) -> str:
+    """A two-letter code, which is "en" for a text too short to tell."""
+    return guess(text) or "en"
 
 
 def language_of(text: str) -> Language:
-    words = re.findall(r"\w+", fold(text))
-    english, portuguese = (sum(map(common.__contains__, words)) for common in COMMON.values())
-    portuguese += len(PORTUGUESE_LETTERS.findall(text)) + sum(map(PORTUGUESE_WORDS.__contains__, words))
-    return "portuguese" if portuguese > english else "english"
+    """One of `NAMES`. Any other language counts as English."""
+    return NAMES.get(code_of(text), "english")
+
+
+def guess(text: str, sure: float = LIKELY) -> str:
+    """A two-letter code, or nothing if no language stands out."""
+    code, odds, english = _likeliest(text[:SAMPLE_LENGTH])
+    stands_out = odds >= sure and (code == "en" or odds >= LIKELIER * english)
+    return code if stands_out else ""
+
+
+@lru_cache(maxsize=1024)
+def _likeliest(text: str) -> tuple[str, float, float]:
+    """With its odds, and those of English."""
+    ranked = _identifier().rank(text)
+    code, odds = ranked[0]
+    return code, odds, dict(ranked)["en"]
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # It takes half a second and 80 MB.
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([*NAMES, *OTHERS])
+    return identifier

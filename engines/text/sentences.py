@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import sentencex
+
+from engines.text.language import code_of
+
 FENCE = re.compile(r"[ \t]*(```|~~~)")  # Inside a list it is indented.
 BOUNDARY = re.compile(r"[.!?…]+[\"'”’)\]*_]*[ \t]+|[。！？]+(?=[^。！？])|\n")
-# A full stop that ends an abbreviation, an initial or the number of a list item.
-NOT_AN_END = re.compile(
-    r"(?:\b(?i:mr|mrs|ms|dr|dra|sr|sra|prof|st|vs|e\.g|i\.e|approx|ex)|\b[A-HJ-Z]|^\W*\d+)\.[ \t]+$"
-)
+LIST_NUMBER = re.compile(r"\W*\d+\.[ \t]+")
+NEXT_WORD = re.compile(r"\W*\w+\W")
+# After an abbreviation or an initial, the library takes a name for more of the same sentence.
+ANY_NAME = "Reis "
+CODE_BLOCK = re.compile(r"(?ms)```[^`\n]+```|^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*$|\Z)")
 # Text with no sentence end is let through at a space once this much has gathered.
 LONGEST = 600
 
@@ -35,14 +40,32 @@ def is_fence(line: str) -> bool:
     return bool(FENCE.match(line)) and "```" not in line.lstrip(" \t`")
 
 
+def code_blocks(text: str) -> list[tuple[int, int]]:
+    """Where each starts and ends. Code within a line is part of its sentence."""
+    return [block.span() for block in CODE_BLOCK.finditer(text)]
+
+
 def without_code(text: str) -> str:
-    return re.sub(r"(?ms)```[^`\n]+```|^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*$|\Z)|`[^`\n]+`", " ", text)
+    return re.sub(r"`[^`\n]+`", " ", CODE_BLOCK.sub(" ", text))
 
 
 def _first_end(text: str, in_code: bool) -> int:
     if in_code or FENCE.match(text):
         return text.find("\n") + 1
     for boundary in BOUNDARY.finditer(text, 0, LONGEST):
-        if not NOT_AN_END.search(text[: boundary.end()]) or boundary[0] == "\n":
+        if boundary[0].rstrip() != "." or _ends_at_full_stop(text[: boundary.end()], text[boundary.end() :]):
             return boundary.end()
     return (text.rfind(" ", 0, LONGEST) + 1 or LONGEST) if len(text) > LONGEST else 0
+
+
+def _ends_at_full_stop(head: str, rest: str) -> bool:
+    if LIST_NUMBER.fullmatch(head):
+        return False
+    following = NEXT_WORD.match(rest)
+    # Only a doubtful stop has to wait for the next word.
+    return _breaks(head, ANY_NAME) or bool(following and _breaks(head, following[0]))
+
+
+def _breaks(head: str, following: str) -> bool:
+    last_sentence = sentencex.segment(code_of(head), head + following)[-1]
+    return len(last_sentence.strip()) <= len(following)

@@ -7,7 +7,8 @@ from functools import lru_cache
 import Stemmer
 
 from engines.text.cleaning import fold
-from engines.text.language import COMMON, Language, language_of
+from engines.text.common_words import common_words
+from engines.text.language import NAMES, Language, language_of
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
@@ -39,7 +40,7 @@ IRREGULAR = dict(
     took:take went:go women:woman won:win wore:wear written:write wrote:write""".split()  # noqa: SIM905
 )
 
-_stemmers = {language: Stemmer.Stemmer(language) for language in COMMON}
+_stemmers = {language: Stemmer.Stemmer(language) for language in NAMES.values() if language != "chinese"}
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
@@ -59,7 +60,7 @@ def query_terms(text: str) -> list[frozenset[str]]:
 
 
 def word_stems(word: str) -> frozenset[str]:
-    return frozenset(stem(word, language) for language in COMMON)
+    return frozenset(stem(word, language) for language in _stemmers)
 
 
 def overlap(text: str, other: str) -> float:
@@ -79,9 +80,11 @@ def adds_details(text: str, said: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str, language: Language) -> str:
+    if language not in _stemmers:  # Its foreign words are mostly English.
+        language = "english"
     if language == "english":
         word = IRREGULAR.get(word, word)
-    elif ending := next((ending for ending in ENDINGS if word.endswith(ending)), None):
+    elif language == "portuguese" and (ending := next(filter(word.endswith, ENDINGS), None)):
         word = word.removesuffix(ending) + ENDINGS[ending]
     with _stemming:
         return fold(_stemmers[language].stemWord(word))
@@ -95,6 +98,6 @@ def _words(text: str, language: Language, *, lone_characters: bool) -> list[str]
             # Nothing marks where these scripts' words end, so pairs of characters stand in for them.
             words += [run[start : start + 2] for start in range(len(run) - 1)]
             words += run if lone_characters or len(run) == 1 else ""
-        elif token[0] not in COMMON[language]:
+        elif token[0] not in common_words(language):
             words.append(token[0])
     return words

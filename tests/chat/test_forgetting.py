@@ -2,8 +2,6 @@
 
 import pytest
 
-from chat import yes_or_no
-from chat.yes_or_no import Answer
 from core.models import ForgetChoice, Message
 from tests.learning import facts, teach
 from tests.people import work
@@ -53,33 +51,7 @@ def test_a_click_forgets_it_and_a_second_deletes_the_messages(ana, ben, model, o
     assert facts(ana) == ["I play chess."]
 
 
-@pytest.mark.parametrize(
-    ("answer", "said"),
-    [
-        (
-            Answer.YES,
-            ["Yes, please.", "Yes, thank you", "Yeah, do it", "go for it", "Okay, go ahead!", "yes everything"],
-        ),
-        (Answer.NO, ["No, don't do that", "nope, keep them", "Cancel it", "No thank you", "Não, deixa"]),
-        (
-            Answer.NEITHER,
-            [
-                "yes but keep the second one",
-                "Yes, my sister comes on Friday.",
-                "What will you delete?",
-                "ok hold on",
-                "sure?",
-                "I went to the cinema",
-                "😀",
-            ],
-        ),
-    ],
-)
-def test_answers_that_are_not_among_the_examples_are_read_rightly(answer, said):
-    assert {text: yes_or_no.read(text) for text in said} == dict.fromkeys(said, answer)
-
-
-@pytest.mark.parametrize("answer", ["Yes, I confirm.", "Yes please, forget that I have asthma"])
+@pytest.mark.parametrize("answer", ["Yes, I confirm.", "sí, adelante", "Yes please, forget that I have asthma"])
 def test_a_typed_yes_forgets_it(ana, model, offer, answer):
     calls = len(model.asked("chat"))
 
@@ -89,7 +61,13 @@ def test_a_typed_yes_forgets_it(ana, model, offer, answer):
 
 @pytest.mark.parametrize(
     ("answer", "stays_open"),
-    [("No, keep it.", False), ("What did you find?", True)],
+    [
+        ("No, keep it.", False),
+        ("Não, deixa", False),
+        ("What did you find?", True),
+        ("sure?", True),
+        ("Yes, my sister comes on Friday.", True),
+    ],
 )
 def test_anything_else_forgets_nothing(ana, offer, answer, stays_open):
     ana.say(answer, "one")
@@ -127,6 +105,15 @@ def test_it_needs_neither_facts_nor_the_model_and_the_request_is_never_searchabl
 def test_it_says_so_when_it_holds_nothing_and_in_the_language_of_the_request(ana):
     assert "nothing to forget" in ana.say("Forget that I keep bees.").text
     assert "nada para esquecer" in ana.say("Esquece que eu tenho uma dívida no banco.").text
+    assert "nichts zu vergessen" in ana.say("Vergiss bitte, dass ich Schulden bei der Bank habe.").text
+    assert "没有需要忘记" in ana.say("请忘掉我欠银行钱的事。").text
+
+
+def test_a_request_that_names_nothing_means_what_was_just_said(ana, model):
+    teach(ana, model, "I owe my cousin a small fortune.", session="one")
+    offer = ana.say("Please forget what I just said.", "one")
+
+    assert "I owe my cousin a small fortune." in [str(choice.item) for choice in offer.forget_choices.all()]
 
 
 def test_a_program_is_given_the_list_which_is_never_stored(ana, offer):

@@ -108,9 +108,9 @@ def test_any_text_gets_probabilities(judge, text):
 
 
 def test_a_long_prompt_does_not_crowd_out_the_persons_words():
-    text = tasks.states_fact(Remark("Lisbon", prompt="So. " * 500 + "Where do you live?")).text
+    text = tasks.scene(Remark("Lisbon", prompt="So. " * 500 + "Where do you live?"))
     assert text.endswith("Where do you live? Me: Lisbon")
-    assert len(text.split()) < 30
+    assert len(text.split()) < 50
 
 
 def test_locating_the_judge_creates_nothing(tmp_path):

@@ -5,7 +5,7 @@ import gguf
 import numpy as np
 import pytest
 
-from engines import hub
+from engines import bridge, embedder, hub
 from engines.errors import KithError
 from engines.judge.tasks import BASE_MODEL
 from engines.local_model import catalogue, conversion, header, server, weights
@@ -158,10 +158,10 @@ def test_another_family_is_not_converted(tmp_path):
         conversion.check_supported(tmp_path)
 
 
-def test_every_model_that_kith_names_is_pinned(settings):
+def test_every_model_that_kith_names_is_pinned():
     offered = [model.name.partition(":")[0] for model in catalogue.MODELS]
 
-    assert {*offered, *weights.READY_MADE.values(), settings.KITH_EMBEDDING_MODEL, BASE_MODEL} <= set(REVISIONS)
+    assert {*offered, *weights.READY_MADE.values(), embedder.ENGLISH, bridge.MODEL, BASE_MODEL} <= set(REVISIONS)
 
 
 @pytest.mark.parametrize(

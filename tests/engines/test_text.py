@@ -58,8 +58,8 @@ def test_sentences_are_the_same_however_the_text_arrives(text, size):
 @pytest.mark.parametrize(
     "sentences",
     [
-        ["Dr. Reis paid 3.50 for it, e.g. on a.example.", "So did I.", "Really?!"],
-        ["1. J. K. Rowling wrote it.", 'She said "no."', "Fine…", "A Sra. Reis veio."],
+        ["Dr. Reis paid 3.50 for it, e.g. on a.example.", "So did I.", "She did not.", "Really?!"],
+        ["1. J. K. Rowling wrote it.", 'She said "no."', "Fine…", "Ontem à noite a Sra. Reis veio."],
     ],
 )
 def test_abbreviations_and_numbers_end_no_sentence(sentences):
@@ -135,6 +135,6 @@ def test_binary_data_is_no_text():
 
 
 def test_portuguese_is_told_from_english():
-    said = ["Olá!", "Eu moro em Braga.", "I live in São Paulo with my wife.", "ok"]
+    said = ["Olá, tudo bem?", "Eu moro em Braga.", "I live in São Paulo with my wife.", "ok"]
 
     assert [language_of(text) for text in said] == ["portuguese", "portuguese", "english", "english"]

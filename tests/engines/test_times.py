@@ -77,6 +77,13 @@ def test_an_unclear_phrase_names_no_days(phrase):
         ("um 3 am Montag", "de", "03-16 15:00"),
         ("tra 9 minuti", "it", "03-11 10:39"),
         ("明天下午三点", "zh", "03-12 15:00"),
+        ("in half an hour", "en", "03-11 11:00"),
+        ("in two and a half hours", "en", "03-11 13:00"),
+        ("tomorrow at half past 8", "en", "03-12 08:30"),
+        ("mañana a las 7 y cuarto", "es", "03-12 07:15"),
+        ("morgen früh um halb neun", "de", "03-12 08:30"),
+        ("tra mezz'ora", "it", "03-11 11:00"),
+        ("半小时后", "zh", "03-11 11:00"),
     ],
 )
 def test_a_phrase_names_its_moment(phrase, language, moment):
@@ -84,7 +91,7 @@ def test_a_phrase_names_its_moment(phrase, language, moment):
 
 
 @pytest.mark.parametrize(
-    "phrase", ["tomorrow", "today at 9am", "yesterday at 3pm", "Friday at 6", "ten to six", "um halb acht", "at 25"]
+    "phrase", ["tomorrow", "today at 9am", "yesterday at 3pm", "Friday at 6", "ten to six", "a quarter to six", "at 25"]
 )
 def test_an_unclear_or_past_phrase_names_no_moment(phrase):
     assert moment_of(phrase, "en", NOW) is None

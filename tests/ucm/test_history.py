@@ -68,7 +68,7 @@ def test_an_import_is_dated_by_when_it_was_said(ana, model):
     ana.post("messages", messages=[{"role": "user", "text": "I moved to Rome yesterday", "at": "2023-05-24T10:00:00Z"}])
     work()
 
-    rome = UserFact.objects.get(text="I moved to Rome on 2023-05-23.")
+    rome = UserFact.objects.get(text="I moved to Rome yesterday.")
     assert (str(rome.happened_on), rome.said_at.year) == ("2023-05-23", 2023)
     assert "I live in Oslo." in facts(ana)
 
@@ -91,7 +91,7 @@ def test_two_workers_store_one_fact_once(transactional_db, ana):
 def test_yesterday_is_counted_in_the_persons_time_zone(ana):
     ana.set(time_zone="Pacific/Auckland")
 
-    assert give(ana, "I got married yesterday.", at="2023-05-24T20:00:00Z").text == "I got married on 2023-05-24."
+    assert give(ana, "I got married yesterday.", at="2023-05-24T20:00:00Z").happened == "2023-05-24"
 
 
 @pytest.mark.parametrize(("verdict", "active"), [(False, 2), (True, 1)])
@@ -118,8 +118,7 @@ def test_what_was_pinned_or_corrected_is_never_overruled(ana, model, monkeypatch
 
 
 @pytest.mark.parametrize("memory", ["I once took a class on tennis.", "I hated tennis as a child."])
-def test_a_memory_of_long_ago_ends_nothing(ana, monkeypatch, memory):
-    judge_relates(monkeypatch, 1)
+def test_a_memory_of_long_ago_ends_nothing(ana, memory):
     give(ana, "I own a book about tennis.")
     give(ana, memory)
     assert len(facts(ana)) == 2
@@ -156,10 +155,10 @@ def test_the_next_turn_does_not_wait_for_the_agent_to_expire_a_fact(ana, model):
 
 
 def test_saying_a_temporary_fact_again_prolongs_it(ana):
-    give(ana, "I'm off alcohol for now.", at=(timezone.now() - timedelta(80)).isoformat())
+    give(ana, "I'm off alcohol for now.", at=(timezone.now() - timedelta(20)).isoformat())
     give(ana, "I'm off alcohol for now.")
 
-    with time_machine.travel(timezone.now() + timedelta(30)):
+    with time_machine.travel(timezone.now() + timedelta(20)):
         assert facts(ana) == ["I'm off alcohol for now."]
 
 

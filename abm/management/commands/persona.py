@@ -26,7 +26,7 @@ class Command(KithCommand):
         revise = self.add_action(parser, self.revise)
         revise.add_argument("id", type=int)
         revise.add_argument("text", type=text_argument)
-        for method in (self.right, self.wrong, self.expire):
+        for method in (self.right, self.both, self.wrong, self.expire):
             self.add_action(parser, method).add_argument("id", type=int)
         self.add_action(parser, self.check_draft, "check").add_argument("draft", type=text_argument)
         self.add_action(parser, self.rename).add_argument("name")
@@ -56,6 +56,11 @@ class Command(KithCommand):
     def right(self, id: int) -> Result:
         """Mark a claim right."""
         claims.mark_right(claim := owned(ABMItem, self.person, pk=id))
+        return _one(claim)
+
+    def both(self, id: int) -> Result:
+        """Keep a waiting claim, and the one that it seemed to go against."""
+        claims.keep_both(claim := owned(ABMItem, self.person, pk=id))
         return _one(claim)
 
     def wrong(self, id: int) -> Result:
@@ -95,7 +100,10 @@ class Command(KithCommand):
 
 
 def _one(claim: ABMItem) -> Result:
-    return Result(OneClaim(claim=ClaimOut.model_validate(claim)), _describe(claim))
+    text = _describe(claim)
+    if claim.status == ABMItem.Status.REVIEW and claim.opposed_text:
+        text += f"\n{claim.reason} Replace that with `kith persona right {claim.pk}`, or keep it with `kith persona both {claim.pk}`."
+    return Result(OneClaim(claim=ClaimOut.model_validate(claim)), text)
 
 
 def _describe(claim: ABMItem) -> str:

@@ -67,6 +67,7 @@ their content. Run it again to resume; nothing is added twice.
 
 def _describe(batch: ImportOut) -> str:
     rows = [f"{name}: {counts}." for name, counts in batch.totals]
+    rows += [f"Replaced: “{each.old}” by “{each.new}”" for each in batch.replaced]
     rows += [f"Skipped {each.count:,} ({', '.join(each.examples)}): {each.reason}" for each in batch.skipped]
     state = batch.learning
     left = f"{state.done:,} of {state.total:,} done, up to {state.model_calls:,} model calls to go"

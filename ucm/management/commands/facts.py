@@ -42,7 +42,12 @@ class Command(KithCommand):
     def add(self, text: str, project: str | None) -> Result:
         """Add a fact, which may reinforce or replace another."""
         fact, outcome = facts.remember(self.person, facts.Statement(text, find_project(self.person, project)))
-        return Result(Remembered(fact=FactOut.of(fact), outcome=outcome), f"{outcome.title()}: {fact.pk}  {fact}")
+        rows = [f"{outcome.title()}: {fact.pk}  {fact}"]
+        if outcome == facts.Outcome.REPLACED:
+            rows += [f"It takes the place of {earlier.pk}  {earlier}" for earlier in fact.replaced]
+        if fact.conflicts_with:
+            rows.append(f"It may contradict {fact.conflicts_with.pk}  {fact.conflicts_with}")
+        return Result(Remembered(fact=FactOut.of(fact), outcome=outcome), "\n".join(rows))
 
     def recall(self, topic: str, project: str | None, k: int) -> Result:
         """The facts that bear on a topic."""
@@ -86,5 +91,9 @@ class Command(KithCommand):
 
 def _describe(fact: FactOut) -> str:
     marks = [fact.project, fact.status != "active" and fact.status, fact.pinned and "pinned", fact.review]
+    if fact.happened_on:
+        marks.append(f"refers to {fact.happened_on}")
+    if fact.expires_at:
+        marks.append(f"expires {fact.expires_at:%Y-%m-%d}")
     head = "  ".join([f"{fact.id:>5}", fact.text, *(f"[{mark}]" for mark in marks if mark)])
     return "\n".join([head, *(f"         from “{source.quote}”" for source in fact.sources[:1])])

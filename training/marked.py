@@ -1,0 +1,97 @@
+"""The cases in training/cases/*.txt, whose format the README there gives."""
+
+import random
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from engines.judge import tasks
+from engines.judge.tasks import Remark, Request, Tag, Task
+from training.example import Example, Marks, retyped, verdict
+
+CASES = Path(__file__).with_name("cases")
+HELD_OUT_ONE_IN = 16
+MARK = re.compile(r"(\[[a-z]+ |\])")
+TELLING = (Tag.FACT, Tag.PASSING, Tag.STANDING)
+# These requests are the only part of their message that is labelled, so another message can stand beside them.
+JOINABLE = (Request.NONE, Request.REMEMBER, Request.FORGET, Request.REMIND)
+
+
+def is_held_out(text: str) -> bool:
+    return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
+
+
+def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]:
+    def lines(kind: str) -> list[list[str]]:
+        return [fields for fields in read(kind) if is_held_out(fields[2]) == held_out]
+
+    yield from _messages(lines("messages"), rng)
+    for _, mood, text in lines("moods"):
+        yield Example(tasks.plain(text), {Task.MOOD: mood})
+    for _, form, text in lines("questions"):
+        yield Example(tasks.plain(text), {Task.QUESTION: form})
+    for _, relation, old, new in lines("updates"):
+        yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
+    for _, label, claim, sentence in lines("guard"):
+        yield verdict(claim, retyped(sentence, rng), contradicts=label == "contradicts")
+    for _, prompt, text, *candidates in lines("facts"):
+        remark = Remark(text, "" if prompt == "-" else prompt)
+        for candidate in candidates:
+            label = {"+": "general", "-": "junk"}[candidate[0]]
+            yield Example(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
+    for _, claim, doubt, manner, text in lines("replies"):
+        yield Example(tasks.plain(text), {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner})
+
+
+def read(kind: str) -> Iterator[list[str]]:
+    for path in sorted(CASES.glob(f"{kind}-*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.strip() and not line.startswith("#"):
+                yield line.replace("\\n", "\n").split(" | ")
+
+
+def unmark(marked: str, offset: int = 0) -> tuple[str, Marks]:
+    """The plain text, and the characters that each tag covers when the text begins at `offset`."""
+    text = ""
+    marks: Marks = {tag: [] for tag in Tag}
+    opened: list[tuple[Tag, int]] = []
+    for part in MARK.split(marked):
+        if part == "]":
+            tag, start = opened.pop()
+            marks[tag].append(range(offset + start, offset + len(text)))
+        elif MARK.fullmatch(part):
+            opened.append((Tag(part[1:-1]), len(text)))
+        else:
+            text += part
+    if opened:
+        raise ValueError(f"A mark is not closed in: {marked}")
+    return text, marks
+
+
+def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
+    asides = [fields for fields in lines if fields[1] == Request.NONE and len(fields) == 3]
+    for language, request, marked, *prompt in lines:
+        aside = rng.choice(asides)
+        if request in JOINABLE and aside[0] == language and "[borrowed" not in marked and rng.random() < 0.25:
+            # People say several things at once.
+            separator = " " if marked.rstrip("]")[-1] in ".!?。！？" else ". "
+            marked = marked + separator + aside[2]
+        elif rng.random() < 0.08:
+            marked = marked.lower()
+        yield _message(request, marked, "".join(prompt))
+
+
+def _message(request: str, marked: str, prompt: str) -> Example:
+    context = tasks.scene(Remark("", prompt))
+    text, marks = unmark(marked, len(context))
+    states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"
+    return Example(tasks.scene(Remark(text, prompt)), {Task.REQUEST: request, Task.STATES_FACT: states}, marks)
+
+
+def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[Example]:
+    yield Example(tasks.relate(old, new), {Task.RELATE: relation})
+    if relation == "extends" and rng.random() < 0.6:
+        yield Example(tasks.relate(new, old), {Task.RELATE: "same"})
+    if relation in ("same", "extends") and rng.random() < 0.3:
+        yield Example(tasks.implies(old, new), {Task.INFERENCE: "entailment" if relation == "same" else "neutral"})

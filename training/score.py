@@ -1,0 +1,50 @@
+"""Score the judge on the sixteenth of the cases that training leaves out. It runs in Kith's own environment."""
+
+import argparse
+import random
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from engines import reader
+from engines.judge import Judge, likeliest, prepare
+from engines.judge.tasks import Tag
+from training import marked
+
+
+def labels(judge: Judge) -> None:
+    right = defaultdict(list)
+    for example in marked.examples(random.Random(0), held_out=True):
+        for task, label in example.labels.items():
+            right[task.name].append(likeliest(judge.ask(task, example.query)) == label)
+    for name, hits in right.items():
+        print(f"{name:<12} {sum(hits) / len(hits):.0%} of {len(hits)}")
+
+
+def tags(judge: Judge) -> None:
+    """By characters: how much of what is marked is found, and how much of what is found is marked."""
+    both, wanted, found = Counter[Tag](), Counter[Tag](), Counter[Tag]()
+    for _, _, message, *prompt in marked.read("messages"):
+        if marked.is_held_out(message):
+            text, marks = marked.unmark(message)
+            read = reader.read(judge, text, "".join(prompt))
+            for tag in Tag:
+                true = {place for mark in marks[tag] for place in mark}
+                got = {place for part in read.tagged(tag) for place in range(part.start, part.end)}
+                both[tag] += len(true & got)
+                wanted[tag] += len(true)
+                found[tag] += len(got)
+    for tag in Tag:
+        print(f"{tag:<12} recall {both[tag] / max(wanted[tag], 1):.0%}, precision {both[tag] / max(found[tag], 1):.0%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path, help="Kith's cache")
+    cache = parser.parse_args().cache
+    prepare(cache)
+    labels(judge := Judge(cache))
+    tags(judge)
+
+
+if __name__ == "__main__":
+    main()

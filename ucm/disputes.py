@@ -1,0 +1,44 @@
+"""“No, that's wrong”, said to a reply that repeated a fact."""
+
+from core import reading
+from core.memory_lock import changes_memory
+from core.models import Message
+from core.search.query import Query
+from engines.reader import TELLING, Request
+from engines.text.terms import overlap
+from ucm import history, recall
+from ucm.models import UserFact
+from ucm.traces import REPEATS
+
+LOOKED_AT = 8
+
+
+def facts_disputed_by(message: Message) -> list[UserFact]:
+    """Those that the reply repeated. If the message names any of them, only those."""
+    reply = message.prompted_by() if reading.request_in(message) == Request.CORRECT else None
+    if reply is None:
+        return []
+    near = recall.ranked(Query(message.user, reply.text, message.project), LOOKED_AT)
+    repeated = [fact for fact, _ in near if fact.said_at < message.at and overlap(fact.text, reply.text) >= REPEATS]
+    named = [fact for fact in repeated if overlap(fact.text, message.text)]
+    return named if named or _says_what_is_right(message) else repeated
+
+
+@changes_memory
+def dispute(message: Message, facts: list[UserFact]) -> None:
+    """Call it once the message's own facts are stored. It retires a fact only if no other can be meant."""
+    if UserFact.objects.filter(replaced_by__sources__message=message).exists():
+        return
+    active = UserFact.objects.active().filter(pk__in=[fact.pk for fact in facts])
+    disputed = list(active.exclude(sources__message=message))
+    for fact in disputed:
+        fact.disputed_by = message
+        if len(disputed) == 1 and not fact.is_protected and not _says_what_is_right(message):
+            history.retire(fact, message.at)
+        else:
+            fact.review = fact.review if fact.conflicts_with_id else UserFact.Review.DISPUTED
+            fact.save(update_fields=["review", "disputed_by"])
+
+
+def _says_what_is_right(message: Message) -> bool:
+    return bool(reading.read(message.text).own(*TELLING))
