@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -192,8 +193,11 @@ def _parts(judge: Judge, scene: str, text: str, start: int, end: int) -> Iterato
         first, last = (max(place + shift - start, 0) for place in (piece.start, piece.end))
         by_character[first:last] = odds
     _even_out_words(text[start:end], by_character)
+    sentence_ends = list(accumulate(map(len, stream_sentences([text[start:end]]))))[:-1]
     for column, tag in enumerate(Tag):
         odds = by_character[:, column]
+        if tag in TELLING:  # A clause ends with its sentence.
+            odds[[place - 1 for place in sentence_ends]] = 0
         for first, last in _runs(odds >= CARRIES_ON.get(tag, BARS[tag])):
             bounds = _bounds(tag, text, start + first, start + last)
             if odds[first:last].max() >= BARS[tag] and bounds[0] < bounds[1]:
@@ -207,10 +211,13 @@ def _runs(flags: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
 
 
 def _even_out_words(text: str, by_character: Floats) -> None:
-    """So that no part begins or ends inside a word."""
+    """So that no part begins or ends inside a word, or breaks at a space."""
     for word in TOKEN.finditer(text):
         if not word["unspaced"]:
             by_character[word.start() : word.end()] = by_character[word.start() : word.end()].mean(axis=0)
+    for place in range(1, len(text) - 1):
+        if text[place] == " ":  # It may be a token of its own, which training does not mark.
+            by_character[place] = np.minimum(by_character[place - 1], by_character[place + 1])
 
 
 def _bounds(tag: Tag, text: str, first: int, last: int) -> tuple[int, int]:

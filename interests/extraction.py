@@ -66,8 +66,12 @@ def mentions(user: User, messages: Sequence[Message]) -> list[Mention]:
     disliked = "-".join(_slug(part.text) for part in parts if part.tag == Tag.DISLIKES)
     no_topics = {_slug(part.text) for part in parts if part.tag in (Tag.NAME, Tag.KIN)}
     liked = [part for part in parts if part.tag == Tag.LIKES]
+    # What is named only in passing news, such as a meeting, starts no interest.
+    news = [part.text for part in parts if part.tag == Tag.PASSING]
+    passing = "-".join(_slug(text) for text in news if not any(part.text in text for part in liked))
+    new = [(topic, slugs) for topic, slugs in _new(user, clauses, liked) if not occurs_in(slugs[0], passing)]
     found = []
-    for topic, spellings in [*_known(user), *_new(user, clauses, liked)]:
+    for topic, spellings in [*_known(user), *new]:
         if not any(occurs_in(slug, disliked) or slug in no_topics for slug in spellings):
             said_in = [clause for clause in clauses if any(occurs_in(slug, clause.slug) for slug in spellings)]
             found += [Mention(topic.name, topic.category, clause) for clause in said_in]

@@ -34,7 +34,10 @@ def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     for _, label, claim, sentence in lines("guard"):
-        yield verdict(claim, retyped(sentence, rng), contradicts=label == "contradicts")
+        pair = [claim, retyped(sentence, rng)]
+        if rng.random() < 0.25:  # The guard reads a pair in both orders.
+            pair.reverse()
+        yield verdict(*pair, contradicts=label == "contradicts")
     for _, prompt, text, *candidates in lines("facts"):
         remark = Remark(text, "" if prompt == "-" else prompt)
         for candidate in candidates:

@@ -73,7 +73,9 @@ def test_carrying_on_counts_even_before_the_reply_was_read(ana, model):
     assert Echo.objects.get(text=GREETING).score > 0.5
 
 
-@pytest.mark.parametrize(("said", "offered"), [("Hey!", True), ("Why is the sky blue?", False), ("Olá!", False)])
+@pytest.mark.parametrize(
+    ("said", "offered"), [("Hey!", True), ("Why is the sky blue?", False), ("Olá, bom dia!", False)]
+)
 def test_a_liked_phrase_is_offered_only_for_a_fitting_moment(ana, model, liked, said, offered):
     ana.say(said)
 

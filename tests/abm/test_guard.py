@@ -89,16 +89,17 @@ def test_an_emoji_after_the_last_full_stop_is_checked_too():
 
 def test_opposite_claims_are_never_both_active(ana):
     old, new = claim(ana, "I love jazz."), claim(ana, "I hate jazz.")
-    assert ("I love jazz." in claims(ana), "I hate jazz." in claims(ana), bool(new.reason)) == (False, True, True)
+    assert ("I love jazz." in claims(ana), "I hate jazz." in claims(ana), bool(new.reason)) == (True, False, True)
 
-    ana.run("persona", "right", old.pk)
-    assert ("I love jazz." in claims(ana), "I hate jazz." in claims(ana)) == (True, False)
+    ana.run("persona", "right", new.pk)
+    assert ("I love jazz." in claims(ana), "I hate jazz." in claims(ana)) == (False, True)
+    assert ABMItem.objects.get(pk=new.pk).revises == old
 
 
-def test_the_admin_says_which_claim_a_new_one_displaced(ana, only_child, strict_judge):
+def test_the_admin_says_which_claim_a_new_one_waits_to_replace(ana, only_child, strict_judge):
     submit(ana, ABMItem, text=SLIP, type="C-PET")
 
-    assert f"It takes the place of “{ONLY_CHILD}”" in page(ana, ABMItem)
+    assert f"It goes against “{ONLY_CHILD}” So it waits" in page(ana, ABMItem)
 
 
 def test_a_reply_cannot_overrule_a_standing_claim_while_the_guard_is_off(ana, model, only_child, strict_judge):

@@ -35,7 +35,8 @@ def test_a_note_is_no_later_system_message_which_a_template_could_drop(ana, mode
     [
         ("Hoy hace mucho calor en casa.", "Spanish"),
         ("Ich bin heute sehr müde.", "German"),
-        ("Oggi sono molto stanco.", None),
+        ("Oggi sono molto stanco.", "Italian"),
+        ("Ik ben vandaag erg moe.", None),
         ("see ya later", None),
     ],
 )

@@ -55,7 +55,7 @@ def test_own_words_are_told_from_pasted_ones_and_a_secret_is_never_shown(ana):
 
 @pytest.mark.parametrize("text", ["", "   ", "x" * 50_001])
 def test_an_empty_or_huge_text_is_refused(ana, text):
-    assert ana.api("post", "read", {"text": text}).status_code in (400, 413)
+    assert ana.api("post", "read", {"text": text}).status_code in (422, 413)
 
 
 @pytest.mark.parametrize("text", ["🦉", "…", "\u200b", "```", "word " * 3000, "花" * 900, "a" * 5000], ids=len)

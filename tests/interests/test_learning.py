@@ -6,6 +6,7 @@ from core import conversations, jobs
 from core.forgetting import forget
 from core.models import Job
 from core.projects import create_project
+from engines.llm.profile import Traits
 from interests.learning import LINKED
 from interests.models import Concept, Edge
 from tests.interests.garden import START, counts, edges, learn, plant, talk, weights
@@ -30,7 +31,8 @@ def test_stray_nouns_dislikes_names_and_inventions_are_not_interests(ana, model)
     assert list(weights(ana)) == ["pottery"]
 
 
-def test_a_mishap_that_is_asked_about_is_no_interest(ana, model):
+def test_a_mishap_that_a_small_model_names_is_no_interest(ana, model, settings):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
     talk(ana, model, "How do I stop clay from cracking?", "clay", "cracking")
     assert list(weights(ana)) == ["clay"]
 

@@ -110,7 +110,7 @@ def test_deleting_a_message_removes_only_what_rested_on_it_alone(ana, model):
     ("said", "kept"),
     [
         ("Remember that I keep bees.", ["I keep bees."]),
-        ("Please remember: my sister is called Rita", ["My sister is called Rita"]),
+        ("Please remember: my sister is called Rita", ["My sister is called Rita."]),
         ("Remember that I'm vegetarian. What should I cook?", ["I'm vegetarian."]),
         ("Lembra-te que eu moro em Braga.", ["Eu moro em Braga."]),
         ("Remember that time we talked about cats", []),
