@@ -141,14 +141,10 @@ def leave_chain(claim: ABMItem, *, restore: bool) -> None:
 
 @changes_memory
 def mark_right(claim: ABMItem) -> None:
-    """If it was waiting to replace another, this is the person's yes."""
-    reason, agreed = claim.reason, claim.opposed_text if claim.status == Status.REVIEW else ""
+    """If it was marked as going against another, this is the person's word that the other may go."""
+    agreed = claim.opposed_text
     _vouch_for(claim)
     _activate(claim, agreed)
-    if agreed and claim.status == Status.ACTIVE:  # Such as the rest of a character card.
-        for other in ABMItem.objects.filter(user=claim.user, by_hand=True, reason=reason).to_review():
-            other.reason = ""
-            _activate(other)
     canon.rebuild(claim.user)
 
 
@@ -164,7 +160,7 @@ def keep_both(claim: ABMItem) -> None:
 
 def _vouch_for(claim: ABMItem) -> None:
     claim.confidence, claim.by_hand, claim.reinforced_at = 1, True, timezone.now()
-    if claim.status == Status.REVIEW:
+    if claim.status == Status.REVIEW or claim.opposed_text:
         claim.reason = ""
     claim.importance = max(claim.importance, 0.8)
 

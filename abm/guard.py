@@ -111,7 +111,9 @@ def guard_for(user: User, prompt: str = "", *, always: bool = False) -> Guard:
     if not persona_of(user).guard and not always:
         return Guard([])
     excused = GuardIssue.objects.filter(user=user, false_alarm=True)[:200]
-    return Guard(list(ABMItem.objects.filter(user=user).active()), prompt, list(excused))
+    # One that an import goes against binds nothing until the person has decided.
+    binding = [claim for claim in ABMItem.objects.filter(user=user).active() if not claim.opposed_text]
+    return Guard(binding, prompt, list(excused))
 
 
 def record(guard: Guard, message: Message) -> None:

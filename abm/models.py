@@ -97,7 +97,7 @@ class ABMItem(Derived):
 
     @property
     def opposed_text(self) -> str:
-        """Of the claim that it waits to replace, if that is why it waits."""
+        """Of the claim that it goes against, while the person has yet to decide between them."""
         before, after = GOES_AGAINST.split("{}")
         return self.reason.removeprefix(before).removesuffix(after) if self.reason.startswith(before) else ""
 

@@ -21,7 +21,7 @@ FACTORY = {NAME.format(name=Persona().name), READS, REMEMBERS, *(text for _, _, 
 
 
 def adopt_card(ledger: Ledger, card: Card) -> None:
-    """The card's sentences become claims, and revise or wait to replace those that they go against."""
+    """The card's sentences become claims, and revise the learned ones that they go against."""
     user, card = ledger.user, card.data or card
     persona = persona_of(user)
     name = clip(card.name, 40) or persona.name
@@ -41,8 +41,7 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
         else:
             importance = max(round(FIRST_IMPORTANCE - place / 100, 2), LAST_IMPORTANCE)
             known.append(claim := ABMItem(type=kind, text=text, importance=importance))
-            opposed = _opposed(text, rivals)
-            _add(ledger, claim, [] if _must_wait(ledger, claim, opposed) else opposed)
+            _add(ledger, claim, _to_revise(ledger, claim, _opposed(text, rivals)))
     for unused in ("first_mes", "mes_example", "creator_notes"):
         if getattr(card, unused):
             ledger.report.skip(unused, "Greetings, examples and the creator's notes are not claims.")
@@ -66,13 +65,13 @@ def _add(ledger: Ledger, claim: ABMItem, revised: Sequence[ABMItem]) -> None:
     ledger.added([claim])
 
 
-def _must_wait(ledger: Ledger, claim: ABMItem, opposed: Sequence[ABMItem]) -> bool:
-    """If it goes against a protected claim, mark it for review."""
-    protected = [other for other in opposed if other.is_protected]
-    if protected:
-        claim.status, claim.reason = Status.REVIEW, GOES_AGAINST.format(protected[0])
-        ledger.report.changed["claims that wait for your review"] += 1
-    return bool(protected)
+def _to_revise(ledger: Ledger, claim: ABMItem, opposed: Sequence[ABMItem]) -> list[ABMItem]:
+    """A protected claim stays, and is marked for the person to decide."""
+    for old in opposed:
+        if old.is_protected and not old.opposed_text:
+            ledger.change(old, counted=False, reason=GOES_AGAINST.format(claim))
+            ledger.report.changed["claims that it goes against, which stay until you decide in the admin"] += 1
+    return [old for old in opposed if not old.is_protected]
 
 
 def _opposed(text: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
@@ -87,11 +86,8 @@ def _reconcile(ledger: Ledger) -> None:
         return
     for claim in active.filter(pk__in=made):
         same_aspect = [each for each in ours if claim.aspect and each.aspect == claim.aspect]
-        opposed = same_aspect or _opposed(claim.text, [each for each in ours if each.text not in FACTORY])
-        if not same_aspect and _must_wait(ledger, claim, opposed):
-            claim.save(update_fields=["status", "reason"])
-            continue
-        for old in opposed:
+        own = [each for each in ours if each.text not in FACTORY]
+        for old in same_aspect or _to_revise(ledger, claim, _opposed(claim.text, own)):
             ledger.change(old, status=Status.REVISED)
     if made:
         settle(ledger.user)

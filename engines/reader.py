@@ -24,9 +24,8 @@ __all__ = ["TELLING", "Part", "Reading", "Request", "Tag", "read", "read_alone"]
 TELLING = (Tag.FACT, Tag.PASSING, Tag.STANDING)
 # Below this, a message is taken to ask nothing.
 ASKS = 0.55
-# A part needs one word with these odds. Hiding a word that is no secret costs less than keeping one that is, and to take
-# the person's own words for borrowed ones loses a fact.
-BARS = dict.fromkeys(Tag, 0.5) | {Tag.SECRET: 0.4, Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
+# A part needs one word with these odds. To take the person's own words for borrowed ones loses a fact.
+BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
 # It then takes in the words beside it that have these, since half a clause or half a date misleads.
 CARRIES_ON = dict.fromkeys((*TELLING, Tag.BORROWED, Tag.ABOUT, Tag.PAST, Tag.AHEAD, Tag.UNTIL, Tag.EVERY), 0.3)
 # In tokens. A long message is read in stretches, each behind its opening, which may say that the rest is pasted.

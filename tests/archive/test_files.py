@@ -129,6 +129,24 @@ def test_a_card_becomes_the_companion(ana, bring, saved):
     assert not ABMItem.objects.filter(text__regex="zebra|Ahoy").exists()
 
 
+def test_a_card_retires_none_of_the_first_personas_claims_and_is_not_guarded_by_them(ana, bring):
+    report = bring({"name": "Pip", "description": "Pip has a wife and two dogs."})
+    old = ABMItem.objects.get(aspect="body")
+
+    assert (old.status, old.opposed_text) == ("active", "I have a wife and two dogs.")
+    assert "until you decide" in str(report["changed"])
+    assert ana.post("persona/check", draft="My wife is walking the dogs.")["consistent"]
+
+
+def test_the_report_lists_what_was_replaced_until_that_is_forgotten(ana, bring):
+    old = ana.post("facts", text="I live in Oslo.", at="2020-01-01T12:00:00Z")["fact"]
+    [replaced] = bring(b"fact,date\nI live in Rome now.,2024-03-21\n")["replaced"]
+    assert (replaced["old"], replaced["new"]) == ("I live in Oslo.", "I live in Rome now.")
+
+    ana.api("delete", f"facts/{old['id']}")
+    assert "Oslo" not in str(ana.run("import", "--list"))
+
+
 def test_a_card_is_adopted_once_and_can_be_undone(ana, bring):
     before = ana.get("persona/canon")["text"]
     pk = bring(CARD)["id"]

@@ -31,6 +31,7 @@ NOT_CARRIED = {
     "welcomed",
     "agreed_host",
     "history_from",
+    "request",
     "request_id",
     "is_waiting",
     "passage",
