@@ -51,7 +51,9 @@ def passage_terms(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The words that search would look for, each once."""
-    return list(dict.fromkeys(_words(text, language_of(text), lone_characters=False)))
+    # One word does not show its language, and “São” is a verb too.
+    language = language_of(text) if " " in text.strip() else "english"
+    return list(dict.fromkeys(_words(text, language, lone_characters=False)))
 
 
 def query_terms(text: str) -> list[frozenset[str]]:

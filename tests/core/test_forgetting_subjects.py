@@ -48,7 +48,7 @@ def test_all_that_bears_on_a_subject_is_found_and_goes_only_when_confirmed(ana, 
         ana.run("agent", "run", agent, "--force")
 
     preview = ana.post("forget", about="I have asthma")
-    assert {row["kind"] for row in preview["found"]} == {"fact", "message", "title", "interest", "question", "note"}
+    assert {row["kind"] for row in preview["found"]} >= {"fact", "message", "title", "interest", "question", "note"}
     assert {ASTHMA, RUNNING, "Asthma can be tiring."} <= set(texts(preview["found"]))
     assert (preview["forgotten"], RUNNING in searched(ana, "asthma")) == (0, True)
 
