@@ -12,6 +12,7 @@ from abm.models import ABMItem
 from core import runtime
 from core.memory_lock import slow
 from core.search.meaning import closeness
+from engines.judge.tasks import Task, plain
 from engines.text.cleaning import fold
 from engines.text.terms import passage_terms
 
@@ -26,15 +27,22 @@ class Wording(NamedTuple):
 
 
 def nearest(sentence: str, claims: Sequence[Wording]) -> Sequence[Wording]:
-    count = thresholds.CLAIMS_CHECKED
-    if len(claims) <= count:
+    """Each takes the judge a while, so a sentence that is not about the companion meets only those near it."""
+    if len(claims) <= thresholds.CLAIMS_CHECKED:
         return claims
+    is_personal = _speaks_of_itself(sentence)
     # The embedder puts “I'll remind you” nearer to any promise than to a list of limits that ends in reminders,
     # and “I slept well” nowhere near having no body.
     shares_word = np.array([not _terms(sentence).isdisjoint(_terms(claim.text)) for claim in claims])
-    is_limit = np.array([claim.aspect in LIMITS for claim in claims])
+    is_limit = np.array([is_personal and claim.aspect in LIMITS for claim in claims])
     rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * (shares_word | is_limit)
-    return [claims[place] for place in np.argsort(-rank)[:count]]
+    best, *others = np.argsort(-rank)[: thresholds.CLAIMS_CHECKED]
+    return [claims[best], *(claims[place] for place in others if is_personal or rank[place] >= thresholds.RELATED)]
+
+
+def _speaks_of_itself(sentence: str) -> bool:
+    answers = [runtime.judge().ask(task, plain(sentence)) for task in (Task.CLAIM_TYPE, Task.DOUBT)]
+    return any(1 - odds["none"] >= thresholds.PERSONAL for odds in answers)
 
 
 @lru_cache(maxsize=4096)

@@ -16,6 +16,11 @@ MARK = re.compile(r"(\[[a-z]+ |\])")
 TELLING = (Tag.FACT, Tag.PASSING, Tag.STANDING)
 # These requests are the only part of their message that is labelled, so another message can stand beside them.
 JOINABLE = (Request.NONE, Request.REMEMBER, Request.FORGET, Request.REMIND)
+# What a person tells of their life is general, whichever project happens to be open.
+PROJECTS = ("Thesis", "Q3 budget", "Novel", "Website redesign", "Tax return", "Grant proposal", "Podcast", "Sales deck")
+# A plain denial, which the hard cases alone would teach it to distrust.
+DENIALS = {"I can't ": "I can ", "I can ": "I can't ", "I don't ": "I do ", "I never ": "I often ", "I'm not ": "I'm "}
+OPENINGS = ("", "Sorry, ", "Good news: ", "Of course, ", "Honestly, ", "As it happens, ", "Well, ")
 
 
 def is_held_out(text: str) -> bool:
@@ -33,13 +38,9 @@ def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]
         yield Example(tasks.plain(text), {Task.QUESTION: form})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
-    for _, label, claim, sentence in lines("guard"):
-        pair = [claim, retyped(sentence, rng)]
-        if rng.random() < 0.25:  # The guard reads a pair in both orders.
-            pair.reverse()
-        yield verdict(*pair, contradicts=label == "contradicts")
+    yield from _guard(lines("guard"), rng)
     for _, prompt, text, *candidates in lines("facts"):
-        remark = Remark(text, "" if prompt == "-" else prompt)
+        remark = Remark(text, "" if prompt == "-" else prompt, rng.choice(PROJECTS) if rng.random() < 0.3 else "")
         for candidate in candidates:
             label = {"+": "general", "-": "junk"}[candidate[0]]
             yield Example(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
@@ -83,6 +84,10 @@ def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
         elif rng.random() < 0.08:
             marked = marked.lower()
         yield _message(request, marked, "".join(prompt))
+        if marked.startswith("[fact I") and marked.endswith("].") and marked.count("[fact") == 1 and not prompt:
+            text = unmark(marked)[0]  # A message that is one fact, word for word.
+            remark = Remark(text, project=rng.choice(PROJECTS) if rng.random() < 0.6 else "")
+            yield Example(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: "general"})
 
 
 def _message(request: str, marked: str, prompt: str) -> Example:
@@ -98,3 +103,19 @@ def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[
         yield Example(tasks.relate(new, old), {Task.RELATE: "same"})
     if relation in ("same", "extends") and rng.random() < 0.3:
         yield Example(tasks.implies(old, new), {Task.INFERENCE: "entailment" if relation == "same" else "neutral"})
+
+
+def _guard(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
+    harmless = [sentence for _, label, _, sentence in lines if label == "consistent"]
+    for _, label, claim, sentence in lines:
+        pair = [claim, retyped(sentence, rng)]
+        if rng.random() < 0.25:  # The guard reads a pair in both orders.
+            pair.reverse()
+        yield verdict(*pair, contradicts=label == "contradicts")
+        if rng.random() < 0.15:  # Most of the claims that a sentence meets have nothing to do with it.
+            yield verdict(claim, rng.choice(harmless), contradicts=False)
+        opening = next(filter(claim.startswith, DENIALS), None)
+        if opening and len(claim.split()) < 10 and "," not in claim and rng.random() < 0.3:
+            denies = rng.random() < 0.7
+            said = claim.replace(opening, DENIALS[opening], 1) if denies else claim
+            yield verdict(claim, rng.choice(OPENINGS) + said, contradicts=denies)

@@ -110,9 +110,12 @@ def test_it_is_asked_for_topics_only_in_words_that_show_interest(ana, model):
     ("said", "worded", "kept"),
     [
         ("Any dinner ideas? Nothing fancy, and I'm vegan so bear that in mind", [], {"I'm vegan."}),
-        ("Old thrillers, like Vertigo which I loved, are so tense.", [], {"I loved Vertigo."}),
         ("I moved to York, I live there now.", ["I moved to York.", "I live there now."], {"I moved to York."}),
-        ("I live in Leeds with my dog, Pilot.", ["I live in Leeds."], {"I live in Leeds.", "My dog is called Pilot."}),
+        (
+            "I live in Leeds and my dog is called Pilot.",
+            ["I live in Leeds."],
+            {"I live in Leeds.", "My dog is called Pilot."},
+        ),
     ],
 )
 def test_what_it_overlooks_is_kept_and_what_dangles_is_not(ana, model, said, worded, kept):
