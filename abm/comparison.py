@@ -50,9 +50,9 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(passage_terms(text))
 
 
-def conflicts(sentence: str, claims: Sequence[ABMItem]) -> list[tuple[ABMItem, float]]:
+def conflicts(sentence: str, claims: Sequence[ABMItem], *, is_first: bool = True) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the odds, likeliest first."""
-    weighed = _odds_by_text(sentence, _wordings(claims)) if claims else {}
+    weighed = _odds_by_text(sentence, _wordings(claims), is_first) if claims else {}
     found = [(claim, weighed[claim.text]) for claim in claims if weighed.get(claim.text, 0) >= thresholds.NOTE]
     return sorted(found, key=lambda pair: -pair[1])
 
@@ -62,25 +62,31 @@ def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
 
 
 @slow
-def _odds_by_text(sentence: str, claims: tuple[Wording, ...]) -> dict[str, float]:
+def _odds_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) -> dict[str, float]:
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
-    weighed = {claim.text: _odds(claim.text, sentence, len(claims)) for claim in others}
+    caution = _caution(sentence, len(claims), is_first)
+    weighed = {claim.text: _odds(claim.text, sentence, caution) for claim in others}
     # That is certain, and the judge only ranks such claims.
     for text in manners.broken_by(sentence, [claim.text for claim in claims]):
         weighed[text] = 0.9 + 0.1 * weighed.get(text, 0)
     return weighed
 
 
-def _odds(claim: str, sentence: str, compared: int) -> float:
-    """A true contradiction reads as one in both orders, and the judge's false alarms seldom do.
+def _caution(sentence: str, claim_count: int, is_first: bool) -> float:
+    """Each further claim and sentence is one more chance of a false alarm, and “No, I don't” may answer anything."""
+    caution = float(min(claim_count, thresholds.CLAIMS_CHECKED) ** 2)
+    if not is_first:
+        caution *= thresholds.CAUTION_LATER
+    return caution if _terms(sentence) else caution * thresholds.CAUTION_BARE
 
-    Each further claim that is compared is one more chance of a false alarm, so it lowers the odds of all.
-    """
+
+def _odds(claim: str, sentence: str, caution: float) -> float:
+    """A true contradiction reads as one in both orders, and the judge's false alarms seldom do."""
     forward = runtime.judge().contradicts(claim, sentence)
     if not thresholds.WORTH_A_SECOND_LOOK <= forward < 1:
         return forward
     backward = runtime.judge().contradicts(sentence, claim)
-    against = sqrt((1 - forward) * (1 - backward)) * min(compared, 3) ** thresholds.CAUTION
+    against = sqrt((1 - forward) * (1 - backward)) * caution
     return float(sqrt(forward * backward) / (sqrt(forward * backward) + against))
 
 

@@ -70,7 +70,7 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        conflicts = comparison.conflicts(words, self.claims)
+        conflicts = comparison.conflicts(words, self.claims, is_first=self.checks == 1)
         if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
             conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
             conflicts.sort(key=lambda pair: -pair[1])

@@ -20,8 +20,8 @@ class Effect(Enum):
 
 
 @slow
-def effect_of(later: str, earlier: str) -> Effect:
-    """Whatever the judge thinks, no name or number is lost to a repeat or a fuller wording."""
+def effect_of(later: str, earlier: str, said: str = "") -> Effect:
+    """`said` is where the later one was said. No name or number is lost to a repeat or a fuller wording."""
     relation = runtime.judge().relate(earlier, later)
     adds, drops = _has_own_detail(later, earlier), _has_own_detail(earlier, later)
     if relation.same >= thresholds.SAME and not adds:
@@ -32,6 +32,9 @@ def effect_of(later: str, earlier: str) -> Effect:
         return Effect.REPLACES
     # All but the same, with another name or number: one of the two may be a slip.
     doubt = relation.replaces + relation.same if adds and drops else relation.replaces
+    # The message may say that something has changed where the fact's wording does not.
+    if said and doubt >= thresholds.HINTS and runtime.judge().relate(earlier, said).replaces >= thresholds.SAID_SO:
+        return Effect.REPLACES
     return Effect.MAY_REPLACE if doubt >= thresholds.MAY_REPLACE else Effect.NONE
 
 

@@ -66,7 +66,12 @@ def _prompt(heard: Heard) -> list[Turn]:
         return prompts.dialogue("ucm", "extract_custom", instructions=instructions)
     if project and reply and reply.used_documents:
         project += " (the talk is about its files, whose content is no fact about the person)"
-    scene = {"Project": project, "Spoken of before": heard.people, "Assistant": shorten(asked, 80), "Person": words}
+    scene = {
+        "Project": project,
+        "Spoken of before": ", ".join(heard.people),
+        "Assistant": shorten(asked, 80),
+        "Person": words,
+    }
     return prompts.dialogue(
         "ucm",
         f"extract_{language_of(f'{asked} {words}')}",

@@ -26,6 +26,7 @@ from ucm.standing import is_standing
 
 # A fact with fewer terms cannot be a list.
 LIST_TERMS = 3
+SHORT_MESSAGE = 200
 NO_SECRETS = "That looks like a password, key or card number, which Kith never keeps as a fact."
 
 
@@ -79,8 +80,7 @@ def think_ahead(user: User, statement: Statement) -> None:
     if not _repeated(fact, neighbours):
         think_ahead_about([fact.text])
         for other in neighbours:
-            earlier, later = _in_order(fact, other)
-            effect_of(later.text, earlier.text)
+            _effect(fact, other, statement)
 
 
 @changes_memory
@@ -100,7 +100,7 @@ def _store(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
         jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
     # What was said in one breath is meant to hold together.
     rivals = [other for other in neighbours if other.project == fact.project and not _came_from(other, statement)]
-    replaced = [_settle(fact, other) for other in rivals if fact.status == UserFact.Status.ACTIVE]
+    replaced = [_settle(fact, other, statement) for other in rivals if fact.status == UserFact.Status.ACTIVE]
     if fact.status == UserFact.Status.ACTIVE and fact.expires_at and fact.expires_at <= timezone.now():
         history.retire(fact, fact.expires_at)  # Recorded after its time was up.
     return fact, Outcome.REPLACED if any(replaced) else Outcome.ADDED
@@ -173,6 +173,15 @@ def _in_order(fact: UserFact, other: UserFact) -> tuple[UserFact, UserFact]:
     return (other, fact) if other.confirmed_at <= fact.said_at else (fact, other)
 
 
+def _effect(fact: UserFact, other: UserFact, statement: Statement) -> Effect:
+    """Of whichever was said later on the other."""
+    earlier, later = _in_order(fact, other)
+    if later is other or statement.message is None:
+        return effect_of(later.text, earlier.text)
+    is_short = len(statement.message.text) <= SHORT_MESSAGE
+    return effect_of(later.text, earlier.text, statement.message.text if is_short else statement.quote)
+
+
 def _extend(earlier: UserFact, later: UserFact) -> bool:
     """The fuller fact takes the other's place, unless that would lose something. True if it did."""
     if earlier.is_protected or later.expires_at or (earlier.standing and not later.standing):
@@ -181,12 +190,12 @@ def _extend(earlier: UserFact, later: UserFact) -> bool:
     return True
 
 
-def _settle(fact: UserFact, other: UserFact) -> bool:
+def _settle(fact: UserFact, other: UserFact, statement: Statement) -> bool:
     """Let whichever was said later replace the other, if it does. True when `other` was replaced."""
     earlier, later = _in_order(fact, other)
     if later.expires_at and not (earlier.expires_at or earlier.happened_on):
         return False  # Three weeks in Lisbon neither end a home in Oslo nor put it in doubt.
-    effect = effect_of(later.text, earlier.text)
+    effect = _effect(fact, other, statement)
     if effect == Effect.EXTENDS:
         return _extend(earlier, later) and earlier is other
     if effect == Effect.REPLACES and not earlier.is_protected:
@@ -203,5 +212,8 @@ def _settle(fact: UserFact, other: UserFact) -> bool:
 def replace(earlier: UserFact, later: UserFact, at: datetime) -> None:
     """If the earlier fact said several things, those that still hold come back in the background."""
     history.retire(earlier, at, successor=later)
-    if len(set(passage_terms(earlier.text))) >= LIST_TERMS:
+    quotes = " ".join(earlier.sources.values_list("quote", flat=True))
+    # The model splits the lists that it words.
+    is_as_said = earlier.by_hand or "," in earlier.text or earlier.text.lower().rstrip(".。") in quotes.lower()
+    if is_as_said and len(set(passage_terms(earlier.text))) >= LIST_TERMS:
         jobs.enqueue("salvage", earlier.user, [earlier.pk])

@@ -26,7 +26,7 @@ class Heard:
     language: str
     remarks: list[Remark]
     clauses: list[Part]
-    people: str
+    people: list[str]
 
 
 def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
@@ -69,8 +69,8 @@ def _groups(own_words: str, clauses: list[Part]) -> list[str]:
     return groups
 
 
-def _people_before(message: Message) -> str:
-    """The latest first, such as “sister Noor, dad”."""
+def _people_before(message: Message) -> list[str]:
+    """The latest first, such as “sister Noor” and “dad”."""
     said = Message.objects.learnable().by_person().filter(user=message.user_id, at__lte=message.at, pk__lt=message.pk)
     earlier = said.filter(Q(project=None) | Q(project=message.project_id)).order_by("-at", "-pk")
     people: dict[str, str] = {}
@@ -79,4 +79,4 @@ def _people_before(message: Message) -> str:
             people.setdefault(person.lower(), person)
         if len(people) >= MAX_PEOPLE:
             break
-    return ", ".join(list(people.values())[:MAX_PEOPLE])
+    return list(people.values())[:MAX_PEOPLE]

@@ -20,6 +20,8 @@ PROJECT = 0.5
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
 REPLACES = 0.75
 MAY_REPLACE = 0.4
+# With these odds for the fact, these for its whole message are enough.
+HINTS, SAID_SO = 0.1, 0.9
 # A repeat that is stored twice costs less than a lost detail.
 SAME = 0.7
 EXTENDS = 0.7

@@ -1,5 +1,7 @@
 """Whether a message bears out a fact, in which words, and where the fact applies."""
 
+from dataclasses import replace
+
 from core import reading, runtime
 from engines.judge import Remark
 from engines.reader import Tag
@@ -13,6 +15,8 @@ from ucm.remarks import Heard
 
 # A fact that seems to be in another language is no translation if this share of its words were said.
 SAME_WORDS = 0.6
+# A fact takes a clause's dates only if it holds this share of its words.
+SAME_CLAUSE = 0.4
 
 
 def weigh(heard: Heard, text: str) -> Statement | None:
@@ -23,9 +27,9 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         return None
     if reading.read(text).tagged(Tag.SECRET):
         return None
-    verdict = runtime.judge().weigh_fact(remark, text)
+    verdict = runtime.judge().weigh_fact(_with_person(remark, text, heard), text)
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
-    clauses = [clause.text for clause in heard.clauses if overlap(text, clause.text)]
+    clauses = [clause.text for clause in heard.clauses if overlap(clause.text, text) >= SAME_CLAUSE]
     return Statement(
         text=text,
         project=heard.message.project if verdict.project >= thresholds.PROJECT else None,
@@ -45,9 +49,15 @@ def as_sentence(words: str) -> str:
     return f"{words}。" if guess(words) == "zh" else f"{words}."
 
 
+def _with_person(remark: Remark, text: str, heard: Heard) -> Remark:
+    """If the fact says whom “he” stands for, the judge must have heard of them too."""
+    named = [person for person in heard.people if overlap(person, text) and not overlap(person, remark.text)]
+    return replace(remark, text=f"{named[0]}… {remark.text}") if named else remark
+
+
 def _invents(text: str, remark: Remark, heard: Heard) -> bool:
     """A small model copies its examples and the companion's words, and translates."""
     shared = overlap(text, f"{remark.project} {remark.prompt} {remark.text}")
     is_translated = shared < SAME_WORDS and guess(text, sure=0.9) not in ("", heard.language)
-    known = f"{remark.project} {remark.prompt} {heard.people} {remark.text}"
+    known = f"{remark.project} {remark.prompt} {' '.join(heard.people)} {remark.text}"
     return not shared or is_translated or adds_details(text, known)
