@@ -28,12 +28,16 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
         return Effect.REPEATS
     if relation.extends >= thresholds.EXTENDS and not drops:
         return Effect.EXTENDS
-    if relation.replaces >= thresholds.REPLACES:
+    if relation.replaces >= thresholds.SURELY_REPLACES:
+        return Effect.REPLACES
+    # Two facts that cannot both be true mostly read so in the other order too.
+    if relation.replaces >= thresholds.REPLACES and runtime.judge().relate(later, earlier).coexists < thresholds.APART:
         return Effect.REPLACES
     # All but the same, with another name or number: one of the two may be a slip.
     doubt = relation.replaces + relation.same if adds and drops else relation.replaces
     # The message may say that something has changed where the fact's wording does not.
-    if said and doubt >= thresholds.HINTS and runtime.judge().relate(earlier, said).replaces >= thresholds.SAID_SO:
+    is_hinted = doubt >= thresholds.HINTS and relation.replaces < thresholds.REPLACES
+    if said and is_hinted and runtime.judge().relate(earlier, said).replaces >= thresholds.SAID_SO:
         return Effect.REPLACES
     return Effect.MAY_REPLACE if doubt >= thresholds.MAY_REPLACE else Effect.NONE
 

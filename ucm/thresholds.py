@@ -18,7 +18,7 @@ OWN_WORDS = 0.5
 PROJECT = 0.5
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-REPLACES = 0.75
+SURELY_REPLACES, REPLACES, APART = 0.97, 0.75, 0.95
 MAY_REPLACE = 0.4
 # With these odds for the fact, these for its whole message are enough.
 HINTS, SAID_SO = 0.1, 0.9
