@@ -1,5 +1,8 @@
 """What an import has replaced, by itself or by what was learned from it. It is looked up, so forgetting empties it."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
 from django.db.models import Model, Q, QuerySet
 
 from abm.models import ABMItem
@@ -8,8 +11,6 @@ from core.models import Message
 from core.schemas import Shape
 from ucm.models import UserFact
 
-LISTED = 100
-
 
 class Replacement(Shape):
     old: str
@@ -17,20 +18,40 @@ class Replacement(Shape):
     url: str
 
 
-def replacements(batch: Import) -> list[Replacement]:
-    """The latest first. An archive's own history is none."""
-    successors = Q(replaced_by__in=_made(batch, UserFact)) | Q(replaced_by__sources__message__in=_made(batch, Message))
-    facts = UserFact.objects.filter(successors, user=batch.user_id, ended_at__isnull=False)
-    claims = ABMItem.objects.filter(user=batch.user_id, pk__in=_made(batch, ABMItem), revises__isnull=False)
-    if batch.format == Format.KITH:
-        facts, claims = facts.exclude(pk__in=_made(batch, UserFact)), claims.exclude(revises__in=_made(batch, ABMItem))
-    pairs = [(fact, fact.replaced_by) for fact in facts.select_related("replaced_by").distinct()[:LISTED]]
-    revisions = [(claim.revises, claim) for claim in claims.select_related("revises")[:LISTED]]
-    return [
-        Replacement(old=str(old), new=str(new), url=old.get_absolute_url()) for old, new in (*pairs, *revisions) if old
-    ]
+def replacements(batches: Sequence[Import]) -> defaultdict[int, list[Replacement]]:
+    """By the id of the import. An archive's own history is none."""
+    made = Trace.objects.filter(batch__in=batches, after__isnull=True)
+    found: defaultdict[int, list[Replacement]] = defaultdict(list)
+    for batch_id, old, new in (*_facts(made), *_claims(made)):
+        found[batch_id].append(Replacement(old=str(old), new=str(new), url=old.get_absolute_url()))
+    return found
 
 
-def _made(batch: Import, model: type[Model]) -> QuerySet[Trace, int]:
-    rows = batch.traces.filter(model=model._meta.label, after__isnull=True)
-    return rows.values_list("object_id", flat=True)
+def _facts(made: QuerySet[Trace]) -> Iterator[tuple[int, UserFact, UserFact]]:
+    from_import = Q(pk__in=_ids(made, UserFact)) | Q(sources__message__in=_ids(made, Message))
+    restored = _ids(made.filter(batch__format=Format.KITH), UserFact)
+    ended = UserFact.objects.filter(replaced_by__in=UserFact.objects.filter(from_import), ended_at__isnull=False)
+    replaced = list(ended.exclude(pk__in=restored).prefetch_related("replaced_by__sources"))
+    pairs = [(old, old.replaced_by) for old in replaced if old.replaced_by]
+    by_fact = _import_ids(made, UserFact, [new.pk for _, new in pairs])
+    by_message = _import_ids(made, Message, [source.message_id for _, new in pairs for source in new.sources.all()])
+    for old, new in pairs:
+        imports = {by_fact.get(new.pk), *(by_message.get(source.message_id) for source in new.sources.all())}
+        yield from ((batch_id, old, new) for batch_id in imports if batch_id)
+
+
+def _claims(made: QuerySet[Trace]) -> Iterator[tuple[int, ABMItem, ABMItem]]:
+    restored = _ids(made.filter(batch__format=Format.KITH), ABMItem)
+    revisions = ABMItem.objects.filter(pk__in=_ids(made, ABMItem), revises__isnull=False).exclude(revises__in=restored)
+    claims = list(revisions.select_related("revises"))
+    by_claim = _import_ids(made, ABMItem, [claim.pk for claim in claims])
+    yield from ((by_claim[claim.pk], claim.revises, claim) for claim in claims if claim.revises)
+
+
+def _ids(made: QuerySet[Trace], model: type[Model]) -> QuerySet[Trace, int]:
+    return made.filter(model=model._meta.label).values_list("object_id", flat=True)
+
+
+def _import_ids(made: QuerySet[Trace], model: type[Model], ids: Sequence[int]) -> dict[int, int]:
+    """The import that made each of these rows, by the row's id."""
+    return dict(made.filter(model=model._meta.label, object_id__in=ids).values_list("object_id", "batch"))

@@ -34,16 +34,17 @@ class ImportOut(Report):
     def of_all(cls, batches: Sequence[Import]) -> list[Self]:
         waiting = Job.objects.filter(kind__in=["import", "undo-import"], object_id__in=[each.pk for each in batches])
         jobs, progress = {job.object_id: job for job in waiting}, learning.progress(batches)
-        return [cls._of(batch, jobs.get(batch.pk), progress[batch.pk]) for batch in batches]
+        replaced = replacements(batches)
+        return [cls._of(batch, jobs.get(batch.pk), progress[batch.pk], replaced[batch.pk]) for batch in batches]
 
     @classmethod
-    def _of(cls, batch: Import, job: Job | None, progress: Progress) -> Self:
+    def _of(cls, batch: Import, job: Job | None, progress: Progress, replaced: list[Replacement]) -> Self:
         own = {
             "success": batch.status != Import.Status.FAILED,
             "error": batch.error or (job.error if job else ""),
             "queued": bool(job and not job.parked),
             "learning": progress,
-            "replaced": replacements(batch),
+            "replaced": replaced,
         }
         return cls.model_validate(vars(batch) | batch.counts | own)
 

@@ -1,5 +1,6 @@
 """“Forget that …” in the chat. Kith itself says what it found and what it did, and the model never sees the request."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -164,14 +165,18 @@ def _subjects(offer: Message) -> list[str]:
 
 
 def _agrees(answer: Message, offer: Message) -> bool:
-    """A yes, or the same request once more: “Yes, forget my asthma”."""
+    """A yes, which may name the subject again: “Yes, forget my asthma”. The bare request only renews the offer."""
     read = reading.skim(answer.text)
     if read.request_odds < SURE_YES or answer.text.endswith(("?", "？")):
         return False
     if read.request != Request.FORGET:
         return read.request == Request.YES
+    if not read.about:
+        return True
     subject = " ".join(_subjects(offer))
-    return not read.about or overlap(read.about, subject) == overlap(subject, read.about) == 1
+    opening = re.split("[,.!，。！]", answer.text)[0]
+    is_same_subject = overlap(read.about, subject) == overlap(subject, read.about) == 1
+    return is_same_subject and reading.skim(opening).request == Request.YES
 
 
 def _save(reply: Message, choices: Sequence[ForgetChoice]) -> None:

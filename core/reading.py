@@ -1,29 +1,41 @@
 """What a person meant. Every app asks here, and `engines.reader` does the reading."""
 
+from dataclasses import replace
+
 from core import runtime
 from core.memory_lock import slow
 from core.models import Message
 from core.search import meaning
 from engines import reader
 from engines.errors import NotReadyError
-from engines.reader import Reading, Request
-from engines.text.secret_shapes import hide_secrets
+from engines.reader import Part, Reading, Request, Tag
+from engines.text.secret_shapes import find_secrets, hide_secrets
+from engines.text.sentences import stream_sentences
 
 # A text with no digit is read for secrets only if it comes this close to one of these.
 SPEAKS_OF_SECRETS = 0.22
-SECRETS = ("my password is", "the code to unlock it", "I log in with", "the answer to my security question")
+# The judge takes some odd words for passwords (“The queue is rabbitmq”), so a plain word needs talk this close too.
+TELLS_A_SECRET = 0.3
+SECRETS = (
+    "my password is",
+    "the code to unlock it",
+    "I log in with",
+    "the answer to my security question",
+    "the secret word is",
+    "user and pw:",
+)
 
 
 @slow
 def read(text: str, prompt: str = "") -> Reading:
     """`prompt` is the companion's question that the text answers."""
-    return reader.read(runtime.judge(), text, prompt)
+    return _with_secrets_checked(reader.read(runtime.judge(), text, prompt), prompt)
 
 
 @slow
 def skim(text: str) -> Reading:
     """Enough to know what a message asks, while the person waits."""
-    return reader.read(runtime.judge(), text, ends_only=True)
+    return _with_secrets_checked(reader.read(runtime.judge(), text, ends_only=True))
 
 
 def request_in(message: Message) -> Request:
@@ -42,3 +54,18 @@ def without_secrets(text: str) -> str:
     except NotReadyError:
         pass
     return hide_secrets(text)
+
+
+def _with_secrets_checked(reading: Reading, prompt: str = "") -> Reading:
+    plain_words = [part for part in reading.tagged(Tag.SECRET) if part.text.isalpha()]
+    if not plain_words or any(find_secrets(reading.text)):
+        return reading
+    harmless = [word for word in plain_words if not _is_told_as_secret(word, reading.text, prompt)]
+    return replace(reading, parts=tuple(part for part in reading.parts if part not in harmless))
+
+
+def _is_told_as_secret(word: Part, text: str, prompt: str) -> bool:
+    """By its own sentence, or the one before or after it."""
+    before = [prompt, *stream_sentences([text[: word.end]])][-2:]
+    after = list(stream_sentences([text[word.end :]]))[:2]
+    return any(meaning.closest(words, SECRETS) >= TELLS_A_SECRET for words in (*before, *after) if words.strip())

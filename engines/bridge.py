@@ -19,6 +19,7 @@ def build(cache: Path, target: Path) -> None:
     source = hub.download(MODEL, ["tokenizer.json", "config.json", "model.safetensors"], cache)
     export.embedding_model(source, target / GRAPH, cache, in_8_bits=True)
     pieces.convert(source / "tokenizer.json", target / VOCABULARY)
+    (source / "model.safetensors").unlink()  # 1.1 GB that nothing reads again.
 
 
 class Multilingual:

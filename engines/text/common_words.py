@@ -18,7 +18,7 @@ OWN_LISTS: dict[Language, str] = {
         """a ao aos aquela aquele aquilo as ate com como da das de dela dele do dos e ela elas ele eles em era
         essa esse esta estao estava este estou eu foi fui ha isso isto ja la lhe mais mas me meu meus minha
         minhas muito na nao nas nem no nos nossa nosso num numa o onde os ou para pela pelo por porque pra pro
-        quais qual quando que quem sao se sem ser seu seus sobre sou sua suas tambem te tem tenho teu tu tua um
+        quais qual quando que quem se sem ser seu seus sobre sou sua suas tambem te tem tenho teu tu tua um
         uma voce voces vou"""
     ),
 }

@@ -51,7 +51,7 @@ def passage_terms(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The words that search would look for, each once."""
-    # One word does not show its language, and “São” is a verb too.
+    # One word does not show its language.
     language = language_of(text) if " " in text.strip() else "english"
     return list(dict.fromkeys(_words(text, language, lone_characters=False)))
 

@@ -28,7 +28,7 @@ def hear(person, model, reply, said="Tell me about yourself."):
 @pytest.mark.parametrize(
     ("sentence", "kind"),
     [
-        ("Eu posso te ajudar.", "C-PET"),
+        ("Eu posso te ajudar com lembretes.", "TOOLS"),
         ("Eu não posso acessar a internet em tempo real.", "C-PET"),
         ("Não tenho acesso a dados externos.", "C-PET"),
         ("Meu papel é fazer companhia.", "C-PET"),

@@ -53,6 +53,20 @@ def test_own_words_are_told_from_pasted_ones_and_a_secret_is_never_shown(ana):
     assert (secret["hasSecret"], secret["lasting"], "Tulpe" in str(secret)) == (True, ["I'm a florist"], False)
 
 
+@pytest.mark.parametrize(
+    ("text", "has_secret"),
+    [
+        ("The queue is rabbitmq", False),
+        ("The primary key is always uuid", False),
+        ("Here is the wifi password. It is tangerine", True),
+        ("tangerine is my password", True),
+        ("mi contraseña es girasol", True),
+    ],
+)
+def test_a_plain_word_is_a_secret_only_when_it_is_told_as_one(ana, text, has_secret):
+    assert ana.post("read", text=text)["hasSecret"] == has_secret
+
+
 @pytest.mark.parametrize("text", ["", "   ", "x" * 50_001])
 def test_an_empty_or_huge_text_is_refused(ana, text):
     assert ana.api("post", "read", {"text": text}).status_code in (422, 413)
