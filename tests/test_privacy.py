@@ -19,7 +19,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 from django_q.models import OrmQ
 
-from abm import canon
+from abm import canon, claims
 from abm.models import ABMItem, GuardIssue
 from core import accounts, jobs
 from core.admin.guarded import has_owner
@@ -57,6 +57,8 @@ def fill(person, word, model):
     )
     person.post("facts", text=f"My boat is called {word} {MARKUP}.")
     person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
+    # The judge may take markup for browsing the web, and the claim must reach the canon.
+    claims.keep_both(ABMItem.objects.get(user=user, text__startswith="I am fond"))
     person.run("interests", "add", f"{word} {MARKUP}")
     canon.current(user)
     claim = ABMItem.objects.filter(user=user).last()
