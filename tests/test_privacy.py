@@ -58,7 +58,7 @@ def fill(person, word, model):
     person.post("facts", text=f"My boat is called {word} {MARKUP}.")
     person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
     # The judge may take markup for browsing the web, and the claim must reach the canon.
-    claims.keep_both(ABMItem.objects.get(user=user, text__startswith="I am fond"))
+    claims.keep_both(ABMItem.objects.get(user=user, text__startswith=f"I am fond of {word}"))
     person.run("interests", "add", f"{word} {MARKUP}")
     canon.current(user)
     claim = ABMItem.objects.filter(user=user).last()
