@@ -22,9 +22,14 @@ def replacements(batches: Sequence[Import]) -> defaultdict[int, list[Replacement
     """By the id of the import. An archive's own history is none."""
     made = Trace.objects.filter(batch__in=batches, after__isnull=True)
     found: defaultdict[int, list[Replacement]] = defaultdict(list)
-    for batch_id, old, new in (*_facts(made), *_claims(made)):
+    for batch_id, old, new in _replaced(made):
         found[batch_id].append(Replacement(old=str(old), new=str(new), url=old.get_absolute_url()))
     return found
+
+
+def _replaced(made: QuerySet[Trace]) -> Iterator[tuple[int, UserFact | ABMItem, UserFact | ABMItem]]:
+    yield from _facts(made)
+    yield from _claims(made)
 
 
 def _facts(made: QuerySet[Trace]) -> Iterator[tuple[int, UserFact, UserFact]]:
@@ -34,10 +39,14 @@ def _facts(made: QuerySet[Trace]) -> Iterator[tuple[int, UserFact, UserFact]]:
     replaced = list(ended.exclude(pk__in=restored).prefetch_related("replaced_by__sources"))
     pairs = [(old, old.replaced_by) for old in replaced if old.replaced_by]
     by_fact = _import_ids(made, UserFact, [new.pk for _, new in pairs])
-    by_message = _import_ids(made, Message, [source.message_id for _, new in pairs for source in new.sources.all()])
+    by_message = _import_ids(made, Message, [each for _, new in pairs for each in _message_ids(new)])
     for old, new in pairs:
-        imports = {by_fact.get(new.pk), *(by_message.get(source.message_id) for source in new.sources.all())}
+        imports = {by_fact.get(new.pk), *(by_message.get(each) for each in _message_ids(new))}
         yield from ((batch_id, old, new) for batch_id in imports if batch_id)
+
+
+def _message_ids(fact: UserFact) -> list[int]:
+    return [source.message_id for source in fact.sources.all() if source.message_id]
 
 
 def _claims(made: QuerySet[Trace]) -> Iterator[tuple[int, ABMItem, ABMItem]]:
