@@ -1,12 +1,11 @@
 """Learning facts end to end, with whichever model is configured: `python -m benchmarks.facts DATA [PART …]`."""
 
-import argparse
 import random
 import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks.harness import Row, installation, person, read, share, work
+from benchmarks.harness import Row, person, read, run_parts, share, work
 
 UNSEEN_CHATS, CHAT_TURNS = 200, 60
 WORKED_EXAMPLES = [
@@ -110,16 +109,5 @@ def newer_values(data: Path) -> None:
     print(f"LongMemEval questions that recall a fact: {share(with_facts)}; the newer one leads: {share(leads)}")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (worked_examples, updates, extraction, chats, newer_values)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds cases/ and public/")
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
-    options = parser.parse_args()
-    with installation():
-        for name in options.parts or parts:
-            parts[name](options.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, worked_examples, updates, extraction, chats, newer_values)

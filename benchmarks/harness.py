@@ -1,11 +1,12 @@
 """What the benchmarks share. Each runs in a home of its own, with the models that the environment names."""
 
+import argparse
 import atexit
 import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,18 @@ def installation() -> Iterator[Path]:
     runtime.may_set_up = True
     migrate_if_needed()
     yield home
+
+
+def run_parts(description: str | None, *parts: Callable[[Path], None]) -> None:
+    """The parts that the command line names, or all, each given the folder of data."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds cases/ and public/")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(by_name)}")
+    options = parser.parse_args()
+    with installation():
+        for name in options.parts or by_name:
+            by_name[name](options.data)
 
 
 def person(name: str) -> "User":

@@ -1,13 +1,12 @@
 """Ordinary speech in seven languages, end to end: `python -m benchmarks.speech DATA [PART …]`."""
 
-import argparse
 import random
 from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from benchmarks.facts import learn
-from benchmarks.harness import PROMPTS, Row, installation, person, read, share, work
+from benchmarks.harness import PROMPTS, Row, person, read, run_parts, share, work
 
 ACTS = ("remember", "forget", "remind")
 ERRANDS = 500
@@ -111,16 +110,5 @@ def lives(data: Path) -> None:
             )
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (requests, recall, reported, errands, lives)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds cases/ and public/")
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
-    options = parser.parse_args()
-    with installation():
-        for name in options.parts or parts:
-            parts[name](options.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, requests, recall, reported, errands, lives)
