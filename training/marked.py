@@ -83,14 +83,14 @@ def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
             marked = marked + separator + aside[2]
         elif rng.random() < 0.08:
             marked = marked.lower()
-        yield _message(request, marked, "".join(prompt))
+        yield message(request, marked, "".join(prompt))
         if marked.startswith("[fact I") and marked.endswith("].") and marked.count("[fact") == 1 and not prompt:
             text = unmark(marked)[0]  # A message that is one fact, word for word.
             remark = Remark(text, project=rng.choice(PROJECTS) if rng.random() < 0.6 else "")
             yield Example(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: "general"})
 
 
-def _message(request: str, marked: str, prompt: str) -> Example:
+def message(request: str, marked: str, prompt: str) -> Example:
     context = tasks.scene(Remark("", prompt))
     text, marks = unmark(marked, len(context))
     states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"

@@ -3,17 +3,19 @@
 import argparse
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from engines import reader
 from engines.judge import Judge, likeliest, prepare
 from engines.judge.tasks import Tag
-from training import marked
+from training import lives, marked
+from training.example import Example
 
 
-def labels(judge: Judge) -> None:
+def labels(judge: Judge, examples: Iterable[Example]) -> None:
     right = defaultdict(list)
-    for example in marked.examples(random.Random(0), held_out=True):
+    for example in examples:
         for task, label in example.labels.items():
             right[task.name].append(likeliest(judge.ask(task, example.query)) == label)
     for name, hits in right.items():
@@ -42,8 +44,11 @@ def main() -> None:
     parser.add_argument("cache", type=Path, help="Kith's cache")
     cache = parser.parse_args().cache
     prepare(cache)
-    labels(judge := Judge(cache))
+    judge = Judge(cache)
+    labels(judge, marked.examples(random.Random(0), held_out=True))
     tags(judge)
+    print("Whole lives")
+    labels(judge, lives.examples(random.Random(0), held_out=True))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from engines import pieces
 from engines.export.deberta import Adapted, Network, Weights
 from engines.judge.tasks import Tag, Task
-from training import batches, marked, public, rows
+from training import batches, lives, marked, public, rows
 from training.example import Example
 
 WARM_UP = 0.02
@@ -42,10 +42,11 @@ def new_network(weights: Weights) -> Network:
 
 
 def draw(options: argparse.Namespace, rng: random.Random) -> list[Example]:
-    """Every marked case, with a fresh share of the rest."""
-    others = list(rows.examples(rng))
+    """Every life, with a fresh share of the rest."""
+    cases, others = list(marked.examples(rng)), list(rows.examples(rng))
     return [
-        *marked.examples(rng),
+        *lives.examples(rng),
+        *rng.sample(cases, int(len(cases) * options.marked)),
         *rng.sample(others, int(len(others) * options.share)),
         *public.examples(options.data, rng, options.public),
     ]
@@ -91,6 +92,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--cooling", type=float, default=0.6, help="the last part of the run, in which the rate falls")
+    parser.add_argument("--marked", type=float, default=1, help="the share of the other .txt cases in each round")
     parser.add_argument("--share", type=float, default=0.5, help="of the .jsonl cases in each round")
     parser.add_argument("--public", type=int, default=2500, help="public examples in each round")
     parser.add_argument("--resume", type=Path, help="an adapter to start from")

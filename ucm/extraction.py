@@ -69,6 +69,7 @@ def _prompt(heard: Heard) -> list[Turn]:
     scene = {
         "Project": project,
         "Spoken of before": ", ".join(heard.people),
+        "True until now": " ".join(fact.text for fact in heard.changed),
         "Assistant": shorten(asked, 80),
         "Person": words,
     }

@@ -47,6 +47,8 @@ class Statement:
     message: Message | None = None
     quote: str = ""
     clause: str = ""
+    may_change: tuple[int, ...] = ()
+    """Facts that its message seems to outdate, however far they are from it in meaning."""
 
 
 def require_enabled(user: User) -> None:
@@ -76,7 +78,7 @@ def remember(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
 def think_ahead(user: User, statement: Statement) -> None:
     """Ask the judge what storing the statement is going to ask it, before the lock is taken."""
     fact = _draft(user, statement)
-    neighbours = _neighbours(fact)
+    neighbours = _neighbours(fact, statement)
     if not _repeated(fact, neighbours):
         think_ahead_about([fact.text])
         for other in neighbours:
@@ -88,7 +90,7 @@ def _store(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     if not still_stand(filter(None, [statement.project, statement.message])):
         raise NotFoundError("The project or the message of that fact has just been deleted or forgotten.")
     fact = _draft(user, statement)
-    neighbours = _neighbours(fact)
+    neighbours = _neighbours(fact, statement)
     if repeated := _repeated(fact, neighbours):
         return _reinforce(repeated, fact, statement), Outcome.REINFORCED
     fact.save()
@@ -125,9 +127,10 @@ def _draft(user: User, statement: Statement) -> UserFact:
     return fact
 
 
-def _neighbours(fact: UserFact) -> list[UserFact]:
+def _neighbours(fact: UserFact, statement: Statement) -> list[UserFact]:
     hits = Query(fact.user, fact.text, fact.project).search([Kind.FACT], thresholds.COMPARED, floor=0)
     ids = [hit.passage.object_id for hit in hits if hit.relevance >= thresholds.COMPARABLE]
+    ids += [pk for pk in statement.may_change if pk not in ids]
     found = UserFact.objects.active().in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
 

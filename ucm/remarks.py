@@ -10,7 +10,10 @@ from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
 from engines.text.secret_shapes import HIDDEN
 from engines.text.sentences import split_sentences
+from engines.text.terms import overlap
 from ucm import thresholds
+from ucm.changes import changed_by
+from ucm.models import UserFact
 
 # The judge reads a few sentences at a time, and a very long message is mostly not about its writer.
 REMARK_LENGTH, MAX_REMARKS = 280, 30
@@ -20,13 +23,16 @@ LOOKS_BACK, MAX_PEOPLE = 8, 3
 
 @dataclass(frozen=True)
 class Heard:
-    """What a message tells. `clauses` are the reader's, and `people` are those whom the person spoke of lately."""
+    """What a message tells."""
 
     message: Message
     language: str
     remarks: list[Remark]
     clauses: list[Part]
     people: list[str]
+    """Those spoken of lately, whom “he” or “she” may stand for."""
+    changed: list[UserFact]
+    """The known facts that it may outdate."""
 
 
 def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
@@ -43,7 +49,10 @@ def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
         if any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
         or runtime.judge().states_fact(remark) >= bars.worth_a_call
     ]
-    return Heard(message, read.language, telling, clauses, _people_before(message)) if telling else None
+    if not telling:
+        return None
+    people = _people_before(message, read.people)
+    return Heard(message, read.language, telling, clauses, people, changed_by(message, telling))
 
 
 def _prompt(message: Message) -> str:
@@ -69,14 +78,16 @@ def _groups(own_words: str, clauses: list[Part]) -> list[str]:
     return groups
 
 
-def _people_before(message: Message) -> list[str]:
-    """The latest first, such as “sister Noor” and “dad”."""
+def _people_before(message: Message, named: list[str]) -> list[str]:
+    """The latest first, such as “sister Noor” and “dad”. `named` are those in the message itself."""
     said = Message.objects.learnable().by_person().filter(user=message.user_id, at__lte=message.at, pk__lt=message.pk)
     earlier = said.filter(Q(project=None) | Q(project=message.project_id)).order_by("-at", "-pk")
     people: dict[str, str] = {}
-    for text in earlier.values_list("text", flat=True)[:LOOKS_BACK]:
-        for person in reading.skim(text).people:
-            people.setdefault(person.lower(), person)
+    for back, text in enumerate(earlier.values_list("text", flat=True)[:LOOKS_BACK]):
+        for person in reversed(reading.skim(text).people):
+            # A small model mixes up someone from long before with those whom the message names.
+            if back == 0 or not named or overlap(person, " ".join(named)):
+                people.setdefault(person.lower(), person)
         if len(people) >= MAX_PEOPLE:
             break
     return list(people.values())[:MAX_PEOPLE]

@@ -30,3 +30,5 @@ IMPLIES = 0.8
 # A new fact is compared with this many of its nearest, if they are at all related.
 COMPARED = 6
 COMPARABLE = 0.08
+# A message is compared with this many, and the model is shown those that it outdates with these odds.
+MAY_BE_CHANGED, CHANGES = 10, 0.6

@@ -1,14 +1,16 @@
 """Whether a message bears out a fact, in which words, and where the fact applies."""
 
-from dataclasses import replace
+from operator import attrgetter
 
 from core import reading, runtime
 from engines.judge import Remark
+from engines.judge.tasks import after
 from engines.reader import Tag
 from engines.text.language import guess
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap
 from ucm import thresholds
+from ucm.comparison import Effect, effect_of
 from ucm.facts import Statement
 from ucm.models import MAX_LENGTH
 from ucm.remarks import Heard
@@ -27,7 +29,11 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         return None
     if reading.read(text).tagged(Tag.SECRET):
         return None
-    verdict = runtime.judge().weigh_fact(_with_person(remark, text, heard), text)
+    if any(effect_of(text, old.text) == Effect.REPEATS for old in heard.changed):  # Copied from the prompt.
+        return None
+    verdict = max(
+        (runtime.judge().weigh_fact(each, text) for each in _settings(remark, text, heard)), key=attrgetter("keep")
+    )
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
     clauses = [clause.text for clause in heard.clauses if overlap(clause.text, text) >= SAME_CLAUSE]
     return Statement(
@@ -38,6 +44,7 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         message=heard.message,
         quote=sentence if overlap(text, sentence) >= overlap(text, remark.text) > 0 else remark.text,
         clause=max(clauses, key=lambda each: overlap(text, each), default=""),
+        may_change=tuple(old.pk for old in heard.changed),
     )
 
 
@@ -49,15 +56,16 @@ def as_sentence(words: str) -> str:
     return f"{words}。" if guess(words) == "zh" else f"{words}."
 
 
-def _with_person(remark: Remark, text: str, heard: Heard) -> Remark:
-    """If the fact says whom “he” stands for, the judge must have heard of them too."""
+def _settings(remark: Remark, text: str, heard: Heard) -> list[Remark]:
+    """If the fact says whom “he” stands for, or takes words from one that has changed, the judge must hear of that."""
     named = [person for person in heard.people if overlap(person, text) and not overlap(person, remark.text)]
-    return replace(remark, text=f"{named[0]}… {remark.text}") if named else remark
+    changed = [old.text for old in heard.changed if overlap(text, old.text)]
+    return [after(named[0], remark) if named else remark, *(after(old, remark) for old in changed)]
 
 
 def _invents(text: str, remark: Remark, heard: Heard) -> bool:
     """A small model copies its examples and the companion's words, and translates."""
-    shared = overlap(text, f"{remark.project} {remark.prompt} {remark.text}")
+    said = " ".join([remark.project, remark.prompt, *(old.text for old in heard.changed), remark.text])
+    shared = overlap(text, said)
     is_translated = shared < SAME_WORDS and guess(text, sure=0.9) not in ("", heard.language)
-    known = f"{remark.project} {remark.prompt} {' '.join(heard.people)} {remark.text}"
-    return not shared or is_translated or adds_details(text, known)
+    return not shared or is_translated or adds_details(text, " ".join([*heard.people, said]))

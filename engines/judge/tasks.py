@@ -1,6 +1,6 @@
 """What the judge is asked, and in which words. Training reads this too: a change here needs a new adapter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 
 BASE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
@@ -108,6 +108,11 @@ def scene(remark: Remark) -> str:
     if context:
         context += "Me: "
     return plain(context + remark.text)
+
+
+def after(background: str, remark: Remark) -> Remark:
+    """The remark behind what it takes for granted: whom “he” stands for, or the fact that it changes."""
+    return replace(remark, text=f"{background.rstrip('.。')}… {remark.text}")
 
 
 def weigh_fact(remark: Remark, fact: str) -> Query:

@@ -75,9 +75,15 @@ def adds_details(text: str, said: str) -> bool:
     """Whether `text` holds a name or number that `said` does not."""
     names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
     numbers, known = (set(re.findall(r"\d+", each.replace(",", ""))) for each in (text, said))
-    unheard = [name for name in names if not overlap(name, said) and fold(name)[:4] not in fold(said)]
+    unheard = [name for name in names if not _is_heard(name, said)]
     # With no digits in what was said, a number may have been spelled out there.
     return bool(unheard or (known and numbers - known))
+
+
+def _is_heard(name: str, said: str) -> bool:
+    """In any form, or cut short, as “oct” is of October."""
+    is_cut_short = fold(name)[:3] in content_words(said)
+    return bool(overlap(name, said)) or fold(name)[:4] in fold(said) or is_cut_short
 
 
 @lru_cache(maxsize=50_000)

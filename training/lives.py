@@ -1,0 +1,82 @@
+"""The cases in training/cases/lives-*.txt: whole lives, in which later messages change some facts and leave the rest."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engines.judge import tasks
+from engines.judge.tasks import Remark, Request, Task
+from training import marked
+from training.example import Example, retyped
+from training.rows import one_or_none, stems
+
+CANDIDATES = 2  # Of the right facts and of the wrong ones, in each round.
+
+
+@dataclass(frozen=True)
+class Said:
+    marked: str
+    text: str
+    right: list[str]
+    wrong: list[str]
+    changes: dict[str, str]
+    """Each fact that it outdates, and how that fact now stands."""
+
+
+def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]:
+    for life in read():
+        if marked.is_held_out(life[0].text) == held_out:
+            yield from _life(life, rng)
+
+
+def read() -> Iterator[list[Said]]:
+    for path in sorted(marked.CASES.glob("lives-*.txt")):
+        for life in path.read_text(encoding="utf-8").split("# life\n")[1:]:
+            yield [_said(line) for line in life.strip().splitlines()]
+
+
+def _said(line: str) -> Said:
+    _, message, *fields = line.split(" | ")
+    right, wrong, changes = ([field[2:] for field in fields if field[0] == sign] for sign in "+-x")
+    return Said(message, marked.unmark(message)[0], right, wrong, dict(each.split(" => ") for each in changes))
+
+
+def _life(life: list[Said], rng: random.Random) -> Iterator[Example]:
+    held: list[str] = []
+    for said in life:
+        held = [fact for fact in held if fact not in said.changes]
+        yield marked.message(Request.NONE, said.marked, "")
+        yield from _candidates(said, rng)
+        yield from _changes(said, rng)
+        if held:
+            yield from _still_true(said, held, rng)
+        held += [*said.right, *said.changes.values()]
+
+
+def _candidates(said: Said, rng: random.Random) -> Iterator[Example]:
+    remark = Remark(said.text, project=rng.choice(marked.PROJECTS) if rng.random() < 0.15 else "")
+    for facts, label in ((said.right, "general"), (said.wrong, "junk")):
+        for fact in rng.sample(facts, min(len(facts), CANDIDATES)):
+            yield Example(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: label})
+
+
+def _changes(said: Said, rng: random.Random) -> Iterator[Example]:
+    for old, new in said.changes.items():
+        for later in (said.text, new):
+            yield Example(tasks.relate(retyped(old, rng), later), {Task.RELATE: "replaces"})
+        remark = tasks.after(old, Remark(said.text))
+        yield Example(tasks.weigh_fact(remark, new), {Task.WEIGH_FACT: "general"})
+        if rng.random() < 0.5:
+            yield Example(tasks.weigh_fact(remark, rng.choice([old, *said.wrong])), {Task.WEIGH_FACT: "junk"})
+
+
+def _still_true(said: Said, held: list[str], rng: random.Random) -> Iterator[Example]:
+    """Most facts that a new one meets have nothing to do with it, and some only share its words."""
+    for later in (said.text, *one_or_none([*said.right, *said.changes.values()], rng)):
+        alike = [fact for fact in held if stems(fact) & stems(later)]
+        earlier = rng.choice(alike if alike and rng.random() < 0.6 else held)
+        yield Example(tasks.relate(retyped(earlier, rng), later), {Task.RELATE: "coexists"})
+    for junk in one_or_none(said.wrong, rng):  # Some junk gets stored, and must do no harm.
+        other = rng.choice(held)
+        if not stems(other) & stems(junk) and rng.random() < 0.6:
+            yield Example(tasks.relate(*rng.sample([other, junk], 2)), {Task.RELATE: "coexists"})
