@@ -19,6 +19,7 @@ LAYERS, HEADS, WIDTH = 12, 12, 768
 REACH = 128  # Up to this distance DeBERTa gives each relative position its own embedding.
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 RANK, ADAPTER_GAIN = 16, 2
+WORDS_BYTES = 50_000_000  # Only the table of word vectors is larger.
 FROZEN_LAYERS = 4  # Training goes no deeper than this, which saves a fifth of its time.
 MIDDLE_LAYER, TAGGER_WIDTH = 8, 256
 
@@ -124,6 +125,7 @@ class Network(nn.Module):  # type: ignore[misc]
 
 
 def export(source: Path, target: Path, adapter: Path) -> None:
+    import onnx
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
     learned = load_file(adapter)
@@ -147,7 +149,10 @@ def export(source: Path, target: Path, adapter: Path) -> None:
         # With one scale for a whole layer's activations, this model's few huge ones would drown the rest.
         quantizer = MatMulNBitsQuantizer(str(exact), bits=8, block_size=128, is_symmetric=True, accuracy_level=4)
         quantizer.process()
-        quantizer.model.save_model_to_file(str(target))
+        # A file of its own is mapped, not read, so only the words in use take memory, once for all processes.
+        onnx.save(
+            quantizer.model.model, target, save_as_external_data=True, location="words", size_threshold=WORDS_BYTES
+        )
 
 
 if __name__ == "__main__":

@@ -4,9 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModel
+
+WORDS_BYTES = 50_000_000  # Only the table of word vectors is larger.
 
 
 class TokenStates(torch.nn.Module):  # type: ignore[misc]
@@ -41,6 +44,8 @@ def export_in_8_bits(source: Path, target: Path) -> None:
         export(source, exact)
         # Without the reduced range, sums overflow on x86 processors that lack VNNI.
         quantize_dynamic(exact, target, op_types_to_quantize=["MatMul", "Gather"], per_channel=True, reduce_range=True)
+    # A file of its own is mapped, not read, so only the words in use take memory, once for all processes.
+    onnx.save(onnx.load(target), target, save_as_external_data=True, location="words", size_threshold=WORDS_BYTES)
 
 
 if __name__ == "__main__":
