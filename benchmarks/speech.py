@@ -96,7 +96,7 @@ def errands(data: Path) -> None:
 
 
 def lives(data: Path) -> None:
-    """It prints what is held beside what is true, for a model or a person to label."""
+    """It prints what is held beside what is true, for a model or a person to label. Nothing may be tuned on these."""
     for life in read(PROMPTS / "whole_lives.jsonl"):
         said = [(message["text"], datetime.fromisoformat(message["at"])) for message in life["messages"]]
         lists = {"Held": held_after(life["name"].lower().replace(" ", "-"), said)}

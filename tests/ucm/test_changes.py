@@ -1,0 +1,63 @@
+"""People change a fact in passing, and in other words than they told it in. Everyone here is invented."""
+
+import pytest
+
+from engines.text.terms import adds_details
+from tests.learning import facts, give, teach
+
+DOSE = "I take candesartan 8mg for my blood pressure."
+DOUBLED = "surgery ran late again, anyway she put my blood pressure pills up to 16, whats for tea"
+
+
+def test_a_change_that_leaves_out_its_subject_gets_it_from_the_known_fact(ana, model):
+    give(ana, DOSE)
+    give(ana, "My cat is called Brindle.")
+    teach(ana, model, DOUBLED, "I take candesartan 16mg for my blood pressure.")
+
+    assert f"True until now: {DOSE}\n" in model.prompt("Found")
+    assert facts(ana) == ["I take candesartan 16mg for my blood pressure.", "My cat is called Brindle."]
+    assert facts(ana, "replaced") == [DOSE]
+
+
+def test_an_outdated_fact_that_the_model_copies_is_not_confirmed_by_it(ana, model):
+    old = give(ana, DOSE)
+    teach(ana, model, DOUBLED, DOSE)
+
+    assert f"True until now: {DOSE}\n" in model.prompt("Found")
+    assert not old.sources.exists()
+
+
+def test_another_persons_facts_are_never_shown_as_changed(ana, ben, model):
+    give(ben, DOSE)
+    teach(ana, model, DOUBLED)
+
+    assert "candesartan" not in model.prompt("Found")
+
+
+@pytest.mark.parametrize(
+    ("known", "said", "found"),
+    [
+        ("I'm Dermot.", "our Fiona rang, shes a ranger in the cairngorms now", "Fiona is now a ranger."),
+        ("I'm 47 years old.", "me and him are 20 years married in june", "I've been married 20 years."),
+        ("Me llamo Itzel.", "no se nadar, nunca aprendi, y me apunte a clases", "Nunca aprendí a nadar."),
+    ],
+)
+def test_a_fact_about_something_else_retires_nothing(ana, model, known, said, found):
+    give(ana, known)
+    teach(ana, model, said, found)
+
+    assert {known, found} <= set(facts(ana))
+    assert facts(ana, "replaced") == []
+
+
+def test_someone_from_long_before_is_not_offered_when_a_message_names_its_own(ana, model):
+    teach(ana, model, "My brother Osric is a glazier.")
+    teach(ana, model, "I keep bees.")
+    teach(ana, model, "My friend Tam is from Perth and he is deaf.")
+
+    assert "Osric" not in model.prompt("Found")
+
+
+def test_a_month_that_is_spelled_out_is_no_invented_name():
+    assert not adds_details("My viva is on February 9th.", "viva is feb 9")
+    assert adds_details("My viva is on March 9th.", "viva is feb 9")
