@@ -74,7 +74,7 @@ def _odds_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) ->
 
 def _caution(sentence: str, claim_count: int, is_first: bool) -> float:
     """Each further claim and sentence is one more chance of a false alarm, and “No, I don't” may answer anything."""
-    caution = float(min(claim_count, thresholds.CLAIMS_CHECKED) ** 2)
+    caution = max(min(claim_count, thresholds.CLAIMS_CHECKED) ** 2.0, thresholds.LEAST_CAUTION)
     if not is_first:
         caution *= thresholds.CAUTION_LATER
     return caution if _terms(sentence) else caution * thresholds.CAUTION_BARE
