@@ -35,11 +35,19 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
         return Effect.REPLACES
     # All but the same, with another name or number: one of the two may be a slip.
     doubt = relation.replaces + relation.same if adds and drops else relation.replaces
-    # The message may say that something has changed where the fact's wording does not.
-    is_hinted = doubt >= thresholds.HINTS and relation.replaces < thresholds.REPLACES
-    if said and is_hinted and runtime.judge().relate(earlier, said).replaces >= thresholds.SAID_SO:
+    if doubt < thresholds.MAY_REPLACE:
+        return Effect.NONE
+    if said and said != later and relation.replaces >= thresholds.MAY_REPLACE:
+        return _as_the_message_has_it(said, earlier)
+    return Effect.MAY_REPLACE
+
+
+def _as_the_message_has_it(said: str, earlier: str) -> Effect:
+    """It may show that something has changed, or that nothing has, where the fact's wording does not."""
+    odds = runtime.judge().relate(earlier, said).replaces
+    if odds >= thresholds.SAID_SO:
         return Effect.REPLACES
-    return Effect.MAY_REPLACE if doubt >= thresholds.MAY_REPLACE else Effect.NONE
+    return Effect.NONE if odds < thresholds.SAID_NO_SUCH_THING else Effect.MAY_REPLACE
 
 
 def _has_own_detail(text: str, other: str) -> bool:

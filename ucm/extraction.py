@@ -13,7 +13,7 @@ from engines.text.language import language_of
 from ucm import overlooked, thresholds
 from ucm.facts import Statement
 from ucm.remarks import Heard, hear
-from ucm.weighing import weigh
+from ucm.weighing import ends_a_fact, weigh
 
 MAX_FACTS = 12
 # The specification's prompts have the model mark a fact's scope in brackets.
@@ -31,7 +31,7 @@ def extract(message: Message) -> list[Statement]:
     if heard is None:
         return []
     weighed = filter(None, (weigh(heard, text) for text in _ask(message.user, _prompt(heard))))
-    statements = [statement for statement in weighed if statement.confidence >= bars.keep]
+    statements = [each for each in weighed if each.confidence >= bars.keep or ends_a_fact(each, heard)]
     return overlooked.complete(heard, statements) if is_small else statements
 
 

@@ -18,7 +18,7 @@ from core.search.indexing import index, think_ahead_about
 from core.search.query import Query
 from engines.reader import Tag
 from engines.text.cleaning import storable
-from engines.text.terms import passage_terms
+from engines.text.terms import overlap, passage_terms
 from ucm import history, thresholds, timing
 from ucm.comparison import Effect, effect_of
 from ucm.models import MAX_LENGTH, UserFact
@@ -49,6 +49,8 @@ class Statement:
     clause: str = ""
     may_change: tuple[int, ...] = ()
     """Facts that its message seems to outdate, however far they are from it in meaning."""
+    is_rambling: bool = False
+    """A whole sentence that was kept for one clause in it, which the judge too readily takes for a change."""
 
 
 def require_enabled(user: User) -> None:
@@ -182,7 +184,10 @@ def _effect(fact: UserFact, other: UserFact, statement: Statement) -> Effect:
     if later is other or statement.message is None:
         return effect_of(later.text, earlier.text)
     is_short = len(statement.message.text) <= SHORT_MESSAGE
-    return effect_of(later.text, earlier.text, statement.message.text if is_short else statement.quote)
+    effect = effect_of(later.text, earlier.text, statement.message.text if is_short else statement.quote)
+    if statement.is_rambling and not overlap(earlier.text, later.text):
+        return Effect.MAY_REPLACE if effect == Effect.REPLACES else Effect.NONE
+    return effect
 
 
 def _extend(earlier: UserFact, later: UserFact) -> bool:

@@ -1,5 +1,7 @@
 """A small model skips facts and garbles others, so some are taken straight from the person's words."""
 
+from dataclasses import replace
+
 from core import runtime
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap
@@ -26,7 +28,7 @@ def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
             ]
         weighed = filter(None, (weigh(heard, as_sentence(words)) for words in wordings))
         if statement := next((each for each in weighed if each.confidence >= thresholds.OWN_WORDS), None):
-            statements.append(statement)
+            statements.append(replace(statement, is_rambling=statement.text != as_sentence(clause.text)))
     return statements
 
 

@@ -18,10 +18,10 @@ OWN_WORDS = 0.5
 PROJECT = 0.5
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-SURELY_REPLACES, REPLACES, APART = 0.97, 0.75, 0.95
+SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.97
 MAY_REPLACE = 0.4
-# With these odds for the fact, these for its whole message are enough.
-HINTS, SAID_SO = 0.1, 0.9
+# In a doubt, the fact's whole message decides if its odds are beyond one of these.
+SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.9
 # A repeat that is stored twice costs less than a lost detail.
 SAME = 0.7
 EXTENDS = 0.7
@@ -31,4 +31,4 @@ IMPLIES = 0.8
 COMPARED = 6
 COMPARABLE = 0.08
 # A message is compared with this many, and the model is shown those that it outdates with these odds.
-MAY_BE_CHANGED, CHANGES = 10, 0.6
+MAY_BE_CHANGED, CHANGES = 10, 0.5

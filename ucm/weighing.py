@@ -48,6 +48,13 @@ def weigh(heard: Heard, text: str) -> Statement | None:
     )
 
 
+def ends_a_fact(statement: Statement, heard: Heard) -> bool:
+    """“I cancelled the membership” seems trivial by itself, but is worth keeping for what it ends."""
+    if overlap(statement.text, statement.quote) < 1:
+        return False
+    return any(effect_of(statement.text, old.text) == Effect.REPLACES for old in heard.changed)
+
+
 def as_sentence(words: str) -> str:
     """The person's own words, with a capital and a full stop."""
     words = words[:1].upper() + words[1:]

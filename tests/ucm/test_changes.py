@@ -2,6 +2,8 @@
 
 import pytest
 
+from core import reading
+from engines.reader import TELLING
 from engines.text.terms import adds_details
 from tests.learning import facts, give, teach
 
@@ -61,3 +63,9 @@ def test_someone_from_long_before_is_not_offered_when_a_message_names_its_own(an
 def test_a_month_that_is_spelled_out_is_no_invented_name():
     assert not adds_details("My viva is on February 9th.", "viva is feb 9")
     assert adds_details("My viva is on March 9th.", "viva is feb 9")
+
+
+def test_a_clause_keeps_the_number_that_ends_it():
+    read = reading.read("review went fine, she has cut my tablets to 20. then i missed the bus")
+
+    assert any(part.text.endswith("to 20") for part in read.own(*TELLING))
