@@ -19,7 +19,8 @@ from core.models import Message, User
 from core.search import meaning
 from engines.reader import Request
 from engines.text.cleaning import clip
-from engines.text.sentences import stream_sentences
+from engines.text.sentences import split_sentences, stream_sentences
+from engines.text.terms import content_words
 
 KINDS: dict[str, GuardIssue.Kind] = {
     ABMItem.Type.POLICY: GuardIssue.Kind.POLICY,
@@ -57,7 +58,7 @@ class Guard:
         is_borrowed = read and read.request == Request.TEXT and read.request_odds >= thresholds.ASKS_FOR_TEXT
         self.claims = [] if is_borrowed else claims
         self.language = ""  # If the conversation tells it better than the prompt does.
-        self._question = clip(prompt, 200) if read and read.request == Request.COMPANION else ""
+        self._question = _question_in(prompt) if read and read.request == Request.COMPANION else ""
         self.findings: list[Finding] = []
         self.checks = 0
         self._prompt, self._excused = prompt, excused
@@ -144,3 +145,9 @@ def _store_findings(message: Message, guard: Guard) -> None:
 def mark_false_alarm(issue: GuardIssue) -> None:
     issue.false_alarm = True
     issue.save(update_fields=["false_alarm"])
+
+
+def _question_in(prompt: str) -> str:
+    """What the person says beside it would be taken for the companion's. Only “Do you?” cannot do without that."""
+    asked = " ".join(sentence for sentence in split_sentences(prompt) if sentence.endswith(("?", "？")))
+    return clip(asked if content_words(asked) else prompt, 200)

@@ -29,6 +29,7 @@ ASKS = 0.55
 BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
 # It then takes in the words beside it that have these, since half a clause or half a date misleads.
 CARRIES_ON = dict.fromkeys((*TELLING, Tag.BORROWED, Tag.ABOUT, Tag.PAST, Tag.AHEAD, Tag.UNTIL, Tag.EVERY), 0.3)
+CARRIES_ON[Tag.SECRET] = 0.1  # A passphrase is several ordinary words.
 # In tokens. A long message is read in stretches, each behind its opening, which may say that the rest is pasted.
 STRETCH, OPENING = 70, 16
 MAX_STRETCHES = 30

@@ -54,12 +54,12 @@ def test_all_that_bears_on_a_subject_is_found_and_goes_only_when_confirmed(ana, 
 
     done = ana.post("forget", about="I have asthma", confirm=True)
     assert (done["forgotten"], done["plan"]["digest"]) == (len(preview["found"]), preview["plan"]["digest"])
+    assert ana.post("forget", about="I have asthma")["found"] == []
     for session in ("one", "two", "three"):
         ana.say("What about my breathing when I run?", session)
         assert "asthma" not in model.prompt().lower()
     assert "asthma" not in searched(ana, "asthma").lower()
     assert (facts(ana, "all"), Question.objects.count()) == (["I play the oboe."], 0)
-    assert ana.post("forget", about="I have asthma")["found"] == []
     assert Message.objects.filter(text=RUNNING).exists()
 
 

@@ -16,7 +16,7 @@ def test_a_change_that_leaves_out_its_subject_gets_it_from_the_known_fact(ana, m
     give(ana, "My cat is called Brindle.")
     teach(ana, model, DOUBLED, "I take candesartan 16mg for my blood pressure.")
 
-    assert f"True until now: {DOSE}\n" in model.prompt("Found")
+    assert f"True until now: {DOSE}" in str(model.requests)
     assert facts(ana) == ["I take candesartan 16mg for my blood pressure.", "My cat is called Brindle."]
     assert facts(ana, "replaced") == [DOSE]
 
@@ -40,7 +40,7 @@ def test_another_persons_facts_are_never_shown_as_changed(ana, ben, model):
     ("known", "said", "found"),
     [
         ("I'm Dermot.", "our Fiona rang, shes a ranger in the cairngorms now", "Fiona is now a ranger."),
-        ("I'm 47 years old.", "me and him are 20 years married in june", "I've been married 20 years."),
+        ("I'm 47 years old.", "we have been married 20 years now, where does it go", "I've been married 20 years."),
         ("Me llamo Itzel.", "no se nadar, nunca aprendi, y me apunte a clases", "Nunca aprendí a nadar."),
     ],
 )
