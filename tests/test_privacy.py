@@ -44,7 +44,7 @@ def fill(person, word, model):
     # The first lead is drawn by chance, and this question may suit only the second.
     model.defaults["Drafted"] = {"question": f"How did you come to grow {word} for a living?"}
     model.defaults["Finding"] = {"finding": f"{word} likes shade {MARKUP}.", "next": word, "done": True}
-    reply = person.say(f"{MARKUP} I grow {word} for a living. I love {word} tea.", f"{word}-session")
+    reply = person.say(f"I grow {word} for a living. I love {word} tea. {MARKUP}", f"{word}-session")
     work()
     for agent in ("curiosity", "curiosity-researcher"):
         person.run("agent", "run", agent, "--force")
