@@ -49,8 +49,8 @@ class Statement:
     clause: str = ""
     may_change: tuple[int, ...] = ()
     """Facts that its message seems to outdate, however far they are from it in meaning."""
-    is_rambling: bool = False
-    """A whole sentence that was kept for one clause in it, which the judge too readily takes for a change."""
+    is_as_typed: bool = False
+    """Kept in the person's rough words, which the judge too readily takes for a change."""
 
 
 def require_enabled(user: User) -> None:
@@ -185,8 +185,8 @@ def _effect(fact: UserFact, other: UserFact, statement: Statement) -> Effect:
         return effect_of(later.text, earlier.text)
     is_short = len(statement.message.text) <= SHORT_MESSAGE
     effect = effect_of(later.text, earlier.text, statement.message.text if is_short else statement.quote)
-    if statement.is_rambling and not overlap(earlier.text, later.text):
-        return Effect.MAY_REPLACE if effect == Effect.REPLACES else Effect.NONE
+    if effect == Effect.REPLACES and statement.is_as_typed and not overlap(earlier.text, later.text):
+        return Effect.MAY_REPLACE
     return effect
 
 

@@ -28,7 +28,7 @@ def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
             ]
         weighed = filter(None, (weigh(heard, as_sentence(words)) for words in wordings))
         if statement := next((each for each in weighed if each.confidence >= thresholds.OWN_WORDS), None):
-            statements.append(replace(statement, is_rambling=statement.text != as_sentence(clause.text)))
+            statements.append(replace(statement, is_as_typed=True))
     return statements
 
 

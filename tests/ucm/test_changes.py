@@ -3,9 +3,10 @@
 import pytest
 
 from core import reading
+from engines.llm.profile import Traits
 from engines.reader import TELLING
 from engines.text.terms import adds_details
-from tests.learning import facts, give, teach
+from tests.learning import facts, give, judge_relates, teach
 
 DOSE = "I take candesartan 8mg for my blood pressure."
 DOUBLED = "surgery ran late again, anyway she put my blood pressure pills up to 16, whats for tea"
@@ -69,3 +70,22 @@ def test_a_clause_keeps_the_number_that_ends_it():
     read = reading.read("review went fine, she has cut my tablets to 20. then i missed the bus")
 
     assert any(part.text.endswith("to 20") for part in read.own(*TELLING))
+
+
+def test_one_rare_thing_never_retires_another_unasked(ana):
+    drugs = ["My aunt Berit takes bisoprolol 2.5mg.", "My aunt Berit takes apixaban 5mg."]
+    for text in drugs:
+        give(ana, text)
+    assert facts(ana) == sorted(drugs)
+
+    give(ana, "My aunt Berit takes bisoprolol 5mg.")
+    assert facts(ana, "replaced") == drugs[:1]
+
+
+def test_rough_words_that_share_nothing_with_a_fact_do_not_retire_it(ana, model, settings, monkeypatch):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    give(ana, "My aunt Berit takes bisoprolol.")
+    judge_relates(monkeypatch, 1)
+    teach(ana, model, "I keep bees.", "?")
+
+    assert (facts(ana, "review"), facts(ana, "replaced")) == (["I keep bees."], [])
