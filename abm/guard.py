@@ -19,7 +19,7 @@ from core.models import Message, User
 from core.search import meaning
 from engines.reader import Request
 from engines.text.cleaning import clip
-from engines.text.sentences import split_sentences, stream_sentences
+from engines.text.sentences import is_question, split_sentences, stream_sentences
 from engines.text.terms import content_words
 
 KINDS: dict[str, GuardIssue.Kind] = {
@@ -149,5 +149,5 @@ def mark_false_alarm(issue: GuardIssue) -> None:
 
 def _question_in(prompt: str) -> str:
     """What the person says beside it would be taken for the companion's. Only “Do you?” cannot do without that."""
-    asked = " ".join(sentence for sentence in split_sentences(prompt) if sentence.endswith(("?", "？")))
+    asked = " ".join(sentence for sentence in split_sentences(prompt) if is_question(sentence))
     return clip(asked if content_words(asked) else prompt, 200)

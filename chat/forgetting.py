@@ -17,6 +17,7 @@ from core.memory_lock import changes_memory
 from core.models import ForgetChoice, Message
 from engines.reader import Request
 from engines.text.cleaning import clip
+from engines.text.sentences import is_question
 from engines.text.terms import overlap
 from ucm import requests
 
@@ -167,7 +168,7 @@ def _subjects(offer: Message) -> list[str]:
 def _agrees(answer: Message, offer: Message) -> bool:
     """A yes, which may name the subject again: “Yes, forget my asthma”. The bare request only renews the offer."""
     read = reading.skim(answer.text)
-    if read.request_odds < SURE_YES or answer.text.endswith(("?", "？")):
+    if read.request_odds < SURE_YES or is_question(answer.text):
         return False
     if read.request != Request.FORGET:
         return read.request == Request.YES

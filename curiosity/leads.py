@@ -19,7 +19,7 @@ from engines.reader import Request, Tag
 from engines.text.cleaning import clip
 from engines.text.language import Language, language_of
 from engines.text.secret_shapes import HIDDEN
-from engines.text.sentences import split_sentences
+from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import overlap, passage_terms
 from interests import structure, suggestions
 from interests.models import Concept
@@ -61,7 +61,7 @@ class Lead:
             return self.is_slight
         read = reading.read(self.words)
         only_dislikes = bool(read.tagged(Tag.DISLIKES)) and not read.tagged(Tag.LIKES)
-        only_asks = all(each.endswith(("?", "？")) for each in split_sentences(self.words))
+        only_asks = all(is_question(each) for each in split_sentences(self.words))
         return only_dislikes or only_asks or read.request != Request.NONE
 
     def is_outdated(self) -> bool:

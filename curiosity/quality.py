@@ -7,7 +7,7 @@ from curiosity.leads import Lead, touches
 from curiosity.models import Preferences, Question
 from engines.judge.tasks import Task
 from engines.text.language import language_of
-from engines.text.sentences import split_sentences
+from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import adds_details, overlap
 from ucm import recall
 
@@ -21,7 +21,7 @@ ANSWERED_BY_FACT, SHARED_WORDS = 0.7, 1
 
 def flaw(user: User, question: str, lead: Lead) -> str:
     """Why the question must be dropped, if it must."""
-    asking = [sentence for sentence in split_sentences(question) if sentence.endswith(("?", "？"))]
+    asking = [sentence for sentence in split_sentences(question) if is_question(sentence)]
     forms = {runtime.judge().label(Task.QUESTION, sentence) for sentence in asking}
     if not forms or "closed" in forms or len(question.split()) > MAX_WORDS:
         return "was not an open question"

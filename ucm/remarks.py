@@ -9,7 +9,7 @@ from core.models import Message
 from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
 from engines.text.secret_shapes import HIDDEN
-from engines.text.sentences import split_sentences
+from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import overlap
 from ucm import thresholds
 from ucm.changes import changed_by
@@ -60,7 +60,7 @@ def _prompt(message: Message) -> str:
     before = message.prompted_by()
     sentences = split_sentences(before.text)[-2:] if before else []
     if reading.request_in(message) != Request.CORRECT:
-        sentences = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
+        sentences = [sentence for sentence in sentences if is_question(sentence)]
     return reading.without_secrets(" ".join(sentences)) if sentences else ""
 
 

@@ -7,7 +7,7 @@ from engines.judge import Remark
 from engines.judge.tasks import after
 from engines.reader import Tag
 from engines.text.language import guess
-from engines.text.sentences import split_sentences
+from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import adds_details, overlap
 from ucm import thresholds
 from ucm.comparison import Effect, effect_of
@@ -25,7 +25,7 @@ def weigh(heard: Heard, text: str) -> Statement | None:
     """A candidate with the words that it rests on, and how sure the judge is. None if it is plainly unfit."""
     remark = max(heard.remarks, key=lambda each: overlap(text, each.text))
     is_one_word = text.isascii() and len(text.split()) < 2  # Some scripts have no spaces.
-    if is_one_word or len(text) > MAX_LENGTH or text.endswith(("?", "？")) or _invents(text, remark, heard):
+    if is_one_word or len(text) > MAX_LENGTH or is_question(text) or _invents(text, remark, heard):
         return None
     if reading.read(text).tagged(Tag.SECRET):
         return None

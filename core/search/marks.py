@@ -7,6 +7,7 @@ from enum import IntFlag, auto
 import numpy as np
 
 from engines.text.dates import mentions_time
+from engines.text.sentences import is_question
 from engines.text.terms import passage_terms
 
 CODE = np.dtype("<u4")
@@ -32,6 +33,6 @@ def pack(text: str) -> bytes:
         | Mark.NAME * bool(PROPER_NAME.search(text))
         | Mark.FIRST_PERSON * bool(FIRST_PERSON.search(text))
         | Mark.ASKS * ("?" in text or "？" in text)
-        | Mark.ENDS_ASKING * text.endswith(("?", "？"))
+        | Mark.ENDS_ASKING * is_question(text)
     )
     return np.array([marks, *map(code, passage_terms(text))], dtype=CODE).tobytes()

@@ -69,3 +69,8 @@ def _ends_at_full_stop(head: str, rest: str) -> bool:
 def _breaks(head: str, following: str) -> bool:
     last_sentence = sentencex.segment(code_of(head), head + following)[-1]
     return len(last_sentence.strip()) <= len(following)
+
+
+def is_question(text: str) -> bool:
+    """By its last mark alone."""
+    return text.endswith(("?", "？"))

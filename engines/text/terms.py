@@ -82,8 +82,7 @@ def adds_details(text: str, said: str) -> bool:
 
 def _is_heard(name: str, said: str) -> bool:
     """In any form, or cut short, as “oct” is of October."""
-    is_cut_short = fold(name)[:3] in content_words(said)
-    return bool(overlap(name, said)) or fold(name)[:4] in fold(said) or is_cut_short
+    return bool(overlap(name, said)) or fold(name)[:4] in fold(said) or fold(name)[:3] in content_words(said)
 
 
 @lru_cache(maxsize=50_000)
