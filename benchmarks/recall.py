@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from core.models import User
 
 LOCOMO, PREFEVAL = "public/locomo-first-five.json", "public/prefeval-explicit.jsonl"
+REALTALK = "public/realtalk-half.jsonl"
+REALTALK_CATEGORIES = {1: "Multi-hop", 2: "Temporal", 3: "Commonsense"}
 CATEGORIES = {1: "Multi-hop", 2: "Temporal", 3: "Open-domain", 4: "Single-hop", 5: "Adversarial"}
 BARS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
 # Written by a model, to have nothing to do with anyone in the two sets.
@@ -130,10 +132,32 @@ def locomo(path: Path) -> None:
     print(f"LoCoMo evidence recall@5 / @10, {len(related)} questions\n")
     _table(["Search", "All", *CATEGORIES.values()])
     for name, answers in results.items():
-        groups = [answers, *([each for each in answers if each[0].category == number] for number in CATEGORIES)]
-        cells = [" / ".join(f"{fmean(q.recall(found[:k]) for q, found in g):.3f}" for k in (5, 10)) for g in groups]
-        print(f"| {name} | {' | '.join(cells)} |")
+        _recall_row(name, answers, CATEGORIES)
     _bars("messages", {"LoCoMo questions": related, "Unrelated messages": unrelated})
+
+
+def realtalk(chats: list[Row]) -> None:
+    answers: list[tuple[Question, list[str]]] = []
+    for chat in chats:
+        turns = [
+            Turn(
+                each["externalId"], each["sessionId"], datetime.fromisoformat(each["at"]), each["speaker"], each["text"]
+            )
+            for each in chat["messages"]
+        ]
+        ids = frozenset(turn.id for turn in turns)
+        questions = [Question(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in chat["questions"]]
+        search = kith(store(f"real{chat['chat']}", turns))
+        answers += [(question, search(question.text)) for question in questions if question.evidence]
+    print(f"\nREALTALK evidence recall@5 / @10, {len(answers)} questions\n")
+    _table(["Search", "All", *REALTALK_CATEGORIES.values()])
+    _recall_row("Kith", answers, REALTALK_CATEGORIES)
+
+
+def _recall_row(name: str, answers: list[tuple[Question, list[str]]], categories: dict[int, str]) -> None:
+    groups = [answers, *([each for each in answers if each[0].category == number] for number in categories)]
+    cells = [" / ".join(f"{fmean(q.recall(found[:k]) for q, found in g):.3f}" for k in (5, 10)) for g in groups]
+    print(f"| {name} | {' | '.join(cells)} |")
 
 
 def prefeval(rows: list[Row]) -> None:
@@ -182,7 +206,7 @@ def _table(headings: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds public/")
-    parser.add_argument("--only", choices=["locomo", "prefeval"])
+    parser.add_argument("--only", choices=["locomo", "realtalk", "prefeval"])
     options = parser.parse_args()
     with installation():
         from core import runtime
@@ -190,9 +214,11 @@ def main() -> None:
         embedder = runtime.embedder()
         # Each text is used several times, and nothing here is timed.
         vars(embedder)["_embed"] = cache(embedder._embed)
-        if options.only != "prefeval":
+        if options.only in (None, "locomo"):
             locomo(options.data / LOCOMO)
-        if options.only != "locomo":
+        if options.only in (None, "realtalk"):
+            realtalk(read(options.data / REALTALK))
+        if options.only in (None, "prefeval"):
             prefeval(read(options.data / PREFEVAL))
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engines import bridge
+from engines import bridge, word_vectors
 from engines.encoder import Encoder, Floats
 from engines.errors import KithError
 from engines.files import build_once, fingerprint
 from engines.text.language import code_of
 
 GRAPH, TOKENIZER, POOLING = "onnx/model.onnx", "tokenizer.json", "1_Pooling/config.json"
-BRIDGE = "bridge"
+BRIDGE, WORDS = "bridge", "words"
 MAX_TOKENS = 256
 # The default: one model for English, and a bridge to it for other languages. A new bridge needs a new name, so that
 # homes are embedded again.
@@ -38,7 +38,10 @@ def locate(name: str, cache: Path) -> Path:
 
 def prepare(name: str, cache: Path) -> Path:
     """`name` is a hub repository or a folder, with ONNX or safetensors weights."""
-    return build_once(locate(name, cache), lambda target: _obtain(name, cache, target))
+    folder = build_once(locate(name, cache), lambda target: _obtain(name, cache, target))
+    if name in (MULTILINGUAL, ENGLISH):
+        build_once(folder / WORDS, lambda target: word_vectors.build(folder / GRAPH, folder / TOKENIZER, target))
+    return folder
 
 
 def _obtain(name: str, cache: Path, target: Path) -> None:
@@ -93,6 +96,11 @@ class Embedder:
 
         vectors: Floats = np.load(build_once(self._folder / f"{fingerprint(repr(texts))}.npy", build))
         return vectors
+
+    def words(self) -> tuple[list[str], Floats] | None:
+        """Stems and their vectors, which only Kith's own search models have."""
+        folder = self._folder / WORDS
+        return word_vectors.load(folder) if folder.exists() else None
 
     @cached_property
     def dimension(self) -> int:

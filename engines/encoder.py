@@ -26,7 +26,11 @@ class Encoder:
 
     def run(self, token_ids: Sequence[int]) -> list[Floats]:
         """Each output for one text. On a CPU, batches gain less than their padding costs."""
-        ids = np.array([token_ids], dtype=np.int64)
+        return [batch[0] for batch in self.run_all([token_ids])]
+
+    def run_all(self, texts: Sequence[Sequence[int]]) -> list[Floats]:
+        """Each output for texts of one length."""
+        ids = np.array(texts, dtype=np.int64)
         columns = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        outputs = self._session.run(None, {name: columns[name] for name in self._inputs})
-        return [batch[0] for batch in outputs]
+        outputs: list[Floats] = self._session.run(None, {name: columns[name] for name in self._inputs})
+        return outputs

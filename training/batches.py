@@ -50,7 +50,7 @@ def wanted_tags(example: Example, vocabulary: Vocabulary, length: int) -> tuple[
     for column, tag in enumerate(Tag):
         for covered in example.marks.get(tag, []):
             for row, piece in enumerate(pieces, 1):
-                if piece.end - 1 in covered:
+                if piece.start < covered.stop and covered.start < piece.end:
                     wanted[row, column] = 1
     return wanted, torch.tensor([tag in example.marks for tag in Tag])
 

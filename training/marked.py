@@ -27,15 +27,19 @@ def is_held_out(text: str) -> bool:
     return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
 
 
-def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]:
+def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") -> Iterator[Example]:
     def lines(kind: str) -> list[list[str]]:
-        return [fields for fields in read(kind) if is_held_out(fields[2]) == held_out]
+        return [fields for fields in read(kind, files) if is_held_out(fields[2]) == held_out]
 
     yield from _messages(lines("messages"), rng)
     for _, mood, text in lines("moods"):
         yield Example(tasks.plain(text), {Task.MOOD: mood})
     for _, form, text in lines("questions"):
         yield Example(tasks.plain(text), {Task.QUESTION: form})
+    for _, relation, word in lines("relations"):
+        yield Example(tasks.plain(word), {Task.RELATION: relation})
+    for _, occasion, text in lines("occasions"):
+        yield Example(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     yield from _guard(lines("guard"), rng)
@@ -48,8 +52,8 @@ def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]
         yield Example(tasks.plain(text), {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner})
 
 
-def read(kind: str) -> Iterator[list[str]]:
-    for path in sorted(CASES.glob(f"{kind}-*.txt")):
+def read(kind: str, files: str = "*") -> Iterator[list[str]]:
+    for path in sorted(set(CASES.glob(f"{kind}-*.txt")) & set(CASES.glob(files))):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.strip() and not line.startswith("#"):
                 yield line.replace("\\n", "\n").split(" | ")
@@ -93,6 +97,7 @@ def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
 def message(request: str, marked: str, prompt: str) -> Example:
     context = tasks.scene(Remark("", prompt))
     text, marks = unmark(marked, len(context))
+    del marks[Tag.PLACE]  # Only the cases about people mark it.
     states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"
     return Example(tasks.scene(Remark(text, prompt)), {Task.REQUEST: request, Task.STATES_FACT: states}, marks)
 

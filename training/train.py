@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from engines import pieces
 from engines.export.deberta import Adapted, Network, Weights
 from engines.judge.tasks import Tag, Task
-from training import batches, lives, marked, public, rows
+from training import batches, lives, marked, people, public, rows
 from training.example import Example
 
 WARM_UP = 0.02
@@ -25,6 +25,7 @@ HEAD_SEEDS = {
     Task.RELATE: [2, 0, 0, 1],
     Task.CONTRADICTS: [1, 2],
     Task.INFERENCE: [0, 1, 2],
+    Task.SAME_PERSON: [1, 0],
 }
 
 
@@ -41,11 +42,21 @@ def new_network(weights: Weights) -> Network:
     return network
 
 
+def resume(network: Network, adapter: Weights) -> None:
+    """Tasks and tags that were added since, at the end of their lists, start from nothing."""
+    weights = network.state_dict()
+    for name, learned in adapter.items():
+        weights[name][: len(learned)] = learned
+
+
 def draw(options: argparse.Namespace, rng: random.Random) -> list[Example]:
-    """Every life, with a fresh share of the rest."""
-    cases, others = list(marked.examples(rng)), list(rows.examples(rng))
+    """Every case about people and every stressed one, with a fresh share of the rest."""
+    cases = [*marked.examples(rng), *lives.examples(rng)]
+    others = list(rows.examples(rng))
+    stressed = [example for pattern in options.stress for example in marked.examples(rng, files=pattern)]
     return [
-        *lives.examples(rng),
+        *people.examples(rng),
+        *stressed,
         *rng.sample(cases, int(len(cases) * options.marked)),
         *rng.sample(others, int(len(others) * options.share)),
         *public.examples(options.data, rng, options.public),
@@ -95,6 +106,7 @@ def main() -> None:
     parser.add_argument("--marked", type=float, default=1, help="the share of the other .txt cases in each round")
     parser.add_argument("--share", type=float, default=0.5, help="of the .jsonl cases in each round")
     parser.add_argument("--public", type=int, default=2500, help="public examples in each round")
+    parser.add_argument("--stress", nargs="*", default=[], help="new case files to add whole to each round")
     parser.add_argument("--resume", type=Path, help="an adapter to start from")
     parser.add_argument("--bfloat16", action="store_true", help="far faster where the processor has it")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
@@ -107,7 +119,7 @@ def main() -> None:
     pieces.convert(options.base / "tokenizer.json", options.base / "pieces.model")
     network = new_network(load_file(options.base / "model.safetensors"))
     if options.resume:
-        network.load_state_dict(network.state_dict() | load_file(options.resume))
+        resume(network, load_file(options.resume))
     for module in network.modules():
         if options.bfloat16 and isinstance(module, Adapted):
             module.weight = module.weight.bfloat16()

@@ -11,6 +11,7 @@ from core.search import shelves, wanted
 from core.search.ranking import Match
 from core.search.shelf import Shelf
 from core.search.subjects import Subjects, subjects_for
+from core.search.turns import rank_turns
 from engines.encoder import Floats
 from engines.errors import NotReadyError
 from engines.text.cleaning import storable
@@ -20,7 +21,7 @@ MAX_QUERY = 1000
 RELATED = 0.2
 # A hit must have at least this share of the best one's score.
 NEAR_BEST = 0.3
-RANKINGS = {Kind.MESSAGE.value: Match.as_turns, Kind.FACT.value: Match.as_facts}
+RANKINGS = {Kind.MESSAGE.value: rank_turns, Kind.FACT.value: Match.as_facts}
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Query:
         scores = RANKINGS.get(kind, Match.as_texts)(match) * visible
         best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
         return [
-            _Candidate(int(shelf.ids[row]), kind, float(scores[row]), match.relevance(row))
+            _Candidate(int(shelf.ids[row]), kind, float(scores[row]), float(match.relevances[row]))
             for row in best
             if scores[row] > 0
         ]

@@ -48,6 +48,7 @@ class Shelf:
     speakers: Integers = field(default_factory=_integers)
     lengths: Integers = field(default_factory=_integers)
     marks: Integers = field(default_factory=_integers)
+    new_terms: Integers = field(default_factory=_integers)
     embedded: Mask = field(default_factory=_mask)
     alive: Mask = field(default_factory=_mask)
     terms: NDArray[np.uint32] = field(default_factory=_codes)  # Every passage's, end to end.
@@ -61,6 +62,7 @@ class Shelf:
             same = replace(self, revision=revision)
             vars(same).update(vars(self) | {"revision": revision})
             return same
+        rows = sorted(rows, key=lambda row: row.id)
         columns: dict[str, Any] = {
             "ids": [row.id for row in rows],
             "projects": [row.project or 0 for row in rows],
@@ -69,6 +71,7 @@ class Shelf:
             "speakers": [code(row.speaker) for row in rows],
             "lengths": [len(row.terms) // CODE.itemsize - 1 for row in rows],
             "marks": [row.terms[0] for row in rows],
+            "new_terms": self._count_new_terms(rows),
             "embedded": [row.vector is not None for row in rows],
             "alive": [True] * len(rows),
             "terms": np.frombuffer(b"".join(row.terms[CODE.itemsize :] for row in rows), CODE),
@@ -95,6 +98,9 @@ class Shelf:
         places = np.concatenate([np.flatnonzero(self.terms == code(term)) for term in terms])
         return np.unique(np.searchsorted(self._ends, places, side="right"), return_counts=True)
 
+    def terms_of(self, row: int) -> NDArray[np.uint32]:
+        return self.terms[self._ends[row] - self.lengths[row] : self._ends[row]]
+
     def marked(self, mark: Mark) -> Mask:
         marked: Mask = self.marks & mark.value != 0
         return marked
@@ -117,6 +123,16 @@ class Shelf:
     def _areas(self) -> Floats:
         assert self.subjects
         return np.concatenate([self.subjects.areas(block) for block in self.blocks])
+
+    def _count_new_terms(self, rows: Sequence[Row]) -> Integers:
+        """For each row, how many of its terms no earlier one holds."""
+        each_row = [np.frombuffer(row.terms, CODE)[1:] for row in rows]
+        owners = np.repeat(np.arange(len(rows)), [len(terms) for terms in each_row])
+        terms, first_places = np.unique(np.concatenate(each_row), return_index=True)
+        # A row that was embedded since is here already, and must not count against itself.
+        others = np.repeat(~np.isin(self.ids, [row.id for row in rows]), self.lengths)
+        known = self.terms[np.isin(self.terms, terms) & others]
+        return np.bincount(owners[first_places[~np.isin(terms, known)]], minlength=len(rows))
 
     def _blocks_with(self, rows: Sequence[Row]) -> tuple[Floats, ...]:
         if not self.subjects:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.search.words import Words
 from engines.embedder import Embedder
 from engines.encoder import Floats
 
@@ -19,6 +20,8 @@ SPREAD = 0.07
 class Subjects:
     def __init__(self, embedder: Embedder) -> None:
         self.dimension = embedder.dimension
+        known_words = embedder.words()
+        self.words = Words(*known_words) if known_words else None
         self._stances = np.linalg.qr(embedder.constants(_lines("stances.txt")).T).Q.T
         areas = [line.split(", ") for line in _lines("areas.txt")]
         words = self.of(embedder.constants([word for area in areas for word in area]))

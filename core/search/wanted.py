@@ -71,18 +71,19 @@ def among_messages(text: str, names: Collection[str], zone: tzinfo) -> Wanted:
         topic = " ".join(f"{words[: period.start]} {words[period.end :]}".split())
     has_topic = bool(_terms(topic))
     folded = REQUEST.sub("", fold(text))
+    speakers = named or [role for role, pattern in ROLES.items() if re.search(pattern, folded)][:1]
     return Wanted(
         topic=topic if has_topic else text,
         terms=_terms(words) or about(text).terms,
-        speaker=named or next((role for role, pattern in ROLES.items() if re.search(pattern, folded)), None),
+        speaker=speakers[0] if len(set(speakers)) == 1 else None,
         span=span,
         answer=Mark.TIME if asks_when(text) else Mark.NAME if ASKS_NAME.search(text) else None,
         anything=bool(span or named) and not has_topic,
     )
 
 
-def _without_names(text: str, names: set[str]) -> tuple[str, str | None]:
-    """People seldom say their own name, so it picks a speaker, not a word. The first one named is meant."""
+def _without_names(text: str, names: set[str]) -> tuple[str, list[str]]:
+    """People seldom say their own name, so it picks a speaker, not a word."""
     by_first_name = {fold(name).split()[0]: name for name in sorted(names) if fold(name).strip()}
     named: list[str] = []
 
@@ -95,7 +96,7 @@ def _without_names(text: str, names: set[str]) -> tuple[str, str | None]:
         return ""
 
     rest = re.sub(r"(\w+)(?:['’]s\b)? ?", drop, text) if by_first_name else text
-    return rest, next(iter(named), None)
+    return rest, named
 
 
 def _terms(text: str) -> list[frozenset[str]]:

@@ -56,6 +56,7 @@ class Tag(StrEnum):
     DISLIKES = "dislikes"
     NAME = "name"
     KIN = "kin"
+    PLACE = "place"
 
 
 class Task(Enum):
@@ -78,6 +79,13 @@ class Task(Enum):
         *("confirmation", "transition", "explanation", "question", "introduces"),
     )
     QUESTION = ("open", "closed", "as-person")
+    SAME_PERSON = ("two", "one")
+    RELATION = (
+        *("other", "several", "mother", "father", "sister", "brother", "daughter", "son", "child", "partner", "ex"),
+        *("grandmother", "grandfather", "grandchild", "aunt", "uncle", "niece", "nephew", "cousin"),
+        *("friend", "colleague", "boss", "neighbour", "housemate", "doctor", "dog", "cat", "pet"),
+    )
+    OCCASION = ("none", "birthday", "anniversary", "gone")
 
     @property
     def outputs(self) -> slice:
@@ -129,6 +137,14 @@ def contradicts(claim: str, sentence: str) -> Query:
 
 def implies(sentence: str, statement: str) -> Query:
     return plain(sentence), plain(statement)
+
+
+def is_related(text: str, name: str, relation_word: str) -> Query:
+    return plain(text), plain(f"{name} is my {relation_word}.")
+
+
+def is_also_called(text: str, name: str, other_name: str) -> Query:
+    return plain(text), plain(f"{name} is also called {other_name}.")
 
 
 def plain(text: str) -> str:

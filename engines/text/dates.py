@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
+from dateutil import parser
+
 from engines.text.cleaning import fold
 from engines.text.language import NAMES, code_of
 from engines.text.times import phrases
@@ -13,6 +15,7 @@ from engines.text.times.words import MONTHS, UNKNOWN, WEEKDAYS, library_words, n
 
 WORD = re.compile(r"\d+(?:-\d+)*[a-z]*|[\u3400-\u9fff]|[^\W\d\u3400-\u9fff]+")
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+DATE_IN_DIGITS = re.compile(r"\b\d\d?([./])\d\d?\1(?:19|20)\d\d\b")
 LONGEST_PHRASE = 7  # In words.
 ASKS_WHEN = re.compile(
     r"^\W*(?:when|quando|cuando|quand|wann)\b|什么时候"
@@ -38,6 +41,8 @@ class Period:
 def find_period(text: str, today: date) -> Period | None:
     """The period that the text names in the most words. A month or weekday alone is taken as the latest one."""
     language, words = code_of(text), list(WORD.finditer(text))
+    if (digits := DATE_IN_DIGITS.search(text)) and (day := _day_in_digits(digits[0], language)):
+        return Period(day, day, digits.start(), digits.end(), relative=False)
     for length in range(LONGEST_PHRASE, 0, -1):
         for first, last in zip(words, words[length - 1 :], strict=False):
             if period := _period(text, first.start(), last.end(), language, today):
@@ -54,6 +59,16 @@ def mentions_time(text: str) -> bool:
 
 def asks_when(text: str) -> bool:
     return bool(ASKS_WHEN.search(fold(text)))
+
+
+def _day_in_digits(digits: str, language: str) -> date | None:
+    """The day comes first, but for English with slashes, where either may."""
+    try:
+        day_first, month_first = parser.parse(digits, dayfirst=True), parser.parse(digits)
+    except parser.ParserError:
+        return None
+    is_unclear = language == "en" and "/" in digits and day_first != month_first
+    return None if is_unclear else day_first.date()
 
 
 def _period(text: str, start: int, end: int, language: str, today: date) -> Period | None:

@@ -1,0 +1,96 @@
+"""Ranks messages, which unlike other passages have neighbours, a speaker and a time.
+
+The weights were fitted to the questions of `benchmarks/recall.py`.
+"""
+
+import numpy as np
+
+from core.search.marks import Mark
+from core.search.ranking import SLIGHT, Match
+from core.search.shelf import Mask
+from engines.encoder import Floats
+
+MEANING, WORD_MEANING = 0.6, 0.45
+# The meanings of single words are worked out for this many of the best turns.
+SHORTLIST = 50
+# What a word counts for when it was said that many turns earlier, or later if negative.
+NEARBY = {1: 0.8, 2: 0.6, -1: 0.5, -2: 0.4}
+NEIGHBOURS_MEANING = 0.07
+ANSWERS = 0.14  # Of the score of the question just before.
+SITTING, SITTING_MEANING, BEST_OF_SITTING = 0.16, 0.3, 0.05
+# For a narrow query and for a broad one. “Which books have I read?” names a kind of thing, and not its answers' words.
+KEYWORDS, SPEAKER = (1.43, 0.3), (0.06, 0.46)
+BROAD_TERMS = 2
+PERIOD = 0.76
+FITS_QUESTION = {Mark.TIME: 0.3, Mark.NAME: 0.27}
+# Some turns are likelier to hold news, whatever is asked.
+NEW_TERMS, OPENING, FIRST_PERSON, ENDS_ASKING = 0.08, 0.11, 0.15, -0.09
+# Brings a turn's score, which has more parts, to the scale of the other kinds.
+TURN_SCALE = 0.5
+# A turn must have this share of the best one's relevance, or be wanted for a neighbour's sake.
+NEAR_BEST = 0.33
+
+
+def rank_turns(match: Match) -> Floats:
+    shelf, wanted = match.shelf, match.wanted
+    rank = _in_context(match) + NEW_TERMS * np.log1p(shelf.new_terms.clip(max=40), dtype=np.float32)
+    rank += FIRST_PERSON * shelf.marked(Mark.FIRST_PERSON) + ENDS_ASKING * shelf.marked(Mark.ENDS_ASKING)
+    if wanted.speaker:
+        rank += _by_breadth(SPEAKER, match) * match.by_speaker
+    if wanted.answer:
+        rank += FITS_QUESTION[wanted.answer] * shelf.marked(wanted.answer)
+    if wanted.span:
+        rank += PERIOD * match.timely
+    rank *= _bears_on_query(match)
+    if match.subject is not None and shelf.subjects and shelf.subjects.words:
+        best = np.argpartition(-rank, min(SHORTLIST, len(rank) - 1))[:SHORTLIST]
+        best = best[rank[best] > 0]
+        similarity = shelf.subjects.words.similarity([shelf.terms_of(row) for row in best], match.subject)
+        rank[best] += WORD_MEANING * similarity.clip(min=0)
+    return rank * np.float32(TURN_SCALE)
+
+
+def _by_breadth(weights: tuple[float, float], match: Match) -> float:
+    narrow, broad = weights
+    breadth = BROAD_TERMS / max(len(match.wanted.terms), BROAD_TERMS)
+    return narrow + (broad - narrow) * breadth
+
+
+def _in_context(match: Match) -> Floats:
+    """An answer often shares no word with the question; the turns around it do."""
+    sittings = match.shelf.sittings
+    meaning = match.meaning[sittings.rows]
+    own = meaning + match.keywords[sittings.rows]
+    best_own = sittings.best(own)
+
+    total = MEANING * meaning + SITTING * best_own + SITTING_MEANING * sittings.best(meaning)
+    total += BEST_OF_SITTING * (own == best_own) + OPENING * (sittings.turns < 2)
+    total += ANSWERS * sittings.earlier(own * match.shelf.marked(Mark.ASKS)[sittings.rows], 1)
+    for distance in NEARBY:
+        total += NEIGHBOURS_MEANING * sittings.earlier(meaning, distance)
+    # Each word counts once, where it is nearest, so that turns which cover the query between them win.
+    for term in match.terms:
+        here = term[sittings.rows]
+        nearby = [weight * sittings.earlier(here, distance) for distance, weight in NEARBY.items()]
+        total += _by_breadth(KEYWORDS, match) * np.maximum.reduce([here, *nearby])
+
+    scores = np.zeros_like(match.meaning)
+    scores[sittings.rows] = total
+    return scores
+
+
+def _bears_on_query(match: Match) -> Mask:
+    """To have been said in the same sitting as a hit is not enough."""
+    sittings = match.shelf.sittings
+    relevance = match.relevances[sittings.rows]
+    bears = relevance >= NEAR_BEST * relevance.max()
+    strong = relevance * (relevance >= max(SLIGHT, relevance.max() / 2))
+    bears |= sittings.earlier(strong * match.shelf.marked(Mark.ASKS)[sittings.rows], 1) > 0
+    if len(match.wanted.terms) > 1:  # What a longer query asks for may be spread over several turns.
+        for distance in NEARBY:
+            bears |= sittings.earlier(strong, distance) > 0
+    if match.wanted.span:
+        bears |= match.timely[sittings.rows] == 1
+    found = np.zeros_like(match.visible)
+    found[sittings.rows] = bears
+    return found
