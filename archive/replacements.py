@@ -11,6 +11,8 @@ from core.models import Message
 from core.schemas import Shape
 from ucm.models import UserFact
 
+MOST_LISTED = 100
+
 
 class Replacement(Shape):
     old: str
@@ -23,7 +25,8 @@ def replacements(batches: Sequence[Import]) -> defaultdict[int, list[Replacement
     made = Trace.objects.filter(batch__in=batches, after__isnull=True)
     found: defaultdict[int, list[Replacement]] = defaultdict(list)
     for batch_id, old, new in _replaced(made):
-        found[batch_id].append(Replacement(old=str(old), new=str(new), url=old.get_absolute_url()))
+        if len(found[batch_id]) < MOST_LISTED:
+            found[batch_id].append(Replacement(old=str(old), new=str(new), url=old.get_absolute_url()))
     return found
 
 

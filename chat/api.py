@@ -6,7 +6,7 @@ from django.http import StreamingHttpResponse
 from ninja import Query, Router
 from pydantic import BaseModel
 
-from chat import turn
+from chat import about, turn
 from chat.schemas import Answered, replied_to
 from core import jobs
 from core.api_auth import Caller, WritingBearer
@@ -37,6 +37,30 @@ class WebhookIn(BaseModel):
 
 class WebhookOut(Shape):
     response: str
+
+
+class LineOut(Shape):
+    text: str
+    fact_ids: list[int]
+
+
+class SectionOut(Shape):
+    title: str
+    lines: list[LineOut]
+
+
+class ProfileOut(Shape):
+    sections: list[SectionOut]
+
+
+@router.get("/profile", response=ProfileOut)
+def profile(request: Caller) -> ProfileOut:
+    """What Kith knows, by area of life. It is put together from facts, people and interests, with no model."""
+    sections = []
+    for section in about.sections(request.auth):
+        lines = [LineOut(text=line.text, fact_ids=[fact.pk for fact in line.facts]) for line in section.lines]
+        sections.append(SectionOut(title=section.title, lines=lines))
+    return ProfileOut(sections=sections)
 
 
 @router.post("/persona_chat", response=Answered)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from abm import canon
 from chat import wording
-from core import llm, prompts
+from core import llm, prompts, summaries
 from core.memory_lock import change_memory
 from core.models import Conversation, Kind, Message, Passage, Project, Recollection, User
 from engines.llm.request import Turn, count_tokens, shorten, turn
@@ -43,11 +43,16 @@ class Background:
     project: Project | None
     standing: list[UserFact]
     past: list[Replayed]
+    summary: Sequence[str] = ()
 
     @property
     def texts(self) -> list[str]:
         recalled = [passage.text for each in self.past for passage in each.passages]
-        return [*(fact.text for fact in self.standing), *(each.message.text for each in self.past), *recalled]
+        return [*self.at_the_top, *(each.message.text for each in self.past), *recalled]
+
+    @property
+    def at_the_top(self) -> list[str]:
+        return [*(fact.text for fact in self.standing), *self.summary]
 
     def followed_by(self, last: Sequence[Turn]) -> list[Turn]:
         return _alternating([*_opening(self), *(each for earlier in self.past for each in earlier.turns), *last])
@@ -56,7 +61,8 @@ class Background:
 def background(user: User, conversation: Conversation | None, before: Message | None = None) -> Background:
     project = before.project if before else conversation.project if conversation else None
     past = _latest(_replay(conversation, before), llm.profile().history_tokens) if conversation else []
-    return Background(user, project, fact_recall.standing(user, project), past)
+    summary = summaries.for_prompt(conversation, project) if conversation else []
+    return Background(user, project, fact_recall.standing(user, project), past, summary)
 
 
 def trim_history(conversation: Conversation) -> bool:
@@ -74,6 +80,8 @@ def _opening(known: Background) -> list[Turn]:
     lines.append(f"Today is {timezone.localdate(timezone=known.user.profile.zone):%A %-d %B %Y}.")
     if known.project:
         lines.append(f"Their project “{known.project}” is open.")
+    if known.summary:
+        lines.append(f'Earlier in this conversation, in their words: "{" ".join(known.summary)}"')
     name = "system_small" if llm.profile().needs_help else "system"
     return prompts.dialogue("chat", name, canon=canon.current(known.user).text, situation="\n".join(lines))
 
@@ -83,11 +91,12 @@ def _replay(conversation: Conversation, before: Message | None) -> list[Replayed
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
     replies = {each.reply_to_id: each for each in messages if each.role == Message.Role.ASSISTANT}
     recalled, replayed = _recalled(conversation.user, replies.values()), []
-    for message in messages:
+    for place, message in enumerate(messages):
         passages, reply = [], replies.get(message.pk)
         if message.role == Message.Role.USER:
             passages = recalled[reply.pk] if reply else []
-            turns = wording.said(message, passages, [OUTDATED_REPLY] * bool(reply and reply.outdated))
+            notes = [OUTDATED_REPLY] if reply and reply.outdated else []
+            turns = wording.said(message, passages, notes, messages[:place])
         else:
             turns = [turn("assistant", shorten(CITATION.sub("", message.text), llm.context_size() // 6))]
         replayed.append(Replayed(message, passages, turns))
@@ -109,6 +118,7 @@ def _recalled(user: User, replies: Iterable[Message]) -> dict[int, list[Passage]
     pairs = [(row.reply_id, row.passage) for row in rows.defer("passage__embedding", "passage__terms") if row.passage]
     wording.load_items([passage for _, passage in pairs])
     off: dict[str, bool] = {Kind.FACT: not user.profile.learns_facts, Kind.MESSAGE: not user.profile.recall}
+    off[Kind.SUMMARY] = off[Kind.MESSAGE]
     recalled, is_small = defaultdict[int, list[Passage]](list), llm.profile().needs_help
     for reply_id, passage in pairs:
         if not off.get(passage.kind) and not (is_small and wording.is_outdated(passage)):

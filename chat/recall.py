@@ -1,52 +1,80 @@
 """What to bring to mind for a message. Reading the prompt is what takes the time, so it is little."""
 
-from chat import wording
+from collections import Counter
+
+from django.db.models import Sum
+from django.db.models.functions import Length
+
+from chat import overviews, wording
 from chat.prompt import Background
 from core import llm, reading
 from core.models import Kind, Message, Passage, Source
+from core.search import wanted
 from core.search.query import Hit, Query
 from curiosity.models import Note
 from engines.llm.request import count_tokens
 from engines.reader import Request
-from engines.text.sentences import split_sentences
+from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import passage_terms
 from ucm import recall as fact_recall
-from ucm.models import UserFact
 
-# How relevant each kind must be by itself. `benchmarks/recall.py` chose all but the last.
-RELEVANT: dict[str, float] = {Kind.FACT: 0.25, Kind.MESSAGE: 0.35, Kind.DOCUMENT: 0.26, Kind.NOTE: 0.45}
+# How relevant each kind must be by itself. `benchmarks/recall.py` chose the first three.
+RELEVANT: dict[str, float] = {
+    Kind.FACT: 0.25,
+    Kind.MESSAGE: 0.35,
+    Kind.DOCUMENT: 0.26,
+    Kind.NOTE: 0.45,
+    Kind.SUMMARY: 0.4,
+}
+# A question that gathers takes this many of each kind, and messages that are only this relevant.
+GATHERED, LOOSELY_RELEVANT = 14, 0.22
+CHARACTERS_A_TOKEN = 3
 
 
 def recall(message: Message, known: Background) -> list[Passage]:
     """What the prompt does not hold already."""
-    user, profile, request = message.user, llm.profile(), reading.request_in(message)
+    profile, request = llm.profile(), reading.request_in(message)
     if profile.needs_help and not message.project and request == Request.COMPANION:
         return []  # Asked about its dog, it would take the person's for its own.
     replied_to = message.reply_to.text[:300] if message.reply_to and not message.reply_to.withheld else ""
-    query = Query(user, f"{replied_to} {message.text}".strip(), message.project)
-    wording.load_items(facts := _facts(message, query))
+    query = Query(message.user, f"{replied_to} {message.text}".strip(), message.project)
+    gathers = _gathers(query, request)
+
+    overview = overviews.facts_for(message)
+    wording.load_items(facts := overview or _facts(query, gathers))
     covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
-    found = [*facts, *_said(query, covered, request), *_findings(query)]
-    files = _relevant(query.search([Kind.DOCUMENT], profile.recalled_file_passages)) if message.project else []
-    # A small model overlooks what stands at the top of its prompt.
-    seen = set(known.texts) - {fact.text for fact in known.standing if profile.needs_help}
-    chosen, room = [], profile.memory_tokens
+    found = (
+        facts if overview else [*facts, *_said(query, covered, request, gathers), *_summed_up(query), *_findings(query)]
+    )
+
+    seen = set(known.texts)
+    if profile.needs_help:  # It overlooks what stands at the top of its prompt.
+        seen -= set(known.at_the_top)
+    if overview or (gathers and profile.needs_help):  # A list is whole only if it stands in one place.
+        seen -= {passage.text for passage in facts}
+    chosen, room = [], profile.gathering_tokens if gathers or overview else profile.memory_tokens
     for passage in found:
         if passage.text not in seen and (cost := count_tokens(wording.words(passage, message.text)) + 5) <= room:
             chosen.append(passage)
             seen.add(passage.text)
             room -= cost
-    return chosen + files
+    return chosen + _files(query, known, request)
 
 
-def _facts(message: Message, query: Query) -> list[Passage]:
-    if message.user.profile.learns_facts and reading.request_in(message) == Request.PROFILE:
-        own = UserFact.objects.filter(user=message.user).active().within(message.project)
-        newest = own.order_by("-confirmed_at").prefetch_related("passages")[:30]
-        return [passage for fact in newest for passage in fact.passages.all()]
-    hits = [hit for _, hit in fact_recall.ranked(query, llm.profile().recalled_facts)]
+def _gathers(query: Query, request: Request) -> bool:
+    """“Which books have I mentioned?” and “What does Mum take?” want a whole list, and not the best few."""
+    if request == Request.MEMORY:
+        asked = wanted.among_messages(query.text, (), query.user.profile.zone)
+        if asked.anything or asked.is_broad:
+            return True
+    return (request == Request.MEMORY or is_question(query.text)) and bool(query.followed.about_them)
+
+
+def _facts(query: Query, gathers: bool) -> list[Passage]:
+    hits = [hit for _, hit in fact_recall.ranked(query, GATHERED if gathers else llm.profile().recalled_facts)]
     best = max((hit.relevance for hit in hits), default=0)
-    return _relevant([hit for hit in hits if hit.relevance >= best / 2])
+    theirs = query.followed.about_them
+    return _relevant([hit for hit in hits if hit.relevance >= best / 2 or hit.passage.pk in theirs])
 
 
 def _source_ids(facts: list[Passage]) -> set[int]:
@@ -56,11 +84,12 @@ def _source_ids(facts: list[Passage]) -> set[int]:
     return {source.message_id for source in sources if source.message_id}
 
 
-def _said(query: Query, covered: set[int], request: Request) -> list[Passage]:
+def _said(query: Query, covered: set[int], request: Request, gathers: bool) -> list[Passage]:
     if not query.user.profile.recall:
         return []
-    hits = query.search([Kind.MESSAGE], 12 + len(covered))
-    passages = [passage for passage in _relevant(hits) if passage.object_id not in covered and _tells(passage.text)]
+    hits = query.search([Kind.MESSAGE], (5 * GATHERED if gathers else 12) + len(covered))
+    relevant = [hit.passage for hit in hits if hit.relevance >= LOOSELY_RELEVANT] if gathers else _relevant(hits)
+    passages = [passage for passage in relevant if passage.object_id not in covered and _tells(passage.text)]
     wording.load_items(passages)
     if llm.profile().needs_help:  # It believes whatever it reads, its own old guesses and outdated words included.
         wants_own = request == Request.QUOTE
@@ -69,13 +98,43 @@ def _said(query: Query, covered: set[int], request: Request) -> list[Passage]:
             for passage in passages
             if not wording.is_outdated(passage) and (wants_own or passage.speaker != Message.Role.ASSISTANT)
         ]
-    return passages[: llm.profile().recalled_messages]
+    return _from_many_sittings(passages)[:GATHERED] if gathers else passages[: llm.profile().recalled_messages]
+
+
+def _from_many_sittings(passages: list[Passage]) -> list[Passage]:
+    """The best of each conversation and day comes before the second best of any."""
+    taken: Counter[object] = Counter()
+    places = {}
+    for passage in passages:
+        sitting = passage.thread, passage.at.date()
+        places[passage] = taken[sitting]
+        taken[sitting] += 1
+    return sorted(passages, key=places.__getitem__)
+
+
+def _summed_up(query: Query) -> list[Passage]:
+    return _relevant(query.search([Kind.SUMMARY], 2)) if query.user.profile.recall else []
 
 
 def _findings(query: Query) -> list[Passage]:
     """A question's notes only list memories, which are recalled in their own right."""
     passages = _relevant(query.search([Kind.NOTE], 4))
     return [each for each in passages if isinstance(each.item, Note) and not each.item.question_id][:1]
+
+
+def _files(query: Query, known: Background, request: Request) -> list[Passage]:
+    """The passages that bear most on the message and, if the whole project fits, all that the prompt lacks of it."""
+    if query.project is None:
+        return []
+    best = _relevant(query.search([Kind.DOCUMENT], llm.profile().recalled_file_passages))
+    if request == Request.COMPANION or wanted.about(query.text).is_small_talk:
+        return best
+    whole = Passage.objects.filter(user=query.user, project=query.project, kind=Kind.DOCUMENT)
+    if whole.aggregate(size=Sum(Length("text"), default=0))["size"] > CHARACTERS_A_TOKEN * llm.profile().project_tokens:
+        return best
+    in_prompt = {passage.pk for each in known.past for passage in each.passages}
+    rest = whole.exclude(pk__in=in_prompt | {passage.pk for passage in best}).defer("embedding", "terms")
+    return [*rest.order_by("pk"), *best]
 
 
 def _relevant(hits: list[Hit]) -> list[Passage]:

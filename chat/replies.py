@@ -12,7 +12,7 @@ from django.utils.translation import ngettext
 
 from abm import guard as guards
 from chat import prompt
-from core import conversations, jobs
+from core import conversations, jobs, summaries
 from core.db.locks import advisory_lock
 from core.errors import NotFoundError
 from core.forgetting import forget, withhold
@@ -112,6 +112,7 @@ def _follow_up(message: Message, reply: Message) -> None:
     jobs.enqueue("claims", reply.user, learnable.values_list("pk", flat=True), Job.Priority.JUST_SAID)
     if prompt.trim_history(message.conversation):
         jobs.enqueue("warm", reply.user, [reply.user_id], Job.Priority.JUST_SAID)
+        summaries.queue(message.conversation)
 
 
 def replies_to(message: Message) -> MessageQuerySet:

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from abm import echo, style
 from abm import guard as guards
-from chat import close_calls, drafting, forgetting, prompt, queue, recall, replies, wording
+from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, replies, wording
 from core import consent, conversations, llm, throttle
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
@@ -26,6 +26,7 @@ from engines.llm.request import Request, turn
 from engines.text.terms import overlap
 from ucm import curation, requests
 from ucm import recall as fact_recall
+from ucm.people import following
 
 # Learning waits for the reply, but no longer than this should the reply never come.
 LEARN_ANYWAY = timedelta(minutes=15)
@@ -161,7 +162,8 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
     recalled = [
         each for each in recall.recall(message, known) if each.kind != Kind.MESSAGE or each.object_id not in earlier
     ]
-    last = wording.said(message, recalled, notes)
+    notes = [*notes, following.who_is_who(message), overviews.note_for(message)]
+    last = wording.said(message, recalled, notes, [each.message for each in known.past])
     tools = [fact_recall.tool(user, message.project, looked_up)] if profile.offers_tools else []
     return replace(request, messages=known.followed_by(last), tools=tools), recalled, looked_up
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from chat.views import conversations, forgetting, messages, sidebar
+from chat.views import about, conversations, forgetting, messages, sidebar
 
 app_name = "chat"
 urlpatterns = [
@@ -8,6 +8,8 @@ urlpatterns = [
     path("new/", conversations.new, name="new"),
     path("send/", conversations.send, name="send"),
     path("search/", conversations.search, name="search"),
+    path("about-you/", about.about_you, name="about"),
+    path("coming-up/", about.coming_up, name="agenda"),
     path("talk-about/<int:pk>/", conversations.talk_about, name="talk_about"),
     path("c/<int:pk>/", conversations.conversation, name="conversation"),
     path("c/<int:pk>/older/", conversations.older, name="older"),

@@ -32,7 +32,10 @@ OUTDATED = " (OUTDATED, no longer true)"
 NEVER_TOLD = "If it's about me and I never told you, say so."
 
 
-def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = ()) -> list[Turn]:
+def said(
+    message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (), earlier: Sequence[Message] = ()
+) -> list[Turn]:
+    """`earlier` are the messages before it in the prompt."""
     target = message.reply_to
     if target and (target.withheld or target.project_id not in (None, message.project_id)):
         target = None
@@ -48,7 +51,9 @@ def said(message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (
     if is_small and not lines and "?" in message.text:
         lines.append(NEVER_TOLD)
     text = shorten(message.text, llm.context_size() // 4)
-    if language:  # English notes, or an English conversation so far, would draw it into English.
+    if is_small and not language and _returns_to_english(message, earlier):
+        language = "English"
+    if language:  # English notes, or the conversation so far, would draw it into another language.
         text += f"\n\n(Reply to the user in {language}, in the second person.)"
     return [turn("user", "\n".join([*map(_bracketed, lines), text]))]
 
@@ -60,7 +65,7 @@ def with_note(turns: Sequence[Turn], note: str) -> list[Turn]:
 
 def words(passage: Passage, said: str) -> str:
     """Of a long message or note, the part that bears most on `said`."""
-    if passage.kind in (Kind.DOCUMENT, Kind.FACT):
+    if passage.kind in (Kind.DOCUMENT, Kind.FACT, Kind.SUMMARY):
         return passage.text
     sentences = split_sentences(passage.text)
     best = max(range(len(sentences)), key=lambda place: overlap(said, sentences[place]), default=0)
@@ -69,6 +74,10 @@ def words(passage: Passage, said: str) -> str:
 
 def telling_dates(fact: UserFact) -> str:
     """A fact's dates, where they can matter. A small model reads every token slowly, and repeats what it reads."""
+    if fact.yearly_on:
+        return f" (every {fact.yearly_on:%-d %B})"
+    if fact.happened_on and not fact.happened_by and fact.happened_on >= fact.day_of(timezone.now()):
+        return f" (that is on {fact.happened_on:%A %-d %B %Y})"
     is_old = not fact.standing and timezone.now() - fact.confirmed_at > LONG_AGO
     return f" ({dates_of(fact)})" if fact.happened_on or fact.expires_at or is_old else ""
 
@@ -76,6 +85,10 @@ def telling_dates(fact: UserFact) -> str:
 def _foreign_language(text: str) -> str:
     code = guess(text, SURE_OF_LANGUAGE)
     return "" if code == "en" else NAMES.get(code, "").title()
+
+
+def _returns_to_english(message: Message, earlier: Sequence[Message]) -> bool:
+    return any(_foreign_language(each.text) for each in earlier[-4:]) and guess(message.text) == "en"
 
 
 def _bracketed(note: str) -> str:
@@ -126,6 +139,7 @@ def _as_note(passage: Passage, said: str) -> str:
         Kind.DOCUMENT: f"From their file {passage.title}",
         Kind.FACT: "They told you",
         Kind.NOTE: "From your own research notes",
+        Kind.SUMMARY: f"From a summary of your talk on {passage.at:%Y-%m-%d}, in their voice",
     }
     mark = OUTDATED if is_outdated(passage) else ""
     lead = leads.get(passage.kind) or f"On {passage.at:%Y-%m-%d} {who} said{mark}"

@@ -1,10 +1,11 @@
 from django.db.models import Q
 
 from core.forgetting.holders import Holder, register
-from core.models import Conversation, Kind, Message
+from core.models import Conversation, Kind, Message, Summary
 
 register(
     # What Kith said unprompted goes with the question or exploration that it shows.
     Holder("message", Message, ("text",), Kind.MESSAGE, spared=Q(role=Message.Role.SYSTEM)),
     Holder("title", Conversation, ("title",)),
+    Holder("summary", Summary, ("text",), Kind.SUMMARY),
 )

@@ -10,7 +10,18 @@ from django.db.models import OuterRef, Q, Subquery
 from django.utils.text import slugify
 
 from core.ledger import Ledger
-from core.models import Conversation, Derived, ForgetChoice, Message, Profile, Project, Recollection, Source, User
+from core.models import (
+    Conversation,
+    Derived,
+    ForgetChoice,
+    Message,
+    Profile,
+    Project,
+    Recollection,
+    Source,
+    Summary,
+    User,
+)
 from core.search.indexing import index, think_ahead_about
 from core.tables import Part, Table, always
 from core.titles import title_from, titles_from
@@ -130,6 +141,7 @@ PART = Part(
             omit=["request_id", "is_waiting", "request"],
             adjust=_settle,
         ),
+        Table("summaries", Summary, lambda row: (row.conversation_id, row.at.timestamp())),
     ],
     _pages,
 )

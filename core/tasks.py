@@ -10,10 +10,12 @@ from django_q.models import Failure
 from core import agents, jobs
 from core.models import AgentRun, Attempt, AuditEvent, ModelCall, SignInLink, User
 from core.search.indexing import embed_batch
+from core.summaries.keeping import summarise_next
 
 KEEP_AUDIT, KEEP_RUNS = timedelta(days=180), timedelta(days=30)
 
 jobs.handles("embed", uses_model=False)(embed_batch)
+jobs.handles("summary")(summarise_next)
 
 
 @agents.register("housekeeping", minutes=24 * 60)

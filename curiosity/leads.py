@@ -13,6 +13,7 @@ from django.utils import timezone
 from core import reading, runtime
 from core.models import Message, Owned, Source, User
 from core.search import meaning
+from curiosity import people
 from curiosity.models import Preferences, Question
 from engines.judge import Remark
 from engines.reader import Request, Tag
@@ -89,7 +90,7 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     muted = list(Concept.objects.filter(user=user, muted=True).values_list("label", flat=True))
     return (
         lead
-        for lead in [*_events(user), *_conflicts(user), *ordinary]
+        for lead in [*_events(user), *_conflicts(user), *_people(user), *ordinary]
         if not touches(lead.words, wishes.avoided) and not any(overlap(label, lead.words) == 1 for label in muted)
     )
 
@@ -151,12 +152,27 @@ def _interest(concept: Concept) -> tuple[Concept, str] | None:
 
 def _events(user: User) -> Iterator[Lead]:
     today = timezone.localdate(timezone=user.profile.zone)
-    passed = _facts(user, About.EVENT).filter(happened_on__range=(today - RECENT, today - timedelta(1)))
+    passed = (
+        _facts(user, About.EVENT)
+        .exclude(occasion=UserFact.Occasion.GONE)
+        .filter(happened_on__range=(today - RECENT, today - timedelta(1)))
+    )
     # Several facts may name one event.
     asked = UserFact.objects.filter(pk__in=_asked_ids(user, UserFact, About.EVENT), happened_on__isnull=False)
     passed = passed.exclude(happened_on__in=asked.values("happened_on")).order_by("pk")
     for fact in passed.filter(happened_on__gt=TruncDate("said_at", tzinfo=user.profile.zone))[:2]:
         yield Lead(About.EVENT, [(fact, fact.text)], Question.Priority.HIGH, "That day has passed. Ask how it went.")
+
+
+def _people(user: User) -> Iterator[Lead]:
+    this_month = _asked_about(user, about=About.OCCASION, asked_at__gt=timezone.now() - 4 * RECENT)
+    general = UserFact.objects.filter(user=user, project=None)
+    for event in people.near_occasions(user, general.exclude(pk__in=this_month.values("origin_id"))):
+        angle = f"That is this {event.first:%A}. Ask how they mean to mark it."
+        yield Lead(About.OCCASION, [(event.fact, event.fact.text)], angle=angle)
+    for person, fact in people.missed(user, _facts(user, About.PERSON)):
+        angle = f"That was long ago. Ask how {person.called} is getting on."
+        yield Lead(About.PERSON, [(fact, fact.text)], angle=angle)
 
 
 def _conflicts(user: User) -> Iterator[Lead]:
@@ -183,6 +199,6 @@ def _asked_ids(user: User, model: type[Model], about: str) -> list[int]:
     return list(filter(None, sources.values_list("origin_id", flat=True)))
 
 
-def _asked_about(user: User, **lookup: str) -> QuerySet[Source]:
+def _asked_about(user: User, **lookup: object) -> QuerySet[Source]:
     questions = Question.objects.filter(user=user, **lookup)
     return Source.objects.filter(content_type=ContentType.objects.get_for_model(Question), object_id__in=questions)

@@ -1,7 +1,6 @@
 """The one reader. It reads a message once, and whatever needs to know what the person meant asks the reading."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -34,8 +33,6 @@ CARRIES_ON[Tag.SECRET] = 0.1  # A passphrase is several ordinary words.
 STRETCH, OPENING = 70, 16
 MAX_STRETCHES = 30
 AROUND_A_PART = " \t\n,;:.，；：。、"
-# Such a number is one token with the stop after it, so it falls outside the clause that it ends.
-CLOSING_NUMBER = re.compile(r" \d+(?=[.,](?!\d))")
 
 
 @dataclass(frozen=True)
@@ -227,8 +224,6 @@ def _bounds(tag: Tag, text: str, first: int, last: int) -> tuple[int, int]:
     words = text[first:last]
     first += len(words) - len(words.lstrip(AROUND_A_PART))
     last -= len(words) - len(words.rstrip(AROUND_A_PART))
-    if tag in TELLING and (number := CLOSING_NUMBER.match(text, last)):
-        last = number.end()
     if tag == Tag.SECRET and first < last:  # Half a password is still most of one.
         while first and _continues_secret(text[first - 1]):
             first -= 1

@@ -30,7 +30,7 @@ from interests import suggestions
 from interests.schemas import Suggestions
 from ucm import facts, recall
 from ucm.models import UserFact
-from ucm.schemas import FactOut, Facts, Remembered
+from ucm.schemas import FactOut, Facts, People, Remembered
 
 INSTRUCTIONS = (
     "Kith is this person's long-term memory. Call recall_user_context before you suggest or write something that "
@@ -68,6 +68,11 @@ class Tools:
         """The person's facts, preferences and instructions that bear on a topic, such as 'food', best first."""
         facts.require_enabled(user := self.user)
         return Facts.of(recall.recall(user, topic, find_project(user, project), k))
+
+    def people(self) -> People:
+        """The people, pets and places in the person's life, with their other names and what is known of each."""
+        facts.require_enabled(user := self.user)
+        return People.of(user)
 
     def remember(self, text: str, project: ProjectName = None) -> Remembered:
         """Keep one lasting fact that the person stated, in their own voice: 'I am allergic to peanuts.'"""
@@ -143,6 +148,7 @@ def server_for(user: User, *, read_only: bool = False) -> MCPServer[Any]:
     server, tools = Server("Kith", instructions=INSTRUCTIONS, log_level="WARNING"), Tools(user.pk)
     reading: list[Callable[..., Shape]] = [
         tools.recall_user_context,
+        tools.people,
         tools.search,
         tools.suggested_topics,
         tools.pending_questions,

@@ -12,6 +12,7 @@ DEFAULTS = {
     "chat": "That is good to hear. Tell me more.",
     "Found": {"facts": []},
     "Topics": {"topics": []},
+    "Summarised": {"notes": []},
     "Opinion": {"replaces": False},
     "Asked": {"request": "none"},
     "Drafted": {"question": "Is it?"},

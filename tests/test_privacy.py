@@ -21,9 +21,9 @@ from django_q.models import OrmQ
 
 from abm import canon, claims
 from abm.models import ABMItem, GuardIssue
-from core import accounts, jobs
+from core import accounts, jobs, summaries
 from core.admin.guarded import has_owner
-from core.models import ApiToken, Derived, Job, Message, Project
+from core.models import ApiToken, Conversation, Derived, Job, Message, Project
 from curiosity import explorations
 from curiosity.models import Question
 from documents import library
@@ -56,6 +56,10 @@ def fill(person, word, model):
         library.Report(),
     )
     person.post("facts", text=f"My boat is called {word} {MARKUP}.")
+    person.post("facts", text=f"My sister Ines sells {word} {MARKUP}.")
+    model.will("Summarised", {"notes": [f"I grow {word} for a living."]})
+    Conversation.objects.filter(pk=reply.conversation_id).update(history_from=reply.pk)
+    summaries.queue(reply.conversation)
     person.post("persona/claims", text=f"I am fond of {word} {MARKUP}.", type="C-PET")
     # The judge may take markup for browsing the web, and the claim must reach the canon.
     claims.keep_both(ABMItem.objects.get(user=user, text__startswith=f"I am fond of {word}"))

@@ -8,8 +8,8 @@ from core.http import owned
 from core.projects import find_project
 from core.schemas import Moment, Page, Shape, Success
 from ucm import facts, recall
-from ucm.models import UserFact
-from ucm.schemas import FactOut, Facts, Remembered, StatusFilter
+from ucm.models import Person, UserFact
+from ucm.schemas import FactOut, Facts, People, Remembered, StatusFilter
 
 router = Router(by_alias=True)
 
@@ -56,4 +56,18 @@ def recall_facts(request: Caller, wanted: Query[RecallIn]) -> Facts:
 def forget_fact(request: Caller, fact_id: str) -> Success:
     """Forget a fact. Its messages stay visible, but leave search, learning and prompts."""
     forget(request.auth, [owned(UserFact, request.auth, pk=fact_id)])
+    return Success()
+
+
+@router.get("/people", response=People)
+def list_people(request: Caller) -> People:
+    """People, pets and places, those who came up last first, each with the facts that are true now."""
+    facts.require_enabled(request.auth)
+    return People.of(request.auth)
+
+
+@router.delete("/people/{person_id}", response=Success)
+def forget_person(request: Caller, person_id: str) -> Success:
+    """Forget every fact about them. The messages that speak of them leave search, learning and prompts."""
+    forget(request.auth, [owned(Person, request.auth, pk=person_id)])
     return Success()

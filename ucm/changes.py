@@ -21,6 +21,8 @@ def changed_by(message: Message, remarks: list[Remark]) -> list[UserFact]:
 
 
 def _near(message: Message, text: str) -> list[UserFact]:
-    hits = Query(message.user, text, message.project).search([Kind.FACT], thresholds.MAY_BE_CHANGED, floor=0)
+    hits = Query(message.user, text, message.project, follows_people=False).search(
+        [Kind.FACT], thresholds.MAY_BE_CHANGED, floor=0
+    )
     earlier = UserFact.objects.active().filter(confirmed_at__lte=message.at).exclude(sources__message=message)
     return list(earlier.filter(pk__in=[hit.passage.object_id for hit in hits]))

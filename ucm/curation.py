@@ -13,8 +13,9 @@ from core.memory_lock import change_memory, changes_memory
 from core.models import Message, Project, User
 from core.search.indexing import index
 from engines.reader import Tag
-from ucm import facts, history, timing
+from ucm import facts, history, occasions, timing
 from ucm.models import UserFact
+from ucm.people import recording
 from ucm.standing import is_standing
 
 NOTHING_TO_MERGE = "To merge, choose two or more facts of the same project."
@@ -80,7 +81,9 @@ def correct(fact: UserFact, text: str) -> None:
     dated = timing.timing_of(text, fact.day_of(now))
     if dated.happened and not (fact.happened_on and _keeps_time_words(earlier.text, text)):
         replace(dated, last_day=dated.last_day if fact.expires_at else None).put_on(fact, fact.user.profile.zone)
+    occasions.put_on(fact)
     _save(fact, "corrected")
+    recording.read_fact(fact)
 
 
 def _keeps_time_words(before: str, after: str) -> bool:
@@ -144,6 +147,7 @@ def _merge(ids: list[int]) -> UserFact:
         kept.pinned |= fact.pinned
         kept.standing |= fact.standing
         kept.by_hand |= fact.by_hand
+        fact.mentions.exclude(person__in=kept.mentions.values("person")).update(fact=kept)
         fact.delete()  # Not forgotten: all that it knew lives on.
     kept.refresh_from_db(fields=["replaced_by"])
     kept.review, kept.conflicts_with = "", None

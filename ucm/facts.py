@@ -19,9 +19,12 @@ from core.search.query import Query
 from engines.reader import Tag
 from engines.text.cleaning import storable
 from engines.text.terms import overlap, passage_terms
-from ucm import history, thresholds, timing
+from ucm import history, occasions, thresholds, timing
 from ucm.comparison import Effect, effect_of
 from ucm.models import MAX_LENGTH, UserFact
+from ucm.people import recording
+from ucm.people.figures import figures_in
+from ucm.people.subjects import is_about_someone_else
 from ucm.standing import is_standing
 
 # A fact with fewer terms cannot be a list.
@@ -83,6 +86,7 @@ def think_ahead(user: User, statement: Statement) -> None:
     neighbours = _neighbours(fact, statement)
     if not _repeated(fact, neighbours):
         think_ahead_about([fact.text])
+        figures_in(fact.text)
         for other in neighbours:
             _effect(fact, other, statement)
 
@@ -99,6 +103,7 @@ def _store(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     if statement.message:
         fact.cite(statement.message, statement.quote)
     index(user, [fact])
+    recording.read_fact(fact)
     audit.record("fact_added", user, factId=fact.pk)
     if fact.standing:  # It changes the top of the prompt.
         jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
@@ -126,11 +131,14 @@ def _draft(user: User, statement: Statement) -> UserFact:
         by_hand=statement.message is None,
     )
     timing.timing_of(text, fact.day_of(at), statement.clause).put_on(fact, zone)
+    occasions.put_on(fact)
     return fact
 
 
 def _neighbours(fact: UserFact, statement: Statement) -> list[UserFact]:
-    hits = Query(fact.user, fact.text, fact.project).search([Kind.FACT], thresholds.COMPARED, floor=0)
+    hits = Query(fact.user, fact.text, fact.project, follows_people=False).search(
+        [Kind.FACT], thresholds.COMPARED, floor=0
+    )
     ids = [hit.passage.object_id for hit in hits if hit.relevance >= thresholds.COMPARABLE]
     ids += [pk for pk in statement.may_change if pk not in ids]
     found = UserFact.objects.active().in_bulk(ids)
@@ -204,6 +212,8 @@ def _settle(fact: UserFact, other: UserFact, statement: Statement) -> bool:
     if later.expires_at and not (earlier.expires_at or earlier.happened_on):
         return False  # Three weeks in Lisbon neither end a home in Oslo nor put it in doubt.
     effect = _effect(fact, other, statement)
+    if effect == Effect.NONE or is_about_someone_else(later, earlier):
+        return False
     if effect == Effect.EXTENDS:
         return _extend(earlier, later) and earlier is other
     if effect == Effect.REPLACES and not earlier.is_protected:

@@ -1,4 +1,4 @@
-"""Facts: in an archive, and as rows of a spreadsheet."""
+"""Facts and people in an archive, and facts as rows of a spreadsheet."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,16 +6,18 @@ from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
+from pydantic import StrictStr, TypeAdapter
 
 from core import jobs
 from core.errors import InvalidError, NotFoundError
 from core.ledger import Ledger
-from core.models import Job, Project, User
+from core.models import Job, Message, Project, User
 from core.projects import create_project, find_project
 from core.tables import Part, Table
 from ucm import facts
 from ucm.mending import MAY_BE_GARBLED
-from ucm.models import UserFact
+from ucm.models import Mention, Person, UserFact
+from ucm.people import entries, timeline
 from ucm.timing import dates_of
 
 
@@ -71,12 +73,51 @@ def _pages(user: User) -> Iterator[tuple[str, str]]:
             lines.append(f"- {fact} ({', '.join(str(note) for note in notes if note)})")
             lines += [f"  - “{' '.join(source.quote.split())}”" for source in fact.sources.all() if source.quote]
     yield "facts.md", "\n".join(lines)
+    yield "people.md", "\n".join(_people_page(user))
 
 
-def _queue_mending(ledger: Ledger) -> None:
-    """The archive may be from a release that wrote dates into facts."""
-    arrived = UserFact.objects.filter(pk__in=ledger.made_earlier(UserFact), text__regex=MAY_BE_GARBLED)
-    jobs.enqueue("mend", ledger.user, arrived.values_list("pk", flat=True), Job.Priority.BULK)
+def _people_page(user: User) -> Iterator[str]:
+    yield "# People, pets and places"
+    for person in Person.objects.filter(user=user):
+        yield f"\n## {person}\n"
+        for line in timeline.lines_of(person):
+            said = f"“{line.quote}”" if line.quote else ""
+            yield f"- {line.mention.at:%Y-%m-%d} {line.fact or ''} {said}".rstrip()
 
 
-PART = Part([Table("facts", UserFact, lambda row: (row.project_id, row.text))], _pages, _queue_mending)
+def _bring_up_to_date(ledger: Ledger) -> None:
+    """The archive may be from a release that wrote dates into facts, and knew nothing of people."""
+    user, arrived = ledger.user, UserFact.objects.filter(pk__in=ledger.made_earlier(UserFact))
+    garbled = arrived.filter(text__regex=MAY_BE_GARBLED)
+    jobs.enqueue("mend", user, garbled.values_list("pk", flat=True), Job.Priority.BULK)
+    if ledger.made_earlier(Mention):
+        entries.refresh(Person.objects.filter(user=user).values_list("pk", flat=True))
+        return
+    said = Message.objects.learnable().by_person().filter(pk__in=ledger.made_earlier(Message))
+    jobs.enqueue("people-in-message", user, said.values_list("pk", flat=True), Job.Priority.IMPORT)
+    jobs.enqueue("people-in-fact", user, arrived.values_list("pk", flat=True), Job.Priority.IMPORT)
+
+
+def _check_words(*lists: object) -> None:
+    TypeAdapter(tuple[list[StrictStr], ...]).validate_python(lists)
+
+
+PART = Part(
+    [
+        Table("facts", UserFact, lambda row: (row.project_id, row.text)),
+        Table(
+            "people",
+            Person,
+            lambda row: (row.kind, row.name, row.role),
+            adjust=lambda row: _check_words(row.heard_names, row.heard_relations),
+        ),
+        Table(
+            "mentions",
+            Mention,
+            lambda row: (row.message_id, row.fact_id, row.names, row.relation),
+            adjust=lambda row: _check_words(row.names),
+        ),
+    ],
+    _pages,
+    _bring_up_to_date,
+)

@@ -2,11 +2,12 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal, Self
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Prefetch, prefetch_related_objects
 
+from core.models import User
 from core.schemas import Shape, SourceOut
 from ucm.facts import Outcome
-from ucm.models import UserFact
+from ucm.models import Mention, Person, UserFact
 
 StatusFilter = Literal["active", "replaced", "expired", "review", "all"]
 
@@ -64,3 +65,41 @@ class Facts(Shape):
 class Remembered(Shape):
     fact: FactOut
     outcome: Outcome
+
+
+class KnownOut(Shape):
+    id: int
+    text: str
+
+
+class PersonOut(Shape):
+    id: int
+    name: str
+    aliases: list[str]
+    kind: str
+    relation: str | None
+    facts: list[KnownOut]
+    may_be: int | None
+
+    @classmethod
+    def of(cls, person: Person) -> Self:
+        facts = dict.fromkeys(mention.fact for mention in person.mentions.all())
+        return cls(
+            id=person.pk,
+            name=person.called,
+            aliases=person.aliases,
+            kind=person.kind,
+            relation=person.relation or None,
+            facts=[KnownOut(id=fact.pk, text=fact.text) for fact in facts if fact],
+            may_be=person.may_be_id,
+        )
+
+
+class People(Shape):
+    people: list[PersonOut]
+
+    @classmethod
+    def of(cls, user: User) -> Self:
+        in_facts = Mention.objects.filter(fact__in=UserFact.objects.filter(user=user).active()).select_related("fact")
+        people = Person.objects.filter(user=user).prefetch_related(Prefetch("mentions", in_facts))
+        return cls(people=[PersonOut.of(person) for person in people])

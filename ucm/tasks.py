@@ -7,9 +7,11 @@ from pydantic import BaseModel
 from core import agents, jobs, llm, prompts
 from core.models import Message, User
 from engines.llm.request import Request
-from ucm import curation, disputes, facts, mending, requests, salvage
+from ucm import curation, disputes, facts, mending, occasions, requests, salvage
 from ucm.extraction import extract
 from ucm.models import UserFact
+from ucm.people import recording
+from ucm.people.figures import figures_in
 
 
 class Opinion(BaseModel):
@@ -22,8 +24,11 @@ def learn_facts(message_id: int) -> jobs.Store | None:
     message = learnable.first()
     if message is None or not message.user.profile.learns_facts:
         return None
-    if requests.asks_to_forget(message) or _was_read(message):
+    if requests.asks_to_forget(message):
         return None
+    if _was_read(message):
+        return find_people_in_message(message_id)
+    figures_in(message.text)
     statements, disputed = extract(message), disputes.facts_disputed_by(message)
     for statement in statements:
         facts.think_ahead(message.user, statement)
@@ -31,6 +36,7 @@ def learn_facts(message_id: int) -> jobs.Store | None:
     def store() -> None:
         # The message may have been deleted, or consent withdrawn, while the model was reading.
         if (current := learnable.first()) and current.user.profile.learns_facts:
+            recording.read_message(current)
             for statement in statements:
                 facts.remember(current.user, statement)
             disputes.dispute(current, disputed)
@@ -44,6 +50,40 @@ def _was_read(message: Message) -> bool:
     # A request to remember was carried out as it was said, but the rest of its message has yet to be read.
     requested = {requests.quote_for(statement, message) for statement in requests.to_remember(message)}
     return bool(quotes - requested) or (bool(quotes) and not requests.tells_more(message))
+
+
+@jobs.handles("people-in-message", uses_model=False)
+def find_people_in_message(message_id: int) -> jobs.Store | None:
+    """For what was learned before Kith knew of people. Later messages are read along with their facts."""
+    learnable = Message.objects.learnable().by_person().filter(pk=message_id)
+    message = learnable.first()
+    if message is None or not message.user.profile.learns_facts or not figures_in(message.text):
+        return None
+
+    def store() -> None:
+        if (current := learnable.first()) and current.user.profile.learns_facts:
+            recording.read_message(current)
+
+    return store
+
+
+@jobs.handles("people-in-fact", uses_model=False)
+def find_people_in_fact(fact_id: int) -> jobs.Store | None:
+    """Likewise, with its birthday or anniversary."""
+    unread = UserFact.objects.filter(pk=fact_id, mentions=None)
+    fact = unread.first()
+    if fact is None:
+        return None
+    figures_in(fact.text)
+    occasions.occasion_of(fact.text)
+
+    def store() -> None:
+        if current := unread.first():
+            occasions.put_on(current)
+            current.save()
+            recording.read_fact(current)
+
+    return store
 
 
 @jobs.handles("salvage")

@@ -32,3 +32,8 @@ COMPARED = 6
 COMPARABLE = 0.08
 # A message is compared with this many, and the model is shown those that it outdates with these odds.
 MAY_BE_CHANGED, CHANGES = 10, 0.5
+
+# That a name and a relation word in one text mean one person, and that two names do.
+IS_RELATED, ALSO_CALLED = 0.5, 0.8
+# That a fact tells of a birthday, an anniversary, or that someone has died or left.
+OCCASION = 0.6

@@ -49,7 +49,9 @@ def _days(readings: list[Reading], tag: Tag, said_on: date) -> Days | None:
 def dates_of(fact: UserFact) -> str:
     """To stand beside its words, which may say “yesterday”."""
     dates = [f"said {fact.day_of(fact.said_at)}"]
-    if fact.happened:
+    if fact.yearly_on:
+        dates.append(f"every {fact.yearly_on:%-d %B}")
+    elif fact.happened:
         dates.append(f"refers to {fact.happened}")
     if fact.expires_at:
         dates.append(f"holds until {fact.last_day}")

@@ -1,9 +1,11 @@
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
-from core.admin.base import OwnedAdmin
+from core.admin.base import DerivedAdmin, OwnedAdmin
 from core.admin.deleting import Option
-from core.models import Conversation, Message, Project, User
+from core.models import Conversation, Message, Project, Summary, User
 from core.projects import delete_project
 
 
@@ -47,3 +49,17 @@ class MessageAdmin(OwnedAdmin[Message]):
     list_select_related = ["conversation"]
     ordering = ["-at"]
     search_fields = ["text"]
+
+
+@admin.register(Summary)
+class SummaryAdmin(DerivedAdmin[Summary]):
+    can_add = can_change = False
+    fields = ["conversation", "at", "text", "why"]
+    list_display = ["__str__", "conversation", "at"]
+    list_select_related = ["conversation"]
+    readonly_fields = ["why"]
+    search_fields = ["text"]
+    view_on_site = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Summary]:
+        return super().get_queryset(request).exclude(text="")

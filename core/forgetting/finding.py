@@ -87,6 +87,8 @@ def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool)
     for place, (pk, *values) in enumerate(rows.order_by("-pk").values_list("pk", *holder.fields).iterator()):
         text = "\n".join(dict.fromkeys(str(value) for value in values if value))
         share = subject.share_in(text)
+        if holder.needs_every_word and share < 1:
+            continue
         if text.strip() and (share >= matching.RELATED_WORDS or place < UNINDEXED):
             candidates.append(_Candidate(holder, pk, text, share))
     return candidates

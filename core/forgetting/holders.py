@@ -19,6 +19,8 @@ class Holder:
     # Where search keeps its passages, if it does.
     indexed_as: str = ""
     spared: Q = field(default_factory=Q)
+    # A row is found only if it holds all of the subject's words, and never for its meaning.
+    needs_every_word: bool = False
 
     def rows(self, user: User) -> QuerySet[Any]:
         return self.model._base_manager.filter(user=user).exclude(self.spared)

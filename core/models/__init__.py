@@ -5,6 +5,7 @@ from core.models.projects import Project
 from core.models.records import Attempt, AuditEvent, ModelCall
 from core.models.search import Entry, IndexState, Kind, Passage, Searchable
 from core.models.sources import Derived, Source
+from core.models.summaries import Summary
 from core.models.work import Agent, AgentOutcome, AgentRun, Job
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Searchable",
     "SignInLink",
     "Source",
+    "Summary",
     "TrustLevel",
     "User",
 ]

@@ -15,6 +15,7 @@ class Kind(models.TextChoices):
     FACT = "fact"
     DOCUMENT = "document"
     NOTE = "note"
+    SUMMARY = "summary"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from core import runtime
 from core.memory_lock import slow
 from core.models import Kind, Passage, Project, User
-from core.search import shelves, wanted
+from core.search import following, shelves, wanted
 from core.search.ranking import Match
 from core.search.shelf import Shelf
 from core.search.subjects import Subjects, subjects_for
@@ -43,8 +43,9 @@ class _Candidate:
 class Query:
     """A text to search for. It is embedded once, however many searches use it."""
 
-    def __init__(self, user: User, text: str, project: Project | None = None) -> None:
+    def __init__(self, user: User, text: str, project: Project | None = None, *, follows_people: bool = True) -> None:
         self.user, self.project = user, project
+        self._follows_people = follows_people
         self.text = storable(text)[:MAX_QUERY]
         self._vectors: dict[str, Floats] = {}
 
@@ -75,6 +76,11 @@ class Query:
                 return [Hit(found[each.id], each.score, each.relevance) for each in near]
             searched |= {kind: shelves.swept(self.user.pk, kind, searched[kind]) for kind in stale}
 
+    @cached_property
+    def followed(self) -> following.Followed:
+        """The passages about whoever the query names."""
+        return following.follow(self.user, self.text) if self._follows_people else following.Followed()
+
     def _candidates(self, kind: str, shelf: Shelf, k: int) -> list[_Candidate]:
         visible = shelf.alive & ((shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0)))
         if not visible.any():
@@ -83,8 +89,10 @@ class Query:
             asked = wanted.among_messages(self.text, shelf.names, self.user.profile.zone)
         else:
             asked = wanted.about(self.text)
-        match = Match(shelf, asked, None if asked.anything else self._subject(asked.topic), visible)
-        scores = RANKINGS.get(kind, Match.as_texts)(match) * visible
+        subject = None if asked.anything else self._subject(asked.topic)
+        followed = self.followed if kind in (Kind.MESSAGE, Kind.FACT) else following.Followed()
+        match = Match(shelf, asked, subject, visible, followed)
+        scores = match.following_people(RANKINGS.get(kind, Match.as_texts)(match)) * visible
         best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
         return [
             _Candidate(int(shelf.ids[row]), kind, float(scores[row]), float(match.relevances[row]))

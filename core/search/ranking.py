@@ -1,11 +1,12 @@
 """Scores every passage on a shelf for a query. `benchmarks/recall.py` chose the weights. `turns` ranks messages."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from core.search.following import Followed
 from core.search.marks import code
 from core.search.shelf import Mask, Shelf
 from core.search.sittings import Integers
@@ -23,6 +24,11 @@ ASKED_FOR = 0.5
 # Enough to be found by a search, but no reason to bring it up: the same greeting, or only the right date.
 SLIGHT = 0.2
 
+# What is about someone whom the query names gains this much, and has at least this relevance.
+ABOUT_THEM, NAMED = 0.2, 0.36
+# What is about someone else keeps this share of both.
+ABOUT_OTHERS = 0.3
+
 # People speak of a day for some days after it.
 PERIOD_FADE = 5 * 86400
 YEAR = 365.2425 * 86400
@@ -36,6 +42,7 @@ class Match:
     wanted: Wanted
     subject: Floats | None
     visible: Mask
+    followed: Followed = field(default_factory=Followed)
 
     def as_texts(self) -> Floats:
         return (self.meaning + KEYWORDS * self.keywords) * np.float32(0.75)
@@ -45,6 +52,12 @@ class Match:
         if self.subject is not None:
             rank += FACT_AREA * self.shelf.shared_area(self.subject)
         return rank
+
+    def following_people(self, scores: Floats) -> Floats:
+        if not self.followed.about_them:
+            return scores
+        weighed: Floats = np.where(self._about_others, ABOUT_OTHERS * scores, scores + ABOUT_THEM * self._about_them)
+        return weighed
 
     @cached_property
     def relevances(self) -> Floats:
@@ -56,8 +69,18 @@ class Match:
             own = own.clip(max=SLIGHT)
         if self.wanted.anything:
             own = np.maximum(own, ASKED_FOR * (self.timely == 1 if self.wanted.span else self.by_speaker))
+        if self.followed.about_them:
+            own = np.where(self._about_others, ABOUT_OTHERS * own, np.maximum(own, NAMED * self._about_them))
         relevances: Floats = own * self.visible
         return relevances
+
+    @cached_property
+    def _about_them(self) -> Mask:
+        return np.isin(self.shelf.ids, list(self.followed.about_them))
+
+    @cached_property
+    def _about_others(self) -> Mask:
+        return np.isin(self.shelf.ids, list(self.followed.about_others))
 
     @cached_property
     def meaning(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from core.models import Passage
 from core.search import shelves
 from core.search.query import open_subjects, subject_of
 from core.search.shelf import Shelf
@@ -33,3 +34,10 @@ def nearest(shelf: Shelf, text: str, count: int) -> list[int]:
         return []
     rows = np.argsort(-(shelf.similarity(subject_of(text)) * shelf.alive))[:count]
     return [int(shelf.ids[row]) for row in rows]
+
+
+def areas_of_life(user_id: int, kind: str) -> dict[int, str]:
+    """Such as “Health” or “Work”, by the id of the fact or other row. One that is not yet embedded has none."""
+    areas = whole_shelf(user_id, kind).main_areas()
+    passages = Passage.objects.filter(user=user_id, kind=kind).values_list("pk", "object_id")
+    return {object_id: areas[pk] for pk, object_id in passages if pk in areas}

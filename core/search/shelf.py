@@ -93,6 +93,14 @@ class Shelf:
         shared: Floats = np.einsum("ij,j->i", self._areas, self.subjects.areas(subject))
         return shared * self.embedded
 
+    def main_areas(self) -> dict[int, str]:
+        """The title of each passage's nearest area of life, by its id."""
+        if self.subjects is None or not self.blocks:
+            return {}
+        nearest = self._areas.argmax(axis=1)
+        rows = np.flatnonzero(self.alive & self.embedded)
+        return {int(self.ids[row]): self.subjects.titles[nearest[row]] for row in rows}
+
     def counts(self, terms: Iterable[str]) -> tuple[Integers, Integers]:
         """The rows that hold any of these terms, and how often each does."""
         places = np.concatenate([np.flatnonzero(self.terms == code(term)) for term in terms])

@@ -23,7 +23,9 @@ class Subjects:
         known_words = embedder.words()
         self.words = Words(*known_words) if known_words else None
         self._stances = np.linalg.qr(embedder.constants(_lines("stances.txt")).T).Q.T
-        areas = [line.split(", ") for line in _lines("areas.txt")]
+        titled = [line.split(": ") for line in _lines("areas.txt")]
+        self.titles = [title for title, _ in titled]
+        areas = [words.split(", ") for _, words in titled]
         words = self.of(embedder.constants([word for area in areas for word in area]))
         starts = np.cumsum([0, *map(len, areas[:-1])])
         self._areas = _unit(np.add.reduceat(_unit(words - words.mean(axis=0)), starts))

@@ -18,9 +18,8 @@ NEARBY = {1: 0.8, 2: 0.6, -1: 0.5, -2: 0.4}
 NEIGHBOURS_MEANING = 0.07
 ANSWERS = 0.14  # Of the score of the question just before.
 SITTING, SITTING_MEANING, BEST_OF_SITTING = 0.16, 0.3, 0.05
-# For a narrow query and for a broad one. “Which books have I read?” names a kind of thing, and not its answers' words.
+# For a narrow query and for a broad one.
 KEYWORDS, SPEAKER = (1.43, 0.3), (0.06, 0.46)
-BROAD_TERMS = 2
 PERIOD = 0.76
 FITS_QUESTION = {Mark.TIME: 0.3, Mark.NAME: 0.27}
 # Some turns are likelier to hold news, whatever is asked.
@@ -47,13 +46,13 @@ def rank_turns(match: Match) -> Floats:
         best = best[rank[best] > 0]
         similarity = shelf.subjects.words.similarity([shelf.terms_of(row) for row in best], match.subject)
         rank[best] += WORD_MEANING * similarity.clip(min=0)
-    return rank * np.float32(TURN_SCALE)
+    scaled: Floats = rank * np.float32(TURN_SCALE)
+    return scaled
 
 
 def _by_breadth(weights: tuple[float, float], match: Match) -> float:
     narrow, broad = weights
-    breadth = BROAD_TERMS / max(len(match.wanted.terms), BROAD_TERMS)
-    return narrow + (broad - narrow) * breadth
+    return narrow + (broad - narrow) * match.wanted.breadth
 
 
 def _in_context(match: Match) -> Floats:

@@ -15,7 +15,7 @@ from engines.text.common_words import OWN_LISTS, common_words
 from engines.text.dates import asks_when, find_period
 from engines.text.terms import query_terms
 
-MAX_TERMS = 32
+MAX_TERMS, BROAD_TERMS = 32, 2
 SPEAKING = (
     r"(?:sa(?:y|id)|t(?:ell|old)|(?:mention|talk|chatt?|discuss|happen)(?:ed|ing)?|remember"
     r"|disse(?:ste)?|fal(?:ei|ou|amos|aste)|cont(?:ei|ou)|convers[aá]mos|lembras?|aconteceu)"
@@ -52,6 +52,15 @@ class Wanted:
     span: Span | None = None
     answer: Mark | None = None  # What an answer to such a question has in it.
     anything: bool = False  # It names a time or a speaker, and no topic.
+
+    @property
+    def breadth(self) -> float:
+        """From near 0 to 1. “Which books have I read?” names a kind of thing, and none of its answers' words."""
+        return BROAD_TERMS / max(len(self.terms), BROAD_TERMS)
+
+    @property
+    def is_broad(self) -> bool:
+        return self.breadth == 1
 
     @cached_property
     def is_small_talk(self) -> bool:

@@ -34,6 +34,8 @@ class Question(Derived):
         STALE = "stale", "A fact that may be out of date"
         CONFLICT = "conflict", "Two facts that may not both hold"
         EVENT = "event", "Something whose date has passed"
+        PERSON = "person", "Someone who has not come up for long"
+        OCCASION = "occasion", "A birthday or anniversary that is near"
 
     class Priority(models.IntegerChoices):
         LOW = 1

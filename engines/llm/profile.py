@@ -128,6 +128,20 @@ class ModelProfile:
         return 110 if self.needs_help else min(700, self.context // 5)
 
     @property
+    def gathering_tokens(self) -> int:
+        """In place of `memory_tokens`, for a question that wants a whole list."""
+        return min(330 if self.needs_help else 1500, self.context // 5)
+
+    @property
+    def summary_tokens(self) -> int:
+        return min(250 if self.needs_help else 2000, self.context // 12)
+
+    @property
+    def project_tokens(self) -> int:
+        """A project that is no larger is given whole. It then stays in the history, and must leave room there."""
+        return self.history_tokens // 2
+
+    @property
     def recalled_facts(self) -> int:
         return 3 if self.needs_help else 8
 

@@ -151,3 +151,22 @@ def test_a_fact_holds_its_own_among_messages(ana):
     tell(ana, *({"text": text, "at": NOW.isoformat()} for text in LIFE))
     ana.post("facts", text="I have a greyhound.")
     assert set(found(ana, "greyhound", k=2)) == {LIFE[1], "I have a greyhound."}
+
+
+def test_a_word_brings_the_message_that_has_it_and_not_the_rest_of_its_sitting(ana):
+    texts = [
+        *LIFE[1:4],
+        "The train was late again.",
+        "My asthma is worse in spring.",
+        "I finished the report.",
+        LIFE[4],
+    ]
+    tell(ana, *({"text": text, "sessionId": "one", "at": NOW.isoformat()} for text in texts))
+    assert found(ana, "asthma", k=20) == ["My asthma is worse in spring."]
+    assert found(ana, "carburettor", k=20) == []
+
+
+def test_a_broad_question_reaches_a_word_that_was_said_in_passing(ana):
+    answers = ["After work I mostly go kayaking, when the bus is on time.", "On Sundays I do some knitting."]
+    tell(ana, *answers, "The invoice is overdue.", "My landlord raised the rent.")
+    assert set(found(ana, "What are my hobbies?", k=2)) == set(answers)

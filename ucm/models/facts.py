@@ -50,6 +50,11 @@ class UserFact(Derived, Searchable):
         CONFLICT = "conflict", "It may contradict another fact"
         DISPUTED = "disputed", "You said that a reply which used it was wrong"
 
+    class Occasion(models.TextChoices):
+        BIRTHDAY = "birthday"
+        ANNIVERSARY = "anniversary"
+        GONE = "gone", "Someone has died or left"
+
     text = models.CharField(max_length=MAX_LENGTH)
     project = models.ForeignKey(
         Project,
@@ -66,6 +71,8 @@ class UserFact(Derived, Searchable):
     happened_on = models.DateField(null=True, blank=True, help_text="The day it speaks of, if it names one.")
     happened_by = models.DateField(null=True, blank=True, help_text="The last day, if it names a week, month or year.")
     expires_at = models.DateTimeField(null=True, blank=True, help_text="For something temporary.")
+    occasion = models.CharField(max_length=12, choices=Occasion, blank=True)
+    yearly_on = models.DateField(null=True, blank=True, help_text="The day of a birthday or anniversary, in some year.")
     ended_at = models.DateTimeField(null=True, blank=True)
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
     review = models.CharField(max_length=10, choices=Review, blank=True)

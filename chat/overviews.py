@@ -1,0 +1,54 @@
+"""“What do you know about me?” and “What's on next week?” are answered from the pages of those names, not by search."""
+
+from datetime import timedelta
+
+from django.db.models import prefetch_related_objects
+from django.utils import timezone
+
+from chat import about
+from core import reading
+from core.models import Message, Passage
+from engines.reader import Request
+from engines.text.dates import find_period
+from engines.text.times import Days, days_of
+from ucm import agenda
+from ucm.models import UserFact
+
+MAX_FACTS = 80
+UNLESS_A_TIME_IS_NAMED = timedelta(days=60)
+
+
+def facts_for(message: Message) -> list[Passage]:
+    """Nothing for any other message."""
+    request, facts = reading.request_in(message), []
+    applying = UserFact.objects.within(message.project)
+    if request == Request.PROFILE:
+        facts = about.one_from_each(about.sections(message.user, applying))[:MAX_FACTS]
+    elif request == Request.AGENDA:
+        facts = [event.fact for event in agenda.coming_up(message.user, applying, _days_asked(message))][:MAX_FACTS]
+    prefetch_related_objects(facts, "passages")
+    return [passage for fact in facts for passage in fact.passages.all()]
+
+
+def note_for(message: Message) -> str:
+    """What the model must know besides those facts."""
+    request = reading.request_in(message)
+    if request == Request.AGENDA and not facts_for(message):
+        first, last = _days_asked(message)
+        return f"You know of nothing planned from {first:%A %-d %B} to {last:%A %-d %B}."
+    if request != Request.PROFILE:
+        return ""
+    sections = about.sections(message.user, UserFact.objects.within(message.project))
+    if not sections:
+        return "You know nothing about them yet. Say so, and invite them to tell you."
+    note = "Tell them what you know about them, from these notes."
+    interests = [line.text for section in sections if section.title == about.INTERESTS for line in section.lines]
+    return f"They often talk about {', '.join(interests[:5])}. {note}" if interests else note
+
+
+def _days_asked(message: Message) -> Days:
+    read, today = reading.skim(message.text), timezone.localdate(timezone=message.user.profile.zone)
+    days = days_of(read.when, read.language, today, is_ahead=True) if read.when else None
+    if days is None and (period := find_period(message.text, today)) and period.last >= today:
+        days = period.first, period.last
+    return (max(days[0], today), days[1]) if days else (today, today + UNLESS_A_TIME_IS_NAMED)

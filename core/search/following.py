@@ -1,0 +1,28 @@
+"""Lets an app above say which passages are about whoever a query names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from core.models import User
+
+
+@dataclass(frozen=True)
+class Followed:
+    """Ids of passages."""
+
+    about_them: frozenset[int] = frozenset()
+    about_others: frozenset[int] = frozenset()
+
+
+Follower = Callable[[User, str], Followed]
+_followers: list[Follower] = []
+
+
+def register(follower: Follower) -> Follower:
+    _followers.append(follower)
+    return follower
+
+
+def follow(user: User, text: str) -> Followed:
+    found = [follower(user, text) for follower in _followers]
+    return next((each for each in found if each.about_them), Followed())

@@ -1,0 +1,66 @@
+"""The model writes a summary, and the judge drops each sentence that the messages do not bear out."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from core import llm, prompts, reading, runtime
+from core.models import Message, User
+from engines.llm.request import Request
+from engines.text.cleaning import clip, storable
+from engines.text.language import language_of
+from engines.text.secret_shapes import HIDDEN
+from engines.text.sentences import is_question, split_sentences
+from engines.text.terms import adds_details, overlap
+
+# In characters. A reply says less that lasts, in more words.
+MESSAGE_LENGTH, REPLY_LENGTH = 1000, 300
+MAX_SENTENCES, SENTENCE_LENGTH = 8, 240
+# A sentence is checked against this many messages, those that share most words with it.
+COMPARED = 3
+SUPPORTED = 0.5
+
+
+class Summarised(BaseModel):
+    notes: list[str]
+
+
+def summarise(user: User, messages: Sequence[Message]) -> list[str]:
+    said = [(message.role == Message.Role.USER, _words(message)) for message in messages]
+    transcript = "\n".join(f"{'Me' if is_person else 'You'}: {words}" for is_person, words in said)
+    language = language_of(" ".join(words for is_person, words in said if is_person)).title()
+    prompt = prompts.dialogue("core.summaries", "summary", transcript=transcript, language=language)
+    notes = llm.ask(user, "summary", Request(prompt, max_tokens=250), Summarised).notes
+    sentences = [sentence for note in notes for sentence in split_sentences(" ".join(storable(note).split()))]
+    return [sentence for sentence in list(dict.fromkeys(sentences))[:MAX_SENTENCES] if _is_supported(sentence, said)]
+
+
+def _words(message: Message) -> str:
+    length = MESSAGE_LENGTH if message.role == Message.Role.USER else REPLY_LENGTH
+    return reading.without_secrets(clip(message.text, length))
+
+
+def _is_supported(sentence: str, said: list[tuple[bool, str]]) -> bool:
+    if is_question(sentence) or len(sentence) > SENTENCE_LENGTH or HIDDEN in sentence:
+        return False
+    nearest = sorted(range(len(said)), key=lambda place: -overlap(sentence, said[place][1]))[:COMPARED]
+    for place in nearest:
+        for premise in _premises(sentence, said, place):
+            if not overlap(sentence, premise) or adds_details(sentence, premise):
+                continue
+            if runtime.judge().implies(premise, sentence) >= SUPPORTED:
+                return True
+    return False
+
+
+def _premises(sentence: str, said: list[tuple[bool, str]], place: int) -> list[str]:
+    """The message in the person's voice, alone and with its neighbour: “yes, that one” needs what it answers."""
+
+    def voiced(is_person: bool, words: str) -> str:
+        sentences = split_sentences(words)
+        telling = sorted(sentences, key=lambda each: -overlap(sentence, each))[:2]
+        words = " ".join(each for each in sentences if each in telling)
+        return words if is_person else f'You said: "{words}"'
+
+    stretches = [said[place : place + 1], said[max(place - 1, 0) : place + 1], said[place : place + 2]]
+    return list(dict.fromkeys(" ".join(voiced(*each) for each in stretch) for stretch in stretches))

@@ -1,0 +1,116 @@
+"""Whom a text speaks of, before it is known who they are."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from core import reading, runtime
+from core.memory_lock import slow
+from engines.judge import tasks
+from engines.judge.tasks import Query, Task
+from engines.reader import Part, Reading, Request, Tag
+from engines.text.cleaning import fold
+from engines.text.language import language_of
+from engines.text.sentences import split_sentences
+from engines.text.terms import content_words, stem
+from ucm import thresholds
+from ucm.models.people import NAME_LENGTH
+from ucm.people import roles
+
+MAX_NAMES = MAX_RELATIONS = 6
+# Words that are further apart than this many characters are not compared.
+REACH = 220
+# A sentence is about someone if no more than this many small words, such as “my”, come before them.
+WORDS_BEFORE_SUBJECT = 2
+POSSESSIVE = ("'s", "’s")
+
+
+@dataclass(frozen=True)
+class Figure:
+    names: tuple[str, ...] = ()
+    relation: str = ""
+    role: str = ""
+    is_place: bool = False
+    is_subject: bool = False
+    sentence: str = ""
+
+
+@slow
+def figures_in(text: str) -> tuple[Figure, ...]:
+    read = reading.read(text)
+    if read.request == Request.PLAY:
+        return ()
+    standing = read.tagged(Tag.STANDING)  # Such a name is the writer's own.
+    relations = _distinct(read.own(Tag.KIN))[:MAX_RELATIONS]
+    names = [part for part in _distinct(read.own(Tag.NAME)) if not any(map(part.overlaps, (*standing, *relations)))]
+    places = [part for part in _distinct(read.own(Tag.PLACE)) if not any(map(part.overlaps, (*names, *relations)))]
+
+    figures, joined = [], []
+    for group in _names_by_person(text, names[:MAX_NAMES]):
+        relation = _relation_of(text, group[0], relations)
+        joined.append(relation)
+        figures.append(_figure(read, group, relation))
+    figures += [_figure(read, [], relation) for relation in relations if relation not in joined]
+    figures += [replace(_figure(read, [place], None), is_place=True, is_subject=False) for place in places]
+    return tuple(figures)
+
+
+@slow
+def role_of(relation: str) -> str:
+    return runtime.judge().label(Task.RELATION, relation) if relation else ""
+
+
+def _distinct(parts: list[Part]) -> list[Part]:
+    """The first of each, without a possessive ending."""
+    firsts: dict[str, Part] = {}
+    for part in parts:
+        words = part.text[:-2] if part.text.endswith(POSSESSIVE) else part.text.rstrip("'’?!")
+        if any(map(str.isalpha, words)) and len(words) <= NAME_LENGTH:
+            firsts.setdefault(fold(words), replace(part, text=words))
+    return list(firsts.values())
+
+
+def _names_by_person(text: str, names: list[Part]) -> list[list[Part]]:
+    groups = {name: [name] for name in names}
+    for one, other in combinations(names, 2):
+        query = tasks.is_also_called(_around(text, one, other), one.text, other.text)
+        if one in groups and other in groups and _odds_of_one(query, one, other) >= thresholds.ALSO_CALLED:
+            groups[one] += groups.pop(other)
+    return list(groups.values())
+
+
+def _relation_of(text: str, name: Part, relations: list[Part]) -> Part | None:
+    odds = {}
+    for relation in relations:
+        query = tasks.is_related(_around(text, name, relation), name.text, relation.text)
+        odds[relation] = _odds_of_one(query, name, relation)
+    likeliest = max(odds, key=odds.__getitem__, default=None)
+    return likeliest if likeliest and odds[likeliest] >= thresholds.IS_RELATED else None
+
+
+def _odds_of_one(query: Query, one: Part, other: Part) -> float:
+    return runtime.judge().ask(Task.SAME_PERSON, query)["one"] if abs(one.start - other.start) <= REACH else 0
+
+
+def _around(text: str, one: Part, other: Part) -> str:
+    return text[max(min(one.start, other.start) - 60, 0) : max(one.end, other.end) + 60]
+
+
+def _figure(read: Reading, names: list[Part], relation: Part | None) -> Figure:
+    first = min([*names, relation] if relation else names, key=lambda part: part.start)
+    before = read.text[: first.start]
+    word = relation.text if relation else ""
+    role = role_of(word)
+    if names and role == roles.SEVERAL:  # Each of “my sons Eli and Sam” is a son.
+        singular = role_of(stem(word.lower(), language_of(read.text)))
+        word, role = ("", "") if singular in (roles.SEVERAL, roles.OTHER) else (singular, singular)
+    return Figure(
+        names=tuple(_with_capitals(part.text) for part in names),
+        relation=word,
+        role=role,
+        is_subject=len(before.split()) <= WORDS_BEFORE_SUBJECT and not content_words(before),
+        sentence=next((each for each in split_sentences(read.without_secrets) if first.text in each), first.text),
+    )
+
+
+def _with_capitals(name: str) -> str:
+    return name.title() if name.islower() else name

@@ -1,0 +1,41 @@
+"""What Kith knows of someone, in order of time, each line with the person's own words."""
+
+from dataclasses import dataclass
+
+from core.models import Message
+from core.reading import without_secrets
+from engines.text.cleaning import clip, fold
+from engines.text.sentences import split_sentences
+from ucm.models import Mention, Person, UserFact
+
+# Older messages are left out, but never a fact.
+MAX_MESSAGES = 100
+
+
+@dataclass(frozen=True)
+class Line:
+    mention: Mention
+    quote: str
+    message: Message | None
+    fact: UserFact | None = None
+
+
+def lines_of(person: Person) -> list[Line]:
+    lines = []
+    in_facts = person.mentions.exclude(fact=None).select_related("fact").prefetch_related("fact__sources__message")
+    for mention in in_facts:
+        assert mention.fact
+        source = next((source for source in mention.fact.sources.all() if source.message), None)
+        quote, message = (source.quote, source.message) if source else ("", None)
+        lines.append(Line(mention, quote, message, mention.fact))
+    quoted = [line.message.pk for line in lines if line.message]
+    in_messages = person.mentions.filter(fact=None).exclude(message__in=quoted).select_related("message")
+    for mention in in_messages.reverse()[:MAX_MESSAGES]:
+        assert mention.message
+        lines.append(Line(mention, _sentence_with(mention, mention.message.text), mention.message))
+    return sorted(lines, key=lambda line: (line.mention.at, line.mention.pk))
+
+
+def _sentence_with(mention: Mention, text: str) -> str:
+    word = fold(mention.names[0] if mention.names else mention.relation)
+    return clip(without_secrets(next((each for each in split_sentences(text) if word in fold(each)), text)), 240)
