@@ -40,6 +40,14 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         yield Example(tasks.plain(word), {Task.RELATION: relation})
     for _, occasion, text in lines("occasions"):
         yield Example(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
+    for _, wish, text, *prompt in lines("reminders"):
+        example = message(Request.REMIND if wish in ("note", "request") else Request.REMINDERS, text, "".join(prompt))
+        example.labels[Task.REMINDER] = wish
+        yield example
+    for _, promise, text in lines("promises"):
+        yield Example(tasks.plain(text), {Task.PROMISE: promise})
+    for _, author, text in lines("authors"):
+        yield Example(tasks.plain(text), {Task.AUTHOR: author})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     yield from _guard(lines("guard"), rng)
@@ -49,7 +57,10 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
             label = {"+": "general", "-": "junk"}[candidate[0]]
             yield Example(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
     for _, claim, doubt, manner, text in lines("replies"):
-        yield Example(tasks.plain(text), {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner})
+        labels = {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner}
+        if doubt != "tool" and claim != "C&C-PERSONA":  # Those may or may not promise a reminder.
+            labels[Task.PROMISE] = "none"
+        yield Example(tasks.plain(text), labels)
 
 
 def read(kind: str, files: str = "*") -> Iterator[list[str]]:
@@ -99,7 +110,8 @@ def message(request: str, marked: str, prompt: str) -> Example:
     text, marks = unmark(marked, len(context))
     del marks[Tag.PLACE]  # Only the cases about people mark it.
     states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"
-    return Example(tasks.scene(Remark(text, prompt)), {Task.REQUEST: request, Task.STATES_FACT: states}, marks)
+    labels = {Task.REQUEST: request, Task.STATES_FACT: states, Task.AUTHOR: "person"}
+    return Example(tasks.scene(Remark(text, prompt)), labels, marks)
 
 
 def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[Example]:

@@ -86,6 +86,9 @@ class Task(Enum):
         *("friend", "colleague", "boss", "neighbour", "housemate", "doctor", "dog", "cat", "pet"),
     )
     OCCASION = ("none", "birthday", "anniversary", "gone")
+    REMINDER = ("note", "request", "list", "move", "snooze", "cancel", "cancel-all")
+    PROMISE = ("none", "reminder")
+    AUTHOR = ("person", "program")
 
     @property
     def outputs(self) -> slice:
