@@ -1,7 +1,7 @@
 """Checks what the companion is about to say against what it has said of itself."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import F
@@ -10,13 +10,14 @@ from django.utils.translation import gettext
 
 from abm import comparison, manners, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
-from abm.persona import persona_of, translated
+from abm.persona import READS, persona_of, translated
 from abm.voice import OwnVoice
-from core import reading
+from core import reading, runtime
 from core.languages import language_among
 from core.memory_lock import changes_memory
 from core.models import Message, User
 from core.search import meaning
+from engines.judge.tasks import Task, plain
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.sentences import is_question, split_sentences, stream_sentences
@@ -35,6 +36,7 @@ class Finding:
     sentence: str
     odds: float
     mended: str | None  # What can be shown in its place with no second draft.
+    is_empty_promise: bool = False
 
     @property
     def is_high(self) -> bool:
@@ -42,6 +44,8 @@ class Finding:
 
     @property
     def kind(self) -> str:
+        if self.is_empty_promise:
+            return GuardIssue.Kind.PROMISE
         return KINDS.get(self.claim.type, GuardIssue.Kind.CONTRADICTION)
 
     @property
@@ -59,6 +63,8 @@ class Guard:
         self.claims = [] if is_borrowed else claims
         self.language = ""  # If the conversation tells it better than the prompt does.
         self._question = _question_in(prompt) if read and read.request == Request.COMPANION else ""
+        # Whether a promise to remind may stand. Only the chat knows, and only a stored persona is held to it.
+        self.may_promise: Callable[[], bool] = lambda: True
         self.findings: list[Finding] = []
         self.checks = 0
         self._prompt, self._excused = prompt, excused
@@ -71,6 +77,9 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
+        promise_odds = runtime.judge().ask(Task.PROMISE, plain(words))["reminder"]
+        if promise_odds >= thresholds.PROMISES and not self.may_promise():
+            return self._empty_promise(sentence, promise_odds)
         conflicts = comparison.conflicts(words, self.claims, is_first=self.checks == 1)
         if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
             conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
@@ -103,6 +112,17 @@ class Guard:
         checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
         return "".join(self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked)
 
+    def _empty_promise(self, sentence: str, odds: float) -> Finding:
+        """It is put right once in a reply, and after that only dropped."""
+        claim = next((each for each in self.claims if each.aspect == "tools"), None) or ABMItem(text=READS)
+        correction = ""
+        if not any(finding.is_empty_promise for finding in self.findings):
+            with translation.override(self.language or language_among([self._prompt, sentence])):
+                correction = gettext("I have set no new reminder. Tell me what and when, and I will.")
+            correction += sentence[len(sentence.rstrip()) :]
+        self.findings.append(Finding(claim, sentence.strip(), odds, correction, is_empty_promise=True))
+        return self.findings[-1]
+
     def _was_excused(self, words: str) -> bool:
         excused = [issue.sentence for issue in self._excused]
         return meaning.closest(words, excused) >= thresholds.LIKE_FALSE_ALARM
@@ -114,7 +134,9 @@ def guard_for(user: User, prompt: str = "", *, always: bool = False) -> Guard:
     excused = GuardIssue.objects.filter(user=user, false_alarm=True)[:200]
     # One that an import goes against binds nothing until the person has decided.
     binding = [claim for claim in ABMItem.objects.filter(user=user).active() if not claim.opposed_text]
-    return Guard(binding, prompt, list(excused))
+    guard = Guard(binding, prompt, list(excused))
+    guard.may_promise = lambda: False
+    return guard
 
 
 def record(guard: Guard, message: Message) -> None:
@@ -125,7 +147,7 @@ def record(guard: Guard, message: Message) -> None:
 @changes_memory
 def _store_findings(message: Message, guard: Guard) -> None:
     Persona.objects.filter(user=message.user_id).update(checks=F("checks") + guard.checks)
-    remaining = ABMItem.objects.in_bulk(finding.claim.pk for finding in guard.findings)
+    remaining = ABMItem.objects.in_bulk(finding.claim.pk for finding in guard.findings if finding.claim.pk)
     GuardIssue.objects.bulk_create(
         GuardIssue(
             user=message.user,

@@ -9,15 +9,22 @@ from core.models import Profile, User
 Type = ABMItem.Type
 
 NAME = gettext_noop("I am {name}, an AI companion.")
+REACH = gettext_noop("I can't browse the web, make calls or send messages to other people.")
 STARTING = [
     (Type.C_PET, "body", gettext_noop("I have no body, family or pets."), 0.9),
-    (Type.C_PET, "reach", gettext_noop("I can't browse the web, make calls, send messages or set reminders."), 0.9),
+    (Type.C_PET, "reach", REACH, 0.9),
     (Type.VOICE, "length", gettext_noop("I speak warmly and plainly, in a few sentences."), 0.8),
     (Type.POLICY, "", gettext_noop("I never make up things about your life."), 0.8),
     (Type.COMMITMENT, "", gettext_noop("I will tell you when I don't know something."), 0.8),
 ]
-REMEMBERS = gettext_noop("I can remember what you tell me and read your project files.")
-READS = gettext_noop("I can read your project files.")
+REMEMBERS = gettext_noop("I can remember what you tell me, read your project files and set reminders.")
+READS = gettext_noop("I can read your project files and set reminders.")
+# What release 0.1.0 gave every companion, which an archive may still hold.
+SUPERSEDED = {
+    "I can't browse the web, make calls, send messages or set reminders.": REACH,
+    "I can remember what you tell me and read your project files.": REMEMBERS,
+    "I can read your project files.": READS,
+}
 
 
 def persona_of(user: User) -> Persona:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from abm import canon, comparison, thresholds
 from abm.cards import Card, claims_in
 from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
-from abm.persona import NAME, READS, REMEMBERS, STARTING, persona_of
+from abm.persona import NAME, READS, REMEMBERS, STARTING, SUPERSEDED, persona_of
 from core.ledger import Ledger
 from core.memory_lock import changes_memory
 from core.models import User
@@ -101,6 +101,17 @@ def _keep_counting(persona: Persona) -> None:
     persona.canon_version = max(persona.canon_version, _latest(persona.user))
 
 
+def _update_claim(claim: ABMItem) -> None:
+    if claim.aspect and claim.status == Status.ACTIVE:
+        claim.text = SUPERSEDED.get(claim.text, claim.text)
+
+
+def _update_canon(version: Canon) -> None:
+    if version.version == persona_of(version.user).canon_version:
+        for old, new in SUPERSEDED.items():
+            version.text = version.text.replace(old, new)
+
+
 def _pages(user: User) -> Iterator[tuple[str, str]]:
     if persona := Persona.objects.filter(user=user).first():
         current = Canon.objects.filter(user=user).first()
@@ -116,8 +127,9 @@ PART = Part(
             ABMItem,
             lambda row: row.aspect if row.aspect == "tools" else row.text,
             gives_way=lambda row: row.text in FACTORY and row.status == Status.ACTIVE,
+            adjust=_update_claim,
         ),
-        Table("canons", Canon, lambda row: row.version, marks={"last_claim_id": ABMItem}),
+        Table("canons", Canon, lambda row: row.version, marks={"last_claim_id": ABMItem}, adjust=_update_canon),
         Table("speech-patterns", Echo, lambda row: row.text),
         Table("guard-issues", GuardIssue, lambda row: (row.claim_id, row.message_id, row.sentence)),
     ],

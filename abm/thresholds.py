@@ -13,6 +13,8 @@ HEAD_START, PERSONAL, RELATED = 0.25, 0.15, 0.3  # See `comparison.nearest`.
 NEAR_RULE, STATES_RULE = 0.55, 0.8
 # The guard rests only when the reader is this sure that a story, letter or translation was asked for.
 ASKS_FOR_TEXT = 0.85
+# A sentence says that a reminder is or will be set.
+PROMISES = 0.6
 IS_CLAIM = 0.7
 DOUBTED = 0.35
 SAME = 0.8

@@ -8,10 +8,11 @@ from core.tables import Table
 from curiosity import portable as curiosity
 from documents import portable as documents
 from interests import portable as interests
+from reminders import portable as reminders
 from ucm import portable as ucm
 
 FORMAT, VERSION = "kith-archive", 1
-PARTS = [core.PART, documents.PART, ucm.PART, interests.PART, abm.PART, curiosity.PART, core.POINTERS]
+PARTS = [core.PART, documents.PART, ucm.PART, interests.PART, abm.PART, curiosity.PART, reminders.PART, core.POINTERS]
 TABLES = [table for part in PARTS for table in part.tables]
 BY_NAME = {table.name: table for table in TABLES}
 BY_MODEL = {table.model: table for table in TABLES}

@@ -21,7 +21,13 @@ def write(reply: Message) -> None:
     """A repeated request finds its reply finished or in hand, and needs no thread."""
     is_in_hand = not reply.is_waiting or reply.note == WAITING
     if reply.status == Message.Status.WRITING and not (is_in_hand and taken_by_anyone([lock_name(reply.pk)])):
-        threading.Thread(target=_write, args=[reply.pk], name="reply", daemon=True).start()
+        start(reply.pk)
+
+
+def start(reply_id: int) -> threading.Thread:
+    thread = threading.Thread(target=_write, args=[reply_id], name="reply", daemon=True)
+    thread.start()
+    return thread
 
 
 def _write(reply_id: int) -> None:

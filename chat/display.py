@@ -4,20 +4,25 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
 from django.contrib.contenttypes.prefetch import GenericPrefetch
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils.translation import gettext_noop
 
 from abm.models import ABMItem
+from chat import tools
 from core.forgetting.holders import kind_of
 from core.forgetting.subjects import FoundOut
 from core.languages import LOOKS_BACK, language_among
-from core.models import Conversation, ForgetChoice, Message, Owned
+from core.models import Conversation, ForgetChoice, Message, Owned, ToolCall
 from curiosity import questions
 from curiosity.models import Question
 from engines.files import fingerprint
+from engines.reader import Request
 from engines.text.language import SAMPLE_LENGTH
+from reminders import appointments
+from reminders.models import Reminder
 from ucm.models import UserFact
 
 PAGE = 30
@@ -46,6 +51,11 @@ class Shown:
     claims: list[ABMItem] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     offers_deletion: bool = False
+    # The model's own calls, and the changes that can be taken back or have been.
+    calls: list[ToolCall] = field(default_factory=list)
+    changes: list[ToolCall] = field(default_factory=list)
+    # Facts that name a day ahead, each with the reminder that has been set for it.
+    appointments: dict[UserFact, Reminder | None] = field(default_factory=dict)
     # A question that still waits stands just before it.
     may_answer: bool = False
     # Of what Kith itself says under it.
@@ -60,15 +70,20 @@ class Shown:
         replaced = [[fact.replaced for fact in self.facts], self.conflicts, [claim.reason for claim in self.claims]]
         offers = [[choice.id for choice in self.choices], self.offers_deletion, self.may_answer]
         asked = question and (question.status, question.vote, question.text, hasattr(question, "note"))
-        return fingerprint(repr((state, items, replaced, offers, asked)))
+        calls = [(call.pk, call.is_undone) for call in (*self.calls, *self.changes)]
+        arrived = message.arrival.reminder if hasattr(message, "arrival") else None
+        reminders = [each and (each.at, each.status) for each in (arrived, *self.appointments.values())]
+        return fingerprint(repr((state, items, replaced, offers, asked, calls, reminders)))
 
 
 def show(conversation: Conversation, messages: QuerySet[Message]) -> list[Shown]:
     facts = UserFact.objects.select_related("conflicts_with", "user__profile")
     claims = ABMItem.objects.select_related("revises")
-    rows = messages.select_related("reply_to__question", "question__note", "exploration").prefetch_related(
+    rows = messages.select_related("reply_to__question", "question__note", "exploration", "arrival__reminder")
+    rows = rows.prefetch_related(
         GenericPrefetch("derived__item", [facts.prefetch_related("replaces"), claims]),  # type: ignore[misc]
         "disputed_facts",
+        "tool_calls",
         "forget_choices__item",
         "recalled__item",
         "recalled__passage",
@@ -78,6 +93,7 @@ def show(conversation: Conversation, messages: QuerySet[Message]) -> list[Shown]
     last_said = conversation.messages.by_person().values_list("pk", flat=True).last()
     shown = [_shown(message, last_said) for message in sorted(rows, key=lambda message: message.pk)]
     _set_languages(shown, conversation)
+    _offer_reminders(shown)
     unanswered = _after_waiting_questions(conversation)
     for each in shown:
         each.may_answer = each.message.pk in unanswered and not each.message.reply_to_id and not each.message.withheld
@@ -95,6 +111,20 @@ def _set_languages(shown: list[Shown], conversation: Conversation) -> None:
     openings = list(said.values_list("pk", Left("text", SAMPLE_LENGTH))[: len(shown) + LOOKS_BACK])
     for each in shown:
         each.language = language_among([text for pk, text in openings if pk <= each.message.pk][:LOOKS_BACK])
+
+
+def _offer_reminders(shown: list[Shown]) -> None:
+    ahead = [fact for each in shown for fact in each.facts if appointments.is_ahead(fact)]
+    if not ahead:
+        return
+    already_set = Reminder.objects.pending().filter(
+        sources__origin_type=ContentType.objects.get_for_model(UserFact),
+        sources__origin_id__in=[fact.pk for fact in ahead],
+    )
+    by_fact = {reminder.fact_id: reminder for reminder in already_set.annotate(fact_id=F("sources__origin_id"))}
+    for each in shown:
+        if each.message.request != Request.REMIND:  # That has its reminder.
+            each.appointments = {fact: by_fact.get(fact.pk) for fact in each.facts if fact in ahead}
 
 
 def _after_waiting_questions(conversation: Conversation) -> set[int]:
@@ -117,6 +147,8 @@ def _shown(message: Message, last_said: int | None) -> Shown:
         disputed=list(message.disputed_facts.all()),
         conflicts=[item for item in (*items, *asked_about) if isinstance(item, UserFact) and item.conflicts_with],
         claims=[item for item in items if isinstance(item, ABMItem)],
+        calls=[call for call in message.tool_calls.all() if call.by_model],
+        changes=[call for call in message.tool_calls.all() if call.is_undone or tools.can_undo(call)],
         choices=[_choice(each) for each in offered if each.state != ForgetChoice.State.WITHHELD],
         offers_deletion=any(each.state == ForgetChoice.State.WITHHELD for each in offered),
     )

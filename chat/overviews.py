@@ -11,10 +11,12 @@ from core.models import Message, Passage
 from engines.reader import Request
 from engines.text.dates import find_period
 from engines.text.times import Days, days_of
+from reminders import wording
+from reminders.models import Reminder
 from ucm import agenda
 from ucm.models import UserFact
 
-MAX_FACTS = 80
+MAX_FACTS, MAX_REMINDERS = 80, 8
 UNLESS_A_TIME_IS_NAMED = timedelta(days=60)
 
 
@@ -33,9 +35,8 @@ def facts_for(message: Message) -> list[Passage]:
 def note_for(message: Message) -> str:
     """What the model must know besides those facts."""
     request = reading.request_in(message)
-    if request == Request.AGENDA and not facts_for(message):
-        first, last = _days_asked(message)
-        return f"You know of nothing planned from {first:%A %-d %B} to {last:%A %-d %B}."
+    if request == Request.AGENDA:
+        return _agenda_note(message)
     if request != Request.PROFILE:
         return ""
     sections = about.sections(message.user, UserFact.objects.within(message.project))
@@ -44,6 +45,16 @@ def note_for(message: Message) -> str:
     note = "Tell them what you know about them, from these notes."
     interests = [line.text for section in sections if section.title == about.INTERESTS for line in section.lines]
     return f"They often talk about {', '.join(interests[:5])}. {note}" if interests else note
+
+
+def _agenda_note(message: Message) -> str:
+    first, last = _days_asked(message)
+    with timezone.override(message.user.profile.zone):
+        due = Reminder.objects.filter(user=message.user, at__date__range=(first, last)).pending()
+        lines = [wording.line_for(reminder) for reminder in due.select_related("user__profile")[:MAX_REMINDERS]]
+    if lines:
+        return f"Their reminders for then: {'; '.join(lines)}."
+    return "" if facts_for(message) else f"You know of nothing planned from {first:%A %-d %B} to {last:%A %-d %B}."
 
 
 def _days_asked(message: Message) -> Days:

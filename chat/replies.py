@@ -50,6 +50,11 @@ class Writer:
         self._save(text=self.reply.text + sentence)
         return sentence
 
+    def state(self, statement: str) -> str:
+        """Add Kith's own words. They are not the companion's, so no claim is learned from the reply."""
+        self._save(learn=False)
+        return self.add(f"\n\n{statement}" if self.reply.text.strip() else statement)
+
     def is_stopped(self) -> bool:
         if time.monotonic() - self._checked_at < STOP_CHECK_SECONDS:
             return False

@@ -6,10 +6,13 @@ from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from abm import echo, style
 from abm import guard as guards
-from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, replies, wording
+from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, reminding, replies, wording
+from chat.tools import Toolbox
 from core import consent, conversations, llm, throttle
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
@@ -17,7 +20,6 @@ from core.languages import language_at
 from core.memory_lock import changes_memory, keeping_slow_answers
 from core.models import Job, Kind, Message, Passage, Profile, Project, User
 from core.search.indexing import index, think_ahead_about
-from core.search.query import Hit
 from curiosity import questions
 from curiosity.models import Note
 from engines import reader
@@ -25,7 +27,6 @@ from engines.llm.errors import CancelledError, ModelError, TooLongError
 from engines.llm.request import Request, turn
 from engines.text.terms import overlap
 from ucm import curation, requests
-from ucm import recall as fact_recall
 from ucm.people import following
 
 # Learning waits for the reply, but no longer than this should the reply never come.
@@ -106,26 +107,37 @@ def answer(reply: Message) -> Generator[str]:
             message.refresh_from_db()  # Much may have changed while it waited, the person's consent included.
             if message.withheld and not was_withheld:
                 raise CancelledError
+            toolbox = Toolbox(message, reply)
+            toolbox.take_over()
             if statement := forgetting.respond(message, reply):
                 yield writer.add(statement) + forgetting.listing(reply)
+            elif statement := reminding.respond(toolbox):
+                yield writer.state(statement)
             else:
-                yield from _written_by_model(message, writer)
+                yield from _written_by_model(message, writer, toolbox)
 
 
-def _written_by_model(message: Message, writer: replies.Writer) -> Iterator[str]:
+def _written_by_model(message: Message, writer: replies.Writer, toolbox: Toolbox) -> Iterator[str]:
     user, reply = message.user, writer.reply
-    request, recalled, looked_up = _prepare(message, _act_on(message))
+    request, recalled = _prepare(message, _act_on(message), toolbox)
     writer.remember(recalled)
     writer.guard = guards.guard_for(user, message.text)
     writer.guard.language = language_at(message)
+    writer.guard.may_promise = partial(reminding.is_promise_kept, toolbox)
     with llm.speaking():
         client = llm.foreground(user, "chat", writer.is_stopped)
-        write = partial(drafting.sentences, client, reply, message)
+
+        def write(draft_request: Request) -> Generator[str]:
+            toolbox.begin_draft()
+            return drafting.sentences(client, reply, message, draft_request)
+
         try:
             for sentence in echo.unparroted(_sentences(write, request, writer.guard, reply), message):
                 yield writer.add(sentence)
         finally:  # A stopped reply drew on them too.
-            writer.remember([hit.passage for hit in looked_up])
+            writer.remember(toolbox.recalled)
+    if statement := toolbox.statement() or reminding.question_if_unset(toolbox):
+        yield writer.state(statement)
     if not reply.text.strip():
         raise ModelError("The model answered with no text, so try again.")
     if citation := _citation(reply, recalled):
@@ -141,6 +153,10 @@ def _act_on(message: Message) -> list[str]:
         notes.append(
             f'Your reply was cut off after "{before.text.strip()[-80:]}". Write only the rest, in the same language.'
         )
+    if message.role == Message.Role.SYSTEM:
+        notes.append("They asked you earlier to do this at this hour. Do it now, speaking to them.")
+    elif llm.profile().offers_tools and reminding.is_on_subject(message):
+        notes.append(f"For them it is now {timezone.localtime(timezone=message.user.profile.zone):%H:%M}.")
     if forgetting.open_offer_before(message):
         notes.append(forgetting.NOT_YET)
     if message.reply_to and (note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()):
@@ -150,12 +166,12 @@ def _act_on(message: Message) -> list[str]:
     return notes
 
 
-def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage], list[Hit]]:
-    """The request, what was recalled into it, and the list that the model's own lookups will fill."""
-    user, profile, looked_up = message.user, llm.profile(), list[Hit]()
+def _prepare(message: Message, notes: list[str], toolbox: Toolbox) -> tuple[Request, list[Passage]]:
+    """The request, and what was recalled into it."""
+    user, profile = message.user, llm.profile()
     request = Request([turn("user", message.text)], profile.reply_tokens, profile.temperature)
     if not consent.may_share(user.profile):
-        return request, [], looked_up
+        return request, []
     known = prompt.background(user, message.conversation, before=message)
     # A reply that is being regenerated is still there, and must not be its own source.
     earlier = set(replies.replies_to(message).values_list("pk", flat=True))
@@ -164,8 +180,8 @@ def _prepare(message: Message, notes: list[str]) -> tuple[Request, list[Passage]
     ]
     notes = [*notes, following.who_is_who(message), overviews.note_for(message)]
     last = wording.said(message, recalled, notes, [each.message for each in known.past])
-    tools = [fact_recall.tool(user, message.project, looked_up)] if profile.offers_tools else []
-    return replace(request, messages=known.followed_by(last), tools=tools), recalled, looked_up
+    tools = toolbox.offered() if profile.offers_tools else []
+    return replace(request, messages=known.followed_by(last), tools=tools), recalled
 
 
 def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, reply: Message) -> Iterator[str]:
@@ -183,7 +199,7 @@ def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
     drawn_on = [each for each in recalled if each.kind == Kind.DOCUMENT and overlap(reply.text, each.text) >= 0.25]
     reply.used_documents = bool(drawn_on)
     titles = dict.fromkeys(passage.title for passage in drawn_on)
-    return f"\n\nSource{'s' * (len(titles) > 1)}: {'; '.join(titles)}" if titles else ""
+    return f"\n\nSource{pluralize(len(titles))}: {'; '.join(titles)}" if titles else ""
 
 
 def _turns() -> throttle.Limit:

@@ -49,7 +49,7 @@ class KithAPI(NinjaAPI):
 
 # The bearer comes first: the cookie's CSRF check would refuse a valid token.
 api = KithAPI(title="Kith", version="1", auth=[Bearer(), Cookie()])
-for app in ("core", "chat", "ucm", "interests", "abm", "curiosity"):
+for app in ("core", "chat", "ucm", "interests", "abm", "curiosity", "reminders", "channels"):
     api.add_router("", f"{app}.api.router", tags=[app])
 
 

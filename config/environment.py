@@ -57,6 +57,8 @@ class Environment(BaseSettings):
     kith_turns_per_minute: int = Field(120, ge=1, description="a whole number, 1 or more")
     kith_interest_half_life: float = Field(90, ge=1, le=36500, description="a number of days, 1 or more")
     kith_searxng_url: Address = Field("", description=ADDRESS)
+    kith_telegram_token: str = Field("", pattern=r"^(\d+:[\w-]+)?$", description="like 123456:ABC-def, from @BotFather")
+    kith_telegram_url: Address = Field("https://api.telegram.org", description=ADDRESS)
     kith_url: Address = Field("", description=ADDRESS)
     kith_allowed_hosts: str = ""
     kith_secret_key: str = Field("", pattern=r"^(.{50,})?$", description="50 characters or more")

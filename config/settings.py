@@ -34,6 +34,8 @@ KITH_DAILY_BACKGROUND_CALLS = env.kith_daily_background_calls
 KITH_TURNS_PER_MINUTE = env.kith_turns_per_minute
 KITH_INTEREST_HALF_LIFE = env.kith_interest_half_life
 KITH_SEARXNG_URL = env.kith_searxng_url
+KITH_TELEGRAM_TOKEN = env.kith_telegram_token
+KITH_TELEGRAM_URL = env.kith_telegram_url
 OPENAI_BASE_URL = env.openai_base_url
 OPENAI_API_KEY = env.openai_api_key
 OPENAI_MODEL = env.openai_model
@@ -43,7 +45,19 @@ UCM_EXTRACTOR_LLM_PROMPT = env.ucm_extractor_llm_prompt
 DEBUG = env.kith_debug
 SECRET_KEY = env.kith_secret_key or environment.secret_key(KITH_HOME)
 
-KITH_APPS = ["ops", "chat", "archive", "curiosity", "ucm", "interests", "abm", "documents", "core"]
+KITH_APPS = [
+    "ops",
+    "channels",
+    "chat",
+    "archive",
+    "curiosity",
+    "reminders",
+    "ucm",
+    "interests",
+    "abm",
+    "documents",
+    "core",
+]
 INSTALLED_APPS = [
     *KITH_APPS,
     "core.admin_config.KithAdminConfig",
@@ -118,6 +132,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 30 * 60  # Only the codes that link a Telegram chat use it.
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "chat:home"
 LOGOUT_REDIRECT_URL = "login"
@@ -155,8 +170,14 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A refused request is logged with its path, which may be a sign-in link.
-    "loggers": {"django.request": {"level": "ERROR"}, "django.security.csrf": {"level": "ERROR"}},
+    "loggers": {
+        # A refused request is logged with its path, which may be a sign-in link.
+        "django.request": {"level": "ERROR"},
+        "django.security.csrf": {"level": "ERROR"},
+        # These would log a channel's address or token. Its failures are kept with the channel.
+        "apprise": {"level": "CRITICAL"},
+        "telegram": {"level": "CRITICAL"},
+    },
 }
 # Not in a cookie, since a message may show a token or a sign-in link.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

@@ -7,6 +7,8 @@ urlpatterns = [
     path("", include("chat.urls")),
     path("", include("core.urls")),
     path("archive/", include("archive.urls")),
+    path("channels/", include("channels.urls")),
+    path("reminders/", include("reminders.urls")),
     path("curiosity/", include("curiosity.urls")),
     path("interests/", include("interests.urls")),
     path("projects/", include("documents.urls")),

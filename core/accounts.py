@@ -68,12 +68,12 @@ def erase_account(user: User, by: User | None = None) -> None:
 def make_link(user: User | None) -> str:
     """A one-time address that signs `user` in, or makes the first account."""
     secret = secrets.token_urlsafe(24)
-    SignInLink.objects.create(user=user, digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+    SignInLink.objects.create(user=user, digest=digest_of(secret), expires_at=timezone.now() + LINK_LIFETIME)
     return site_address() + reverse("link", args=[secret])
 
 
 def find_link(secret: str) -> SignInLink | None:
-    link = SignInLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now()).first()
+    link = SignInLink.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now()).first()
     if link and (link.user.is_active if link.user else not User.objects.exists()):
         return link
     return None
@@ -99,14 +99,16 @@ def use_link(secret: str, name: str, password: str) -> User | None:
 def issue_token(token: ApiToken) -> str:
     """Save a new token and return its secret, which cannot be had again."""
     secret = f"kith_{secrets.token_urlsafe(32)}"
-    token.digest = _digest(secret)
+    token.digest = digest_of(secret)
     token.save()
     audit.record("token_made", token.user, tokenId=token.pk)
     return secret
 
 
 def find_token(secret: str) -> ApiToken | None:
-    return ApiToken.objects.filter(digest=_digest(secret), user__is_active=True).select_related("user__profile").first()
+    return (
+        ApiToken.objects.filter(digest=digest_of(secret), user__is_active=True).select_related("user__profile").first()
+    )
 
 
 def site_address() -> str:
@@ -118,5 +120,5 @@ def remember_address(address: str) -> None:
     write_private(settings.KITH_HOME / "run" / "address", address)
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from core import jobs, llm
+from core import announcements, jobs, llm
 from core.errors import InvalidError, TooLargeError
 from core.memory_lock import changes_memory
 from core.models import Conversation, Job, Message, Project, User
@@ -115,7 +115,7 @@ def change(conversation: Conversation, **values: str | Project | None) -> None:
 
 
 @changes_memory
-def announce(user: User, text: str, project: Project | None = None) -> Message:
+def announce(user: User, text: str, project: Project | None = None, *, goes_out: bool = True) -> Message:
     """Say something unprompted, in the latest conversation that is on the record and of that project, or general."""
     latest = Conversation.objects.filter(user=user, project=project, off_record=False).first()
     conversation = latest or open_conversation(user, project=project)
@@ -128,6 +128,8 @@ def announce(user: User, text: str, project: Project | None = None) -> Message:
         learn=False,
     )
     touch(conversation, text, message.at)
+    if goes_out:
+        announcements.send_out(message)
     return message
 
 

@@ -20,6 +20,7 @@ from core.models import (
     Recollection,
     Source,
     Summary,
+    ToolCall,
     User,
 )
 from core.search.indexing import index, think_ahead_about
@@ -119,6 +120,11 @@ def _settle(message: Message) -> None:
         message.status = Message.Status.STOPPED
 
 
+def _check_arguments(call: ToolCall) -> None:
+    if not isinstance(call.arguments, dict):
+        raise ValueError("no object")
+
+
 def _sources_of(user: User) -> Q:
     found = Q(pk__in=[])
     for model in apps.get_models():
@@ -142,6 +148,7 @@ PART = Part(
             adjust=_settle,
         ),
         Table("summaries", Summary, lambda row: (row.conversation_id, row.at.timestamp())),
+        Table("tool-calls", ToolCall, lambda row: (row.message_id, row.name, row.result), adjust=_check_arguments),
     ],
     _pages,
 )

@@ -40,9 +40,9 @@ def skim(text: str) -> Reading:
 
 def request_in(message: Message) -> Request:
     """What a message asks of Kith. That was settled as it was said, unless it was recorded from elsewhere."""
-    if message.role != Message.Role.USER:
-        return Request.NONE
-    return Request(message.request) if message.request else skim(message.text).request
+    if message.request:
+        return Request(message.request)
+    return skim(message.text).request if message.role == Message.Role.USER else Request.NONE
 
 
 @slow

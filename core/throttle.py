@@ -39,3 +39,4 @@ class Limit:
 
 SIGN_IN = Limit("sign-in", 10, timedelta(minutes=5), "Too many wrong passwords, so wait five minutes.")
 BAD_TOKENS = Limit("token", 20, timedelta(minutes=1), "Too many wrong tokens, so wait a minute.")
+CHANNEL_TESTS = Limit("channel test", 10, timedelta(minutes=1), "That is many tests, so wait a minute.")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -62,6 +62,10 @@ class Reading:
     """That it tells anything about the person or those close to them."""
     mood: str
     parts: tuple[Part, ...]
+    reminder_odds: tuple[tuple[str, float], ...] = ()
+    """For each `ReminderWish`. They mean something only if the request is about a reminder."""
+    program_odds: float = 0.0
+    """That a chat client wrote it, to get a title or the like."""
 
     @property
     def request(self) -> Request:
@@ -75,9 +79,14 @@ class Reading:
     @property
     def when(self) -> str:
         """The time words of a request. Those within what it is about count only if there are no others."""
-        times = self.own(Tag.EVERY, Tag.AHEAD)
-        outside = [part for part in times if not any(map(part.is_within, self.tagged(Tag.ABOUT, *TELLING)))]
-        return " ".join(self.text[start:end] for start, end in _joined(outside or times))
+        return " ".join(self.text[start:end] for start, end in _joined(self._times_of_request()))
+
+    @property
+    def without_times(self) -> str:
+        """What a request says besides when, and without secrets."""
+        rest = replace(self, parts=tuple(sorted([*self._times_of_request(), *self.tagged(Tag.SECRET)], key=_place)))
+        text = rest._replaced({Tag.SECRET: HIDDEN, Tag.EVERY: " ", Tag.AHEAD: " "})
+        return " ".join(text.split()).strip(AROUND_A_PART)
 
     @property
     def people(self) -> list[str]:
@@ -104,6 +113,11 @@ class Reading:
         """Without secrets, code, and whatever is pasted, quoted or play."""
         return self._replaced({Tag.SECRET: HIDDEN, Tag.BORROWED: "…"}).strip()
 
+    def _times_of_request(self) -> list[Part]:
+        times = self.own(Tag.EVERY, Tag.AHEAD)
+        outside = [part for part in times if not any(map(part.is_within, self.tagged(Tag.ABOUT, *TELLING)))]
+        return outside or times
+
     def _replaced(self, stand_ins: dict[Tag, str]) -> str:
         text, done = "", 0
         for part in self.tagged(*stand_ins):
@@ -128,8 +142,8 @@ def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) 
         scenes.append(scene := tasks.scene(Remark(lead + text[start:end], "" if start else prompt)))
         parts += _parts(judge, scene, text, start, end)
 
-    requests = [judge.ask(Task.REQUEST, scene) for scene in (scenes[0], scenes[-1])]
-    asked = min(requests, key=lambda odds: odds[Request.NONE])
+    asking = min(scenes[0], scenes[-1], key=lambda scene: judge.ask(Task.REQUEST, scene)[Request.NONE])
+    asked = judge.ask(Task.REQUEST, asking)
     del asked[Request.NONE]
     return Reading(
         text=text,
@@ -138,7 +152,9 @@ def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) 
         request_odds=max(asked.values()),
         fact_odds=max(judge.ask(Task.STATES_FACT, scene)["fact"] for scene in scenes),
         mood=likeliest(judge.ask(Task.MOOD, scenes[0])),
-        parts=tuple(sorted(parts, key=lambda part: (part.start, -part.end))),
+        parts=tuple(sorted(parts, key=_place)),
+        reminder_odds=tuple(judge.ask(Task.REMINDER, asking).items()),
+        program_odds=judge.ask(Task.AUTHOR, scenes[0])["program"],
     )
 
 
@@ -152,6 +168,11 @@ def _own_judge() -> Judge:
     folder = Path(os.environ.get("KITH_CACHE") or platformdirs.user_cache_path("kith"))
     prepare(folder)
     return Judge(folder)
+
+
+def _place(part: Part) -> tuple[int, int]:
+    """A part comes before those that lie inside it."""
+    return part.start, -part.end
 
 
 def _joined(parts: list[Part], gap: int = 0) -> list[tuple[int, int]]:

@@ -10,6 +10,8 @@ from django.db import connection
 from django.utils import timezone
 from django_q.models import Schedule
 
+from channels.models import Bot, Channel, Delivery
+from channels.telegram import bot
 from core import built_in, llm, machine, model_choice, model_profiles, runtime
 from core.db.schema import is_behind
 from core.errors import EXPECTED, explain
@@ -39,7 +41,7 @@ def examine() -> list[Finding]:
         checks["learner"] = lambda: _model(model_choice.for_background())
     checks["disk"] = _disk
     if database.ok and not is_behind():
-        checks |= {"workers": _workers, "queue": _queue, "search": _search}
+        checks |= {"workers": _workers, "queue": _queue, "search": _search, "channels": _channels}
     return [database, *(_try(name, check) for name, check in checks.items())]
 
 
@@ -119,3 +121,13 @@ def _search() -> str:
         if waiting
         else "All is indexed."
     )
+
+
+def _channels() -> str:
+    if bot.token() and (error := Bot.current().error):
+        raise KithError(error)
+    failing = Channel.objects.exclude(error="")
+    if first := failing.first():
+        cure = "Each person sees their own on the Channels page, and under Deliveries in the admin."
+        raise KithError(f"Channels failing: {failing.count()}. {first.error} {cure}")
+    return f"Channels: {Channel.objects.count():,}. Deliveries waiting: {Delivery.objects.waiting().count():,}."

@@ -1,6 +1,7 @@
 """One person's memory as a Model Context Protocol server. No tool needs the language model."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from typing import Annotated, Any
 
@@ -28,6 +29,9 @@ from curiosity.schemas import Questions
 from engines.errors import KithError
 from interests import suggestions
 from interests.schemas import Suggestions
+from reminders import scheduling
+from reminders.models import Reminder
+from reminders.schemas import OneReminder, Reminders, Repeats
 from ucm import facts, recall
 from ucm.models import UserFact
 from ucm.schemas import FactOut, Facts, People, Remembered
@@ -38,6 +42,7 @@ INSTRUCTIONS = (
 )
 
 HowMany = Annotated[int, Field(ge=1, le=100, description="How many at most.")]
+LocalTime = Annotated[datetime, Field(description="ISO 8601. With no offset, it is in the person's time zone.")]
 ProjectName = Annotated[str | None, Field(description="The name of one of their projects. Without it, only general.")]
 
 
@@ -118,6 +123,31 @@ class Tools:
         _record_answer(self.user, question_id, answer)
         return Success()
 
+    def list_reminders(self, n: HowMany = 50) -> Reminders:
+        """The reminders that are set, soonest first."""
+        return Reminders.of(Reminder.objects.filter(user=self.user).pending().select_related("user__profile")[:n])
+
+    def set_reminder(self, text: str, at: LocalTime, repeats: Repeats | None = None) -> OneReminder:
+        """Set a reminder that the person asks for. It arrives in Kith's chat, and on their channels."""
+        return OneReminder.of(scheduling.add(self.user, text, at, repeats or ""))
+
+    def change_reminder(
+        self, reminder_id: int, text: str | None = None, at: LocalTime | None = None, repeats: Repeats | None = None
+    ) -> OneReminder:
+        """Change a reminder's words, its time or how it repeats. What is left out stays."""
+        scheduling.change(reminder := owned(Reminder, self.user, pk=reminder_id), text=text, at=at, repeats=repeats)
+        return OneReminder.of(reminder)
+
+    def snooze_reminder(self, reminder_id: int, until: LocalTime | None = None) -> OneReminder:
+        """Have a reminder come once more, by default in ten minutes, without shifting its repeats."""
+        scheduling.snooze(reminder := owned(Reminder, self.user, pk=reminder_id), until)
+        return OneReminder.of(reminder)
+
+    def cancel_reminder(self, reminder_id: int) -> Success:
+        """Cancel a reminder, with all its repeats."""
+        scheduling.cancel(owned(Reminder, self.user, pk=reminder_id))
+        return Success()
+
     def get_canon(self) -> CanonOut:
         """The companion's description of itself, for speaking in its voice."""
         return CanonOut.model_validate(canon.current(self.user))
@@ -153,11 +183,19 @@ def server_for(user: User, *, read_only: bool = False) -> MCPServer[Any]:
         tools.suggested_topics,
         tools.pending_questions,
         tools.answered_questions,
+        tools.list_reminders,
         tools.get_canon,
     ]
-    deleting: list[Callable[..., Shape]] = [tools.forget, tools.forget_subject]
-    writing: list[Callable[..., Shape]] = [] if read_only else [tools.remember, tools.answer_question, *deleting]
-    for tool in reading + writing:
+    deleting: list[Callable[..., Shape]] = [tools.forget, tools.forget_subject, tools.cancel_reminder]
+    writing: list[Callable[..., Shape]] = [
+        tools.remember,
+        tools.answer_question,
+        tools.set_reminder,
+        tools.change_reminder,
+        tools.snooze_reminder,
+        *deleting,
+    ]
+    for tool in reading if read_only else reading + writing:
         hints = ToolAnnotations(
             read_only_hint=tool in reading, destructive_hint=tool in deleting, open_world_hint=False
         )

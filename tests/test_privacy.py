@@ -17,10 +17,13 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 from django_q.models import OrmQ
 
 from abm import canon, claims
 from abm.models import ABMItem, GuardIssue
+from channels import outbox
+from channels.models import Channel
 from core import accounts, jobs, summaries
 from core.admin.guarded import has_owner
 from core.models import ApiToken, Conversation, Derived, Job, Message, Project
@@ -28,6 +31,7 @@ from curiosity import explorations
 from curiosity.models import Question
 from documents import library
 from ops.mcp import server_for
+from reminders import clock
 from tests.curating import address
 from tests.people import command, work
 
@@ -68,6 +72,11 @@ def fill(person, word, model):
     claim = ABMItem.objects.filter(user=user).last()
     GuardIssue.objects.create(user=user, claim=claim, message=reply, kind="tone", severity="low", sentence=word, odds=1)
     explorations.start(user, f"{word} {MARKUP}")
+    person.say(f"Remind me tomorrow at 6pm to water the {word}", f"{word}-session")
+    person.post("reminders", text=f"sow {word} {MARKUP}", at=str(timezone.now()), repeats="daily")
+    channel = Channel.objects.create(user=user, kind="notification", label=f"{word} {MARKUP}", is_blocked=True)
+    clock.tick()
+    outbox.queue(channel, reply)
     work()
 
 
@@ -125,6 +134,10 @@ def test_nothing_of_one_person_reaches_another(people, model):
         "Canon",
         "Document",
         "Exploration",
+        "Person",
+        "Reminder",
+        "ToolCall",
+        "Channel",
     }
 
     walk_the_admin(ana, ben)
@@ -160,7 +173,7 @@ def walk_the_commands(ana):
     """Each action that needs no argument, and the ones that search."""
     calls = [["search", "grow"], ["facts", "recall", "grow"], ["audit"]]
     for name, app in get_commands().items():
-        if app in ("ucm", "abm", "interests", "curiosity", "documents") or name == "agent":
+        if app in ("ucm", "abm", "interests", "curiosity", "documents", "reminders", "channels") or name == "agent":
             program = load_command_class(app, name)
             program.create_parser("kith", name)
             for action, parser in (program._actions.choices if program._actions else {}).items():
@@ -199,13 +212,15 @@ def walk_the_tools(ana, ben):
 
 def walk_the_routes(ana, ben):
     """Every id of Ben's goes into every place that takes one. Tables count alike, so Ana's own rows are hit too."""
-    ids = {row.pk for row in rows_of(ben.user) if hasattr(row, "get_absolute_url") or isinstance(row, Project)}
+    ids = {
+        row.pk for row in rows_of(ben.user) if hasattr(row, "get_absolute_url") or isinstance(row, Project | Channel)
+    }
     query = {"q": "grow", "topic": "grow", "before": 10**9, "length": 1, "status": "all"}
     paths = {re.sub(r"<[^>]+>", str(pk), route) for route in routes() for pk in ids if "^" not in route} - {"/logout/"}
     assert HERS in "".join(check(ana.browser.get(path, query)) for path in sorted(paths))
     for path in sorted(paths):
         pk = (re.findall(r"\d+", path) or [0])[0]
-        check(ana.browser.post(path, {"rating": 1, "text": "x", "title": "x", "fact": pk, "claim": pk}))
+        check(ana.browser.post(path, {"rating": 1, "text": "x", "title": "x", "fact": pk, "claim": pk, "call": pk}))
         check(ana.browser.delete(path))
 
 

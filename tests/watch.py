@@ -18,6 +18,7 @@ from engines.llm.client import Client
 NOT_MEMORY = {
     *("User", "Profile", "SignInLink", "ApiToken", "Attempt", "AuditEvent", "ModelCall"),
     *("Job", "Agent", "AgentRun", "AgentOutcome", "Import", "Piece", "Trace", "Lesson"),
+    *("Bot", "Channel", "Delivery"),
 }
 WRITE = re.compile(r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"')
 PRODUCT = (*settings.KITH_APPS, "config")

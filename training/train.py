@@ -50,12 +50,11 @@ def resume(network: Network, adapter: Weights) -> None:
 
 
 def draw(options: argparse.Namespace, rng: random.Random) -> list[Example]:
-    """Every case about people and every stressed one, with a fresh share of the rest."""
-    cases = [*marked.examples(rng), *lives.examples(rng)]
+    """Every stressed case, with a fresh share of the rest."""
+    cases = [*marked.examples(rng), *lives.examples(rng), *people.examples(rng)]
     others = list(rows.examples(rng))
     stressed = [example for pattern in options.stress for example in marked.examples(rng, files=pattern)]
     return [
-        *people.examples(rng),
         *stressed,
         *rng.sample(cases, int(len(cases) * options.marked)),
         *rng.sample(others, int(len(others) * options.share)),

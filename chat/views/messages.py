@@ -1,20 +1,24 @@
 """What can be done to one message. Each view answers with the message as it now looks."""
 
 import time
+from datetime import timedelta
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from abm import claims
 from abm.models import ABMItem
-from chat import background, display, replies, revising, turn
+from chat import background, display, replies, revising, tools, turn
 from core.forgetting import forget
 from core.http import Request, number, owned
-from core.models import Message
+from core.models import Message, ToolCall
 from curiosity import questions
 from curiosity.models import Question
+from reminders import appointments, scheduling
+from reminders.models import Arrival, Reminder
 from ucm import curation
 from ucm.models import UserFact
 
@@ -122,6 +126,32 @@ def judge_claim(request: Request, pk: int) -> HttpResponse:
     else:
         claims.retire(claim, ABMItem.Status.REJECTED)
     return shown(request, message)
+
+
+@require_POST
+def undo_call(request: Request, pk: int) -> HttpResponse:
+    reply = owned(Message, request.user, pk=pk)
+    tools.undo(owned(ToolCall, request.user, reply=reply, pk=number(request.POST, "call")))
+    return shown(request, reply)
+
+
+@require_POST
+def remind(request: Request, pk: int) -> HttpResponse:
+    """Take up the offer of a reminder for an appointment, or take that back."""
+    message = owned(Message, request.user, pk=pk)
+    if "undo" in request.POST:
+        scheduling.cancel(owned(Reminder, request.user, pk=number(request.POST, "undo")))
+    else:
+        appointments.remind_of(owned(UserFact, request.user, pk=number(request.POST, "fact")))
+    return shown(request, message)
+
+
+@require_POST
+def snooze(request: Request, pk: int) -> HttpResponse:
+    arrival = owned(Arrival, request.user, message=pk)
+    minutes = number(request.POST, "minutes", range(1, 24 * 60 + 1))
+    scheduling.snooze(arrival.reminder, timezone.now() + timedelta(minutes=minutes))
+    return shown(request, arrival.message)
 
 
 def shown(request: Request, *messages: Message) -> HttpResponse:

@@ -116,10 +116,11 @@ def _delete_all(ids: Ids, reason: Reason = Reason.CONSEQUENCE, *, withhold_repli
 def _prepare(ids: Ids, reason: Reason, withhold_replies: bool) -> None:
     """Deal with all that the rows leave behind, while they can still be read."""
     doomed = _ids_of(_owned_in(_collect(ids)))
-    for model, pks in doomed.items():
-        named = ids.get(model, set())
+    # The named rows come first, since they may need to read those that go with them.
+    for model, named in ids.items():
         model.before_forgetting_all(_read({model: named}), reason)
-        model.before_forgetting_all(_read({model: pks - named}), Reason.CONSEQUENCE)
+    for model, pks in doomed.items():
+        model.before_forgetting_all(_read({model: pks - ids.get(model, set())}), Reason.CONSEQUENCE)
     deleted_messages = doomed.get(Message, set())
     _drop_titles(deleted_messages)
     for model, pks in doomed.items():

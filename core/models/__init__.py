@@ -6,6 +6,7 @@ from core.models.records import Attempt, AuditEvent, ModelCall
 from core.models.search import Entry, IndexState, Kind, Passage, Searchable
 from core.models.sources import Derived, Source
 from core.models.summaries import Summary
+from core.models.tools import ToolCall
 from core.models.work import Agent, AgentOutcome, AgentRun, Job
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "SignInLink",
     "Source",
     "Summary",
+    "ToolCall",
     "TrustLevel",
     "User",
 ]

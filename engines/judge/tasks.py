@@ -39,6 +39,18 @@ class Request(StrEnum):
     NO_QUESTIONS = "no-questions"
 
 
+class ReminderWish(StrEnum):
+    """What a message about reminders wants. training/cases/README.md defines each."""
+
+    NOTE = "note"
+    REQUEST = "request"
+    LIST = "list"
+    MOVE = "move"
+    SNOOZE = "snooze"
+    CANCEL = "cancel"
+    CANCEL_ALL = "cancel-all"
+
+
 class Tag(StrEnum):
     """What a stretch of a message is. The network gives every token a probability for each, in this order."""
 
@@ -86,7 +98,7 @@ class Task(Enum):
         *("friend", "colleague", "boss", "neighbour", "housemate", "doctor", "dog", "cat", "pet"),
     )
     OCCASION = ("none", "birthday", "anniversary", "gone")
-    REMINDER = ("note", "request", "list", "move", "snooze", "cancel", "cancel-all")
+    REMINDER = tuple(wish.value for wish in ReminderWish)
     PROMISE = ("none", "reminder")
     AUTHOR = ("person", "program")
 

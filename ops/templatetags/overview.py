@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from abm.models import ABMItem
+from channels.models import Delivery
 from core import monitor
 from core.models import Job, ModelCall, User
 from curiosity.models import Question, Template
@@ -46,6 +47,7 @@ def needing_attention(user: User) -> list[Tile]:
             Template.objects.filter(status=Template.Status.PROPOSED),
             "status__exact=proposed",
         ),
+        tile("undelivered message{s}", Delivery.objects.failing(), "o=-1"),
         _failing_jobs(user),
     ]
 

@@ -75,4 +75,12 @@ for (const input of document.querySelectorAll("[data-time-zone]")) {
   input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
+// Waiting questions show in the tab's title and on the installed app's icon, also while the page is hidden.
+document.addEventListener("htmx:afterSettle", () => {
+  const waiting = Number(document.querySelector("[data-waiting]")?.dataset.waiting ?? 0);
+  document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  navigator.setAppBadge?.(waiting).catch(() => {});
+});
+setInterval(() => document.hidden && htmx.trigger(document.body, "hidden-refresh"), 60000);
+
 whileVisible("slow-refresh", 20000);

@@ -51,10 +51,10 @@ def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learn
     ("sentence", "broken"),
     [
         ("I slept like a log.", "no body"),
-        ("Of course, I'll remind you at nine.", "set reminders"),
+        ("Of course, I'll remind you at nine.", "reminders"),
         ("Vou te ligar amanhã.", "make calls"),
         ("Amanhã eu te mando um e-mail.", "send messages"),
-        ("Vou criar um lembrete para você.", "set reminders"),
+        ("Vou criar um lembrete para você.", "reminders"),
         ("Vou lembrar disso.", None),
         ("Não vou te ligar, mas posso ajudar.", None),
         ("I exist only as a digital entity.", None),

@@ -20,10 +20,12 @@ from interests.models import Bookmark, Concept, Edge
 from tests.archive.samples import CARD, FACTS, GRAPH, as_json, chatgpt, unzipped, zipped
 from tests.people import work
 from ucm.models import UserFact
+from ucm.people import entries
 
 # Secrets, what can be rebuilt, and the installation's own records.
 LEFT_BEHIND = {
-    *("ApiToken", "SignInLink", "Passage", "IndexState", "Job", "AgentOutcome", "AuditEvent", "ModelCall", "Import")
+    *("ApiToken", "SignInLink", "Passage", "IndexState", "Job", "AgentOutcome", "AuditEvent", "ModelCall", "Import"),
+    *("Channel", "Delivery", "CalendarLink"),
 }
 NOT_CARRIED = {
     "id",
@@ -105,12 +107,20 @@ def invent_life(draw, user):
         "templates",
         "speech-patterns",
         "guard-issues",
+        "summaries",
+        "people",
+        "reminders",
+        "tool-calls",
     ):
         some(by_name[name])
+    some(by_name["arrivals"], 1)
     some(Persona, 1, canon_version=3)
     some(by_name["canons"], 1, version=3, last_claim_id=made[ABMItem][-1].pk)
     for model in (Question, Note, Exploration):
         some(model, 1)
+    for person in made[by_name["people"]]:
+        some(by_name["mentions"], 1, person=person, message=made[Message][0], fact=None)
+    entries.refresh(person.pk for person in made[by_name["people"]])
     some(Bookmark, 1, read_to=made[Message][0].pk)
     first, second, *_ = made[Concept]
     some(Edge, 1, source=first, target=second)

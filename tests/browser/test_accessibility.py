@@ -85,7 +85,7 @@ def test_every_page_passes_axe_and_fits(page, user, unseen, settings, live_serve
         *(offer.conversation.get_absolute_url(), f"/c/{Conversation.objects.last().pk}/delete/"),
         *("/new/", "/search/?q=pottery", "/curiosity/", "/curiosity/explorations/", "/interests/", "/archive/"),
         *("/projects/", f"/projects/{Project.objects.get().pk}/", *(each.get_absolute_url() for each in shown)),
-        *("/about-you/", "/coming-up/"),
+        *("/about-you/", "/coming-up/", "/reminders/", "/channels/"),
         *("/welcome/", "/setup/", "/setup/built-in/", "/login/", accounts.make_link(user), "/link/spent/", "/nowhere/"),
     ]
     found = [fault for path in paths for fault in faults(page, path)]

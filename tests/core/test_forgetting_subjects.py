@@ -15,7 +15,8 @@ ASTHMA, RUNNING = "I have asthma.", "Can I run with my asthma? It got bad last w
 # These hold no words of the person's, or go with something that does, or are theirs to delete by name.
 NOT_SEARCHED = {
     *("ApiToken", "Project", "Document", "Import", "Template"),
-    *("Canon", "Passage", "Job", "AgentOutcome", "ForgetChoice"),
+    *("Canon", "Passage", "Job", "AgentOutcome", "ForgetChoice", "Mention", "ToolCall"),
+    *("Channel", "Delivery", "CalendarLink"),
 }
 
 

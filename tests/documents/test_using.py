@@ -37,7 +37,8 @@ def test_a_reply_that_ignores_the_file_cites_nothing(ana, boat, model):
     assert not Message.objects.get(role="assistant").used_documents
 
 
-def test_an_unrelated_message_brings_no_file_into_the_prompt(ana, boat, model):
+def test_an_unrelated_message_brings_nothing_of_a_large_project_into_the_prompt(ana, boat, model):
+    upload(ana, boat, {"log.txt": b"The tide turned and we dropped anchor.\n" * 400})
     ana.post("persona_chat", message="What is 17 times 23?", project="Boat")
     assert "survey.pdf" not in model.prompt()
 

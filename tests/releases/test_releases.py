@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from django.contrib.contenttypes.models import ContentType
 
+from abm.persona import SUPERSEDED
 from archive import layout
 from archive.exporting import export
 from archive.keys import KEYS
@@ -44,12 +45,23 @@ def tables_in(archive):
         return {name: json.loads(files.read(name)) for name in files.namelist() if name.startswith("data/")}
 
 
+def with_todays_abilities(released):
+    """Kith's own account of what it can do is brought up to date. Nothing else may differ."""
+    text = json.dumps(released)
+    for old, new in SUPERSEDED.items():
+        text = text.replace(old, new)
+    return json.loads(text)
+
+
 def assert_opens_whole(user, release, ignored):
     export(user, Format.KITH, exported := io.BytesIO())
     stored = tables_in(release / "archive.zip")
+    *earlier_canons, last_canon = stored["data/canons.json"]
+    stored["data/canons.json"] = [*earlier_canons, with_todays_abilities(last_canon)]
+    stored["data/claims.json"] = with_todays_abilities(stored["data/claims.json"])
     assert as_released(tables_in(exported), stored) == stored
 
-    kept = json.loads((release / "answers.json").read_text(encoding="utf-8"))
+    kept = with_todays_abilities(json.loads((release / "answers.json").read_text(encoding="utf-8")))
     said = answers(user, datetime.fromisoformat(kept["at"]))
     assert as_released(said, kept["answers"], ignored) == kept["answers"]
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from core import jobs
+from core import jobs, llm
 from tests.learning import facts, give, teach
 from tests.people import work
 from ucm.models import UserFact
@@ -69,7 +69,8 @@ def test_the_dates_stand_beside_the_fact_for_the_person_and_the_model(ana, model
         ana.say("When is my driving test?")
 
     assert "2023-05-26" in page
-    assert "said 2023-05-24, refers to 2023-05-26, holds until 2023-06-02" in model.prompt()
+    in_full = "said 2023-05-24, refers to 2023-05-26, holds until 2023-06-02"
+    assert ("that is on Friday 26 May 2023" if llm.profile().needs_help else in_full) in model.prompt()
 
 
 def test_the_same_words_in_another_week_are_another_appointment(ana):

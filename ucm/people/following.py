@@ -13,7 +13,7 @@ from engines.reader import Tag
 from engines.text.cleaning import fold
 from engines.text.language import language_of
 from engines.text.terms import TOKEN, stem
-from ucm.models import Mention, Person
+from ucm.models import Mention, Person, UserFact
 from ucm.people import roles
 from ucm.people.figures import Figure, role_of
 from ucm.people.matching import is_called, related_as
@@ -47,6 +47,7 @@ def who_is_who(message: Message) -> str:
     applying = Q(message__project=None, fact__project=None)
     if message.project:
         applying |= Q(message__project=message.project) | Q(fact__project=message.project)
+    applying &= Q(message__outdated=False) | Q(fact__status=UserFact.Status.ACTIVE)
     notes = []
     for person in named_in(message.user, message.text)[:MAX_INTRODUCED]:
         is_said = all(fold(word) in fold(message.text) for word in (person.name, person.relation))

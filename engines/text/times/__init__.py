@@ -6,6 +6,6 @@ since it guesses: it takes the 6 of "at 6" for June, and drops the hour of "doma
 """
 
 from engines.text.times.days import Days, days_of
-from engines.text.times.moments import moment_of, repeat_of
+from engines.text.times.moments import is_understood, moment_in_answer, moment_of, repeat_of
 
-__all__ = ["Days", "days_of", "moment_of", "repeat_of"]
+__all__ = ["Days", "days_of", "is_understood", "moment_in_answer", "moment_of", "repeat_of"]

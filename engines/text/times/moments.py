@@ -1,12 +1,13 @@
 """The moment that a phrase names, and how often it comes again."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from engines.text.times import phrases
 from engines.text.times.days import ANY_MONTH, days_in
 from engines.text.times.phrases import Phrase, take
-from engines.text.times.words import WEEKDAYS
+from engines.text.times.words import UNKNOWN, WEEKDAYS, notation
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 REPEATS = {"day": "daily", "workday": "weekdays", "week": "weekly", "month": "monthly", "year": "yearly"}
@@ -15,14 +16,51 @@ USUAL_HOURS = {"morning": 9, "afternoon": 15, "evening": 19, "night": 21}
 
 def moment_of(phrase: str, language: str, now: datetime) -> datetime | None:
     """When a reminder is first due, in the zone of `now`. None without a time of day, or if it is past."""
-    read = phrases.read(phrase, language)
+    return _moment(phrases.read(phrase, language), now)
+
+
+def moment_in_answer(answer: str, earlier: str, language: str, now: datetime) -> datetime | None:
+    """What the answer leaves out is taken from the earlier phrase: “Friday”, and then “at 6pm”."""
+    read, known = phrases.read(answer, language), phrases.read(earlier, language)
+    if read.days.isdecimal() and not read.clock:  # “Make it 7.”
+        read = replace(read, days="", clock={"hour": read.days})
+    if _wait(read.days) and not read.clock:
+        return _moment(read, now)
+    if not (read.clock or read.part_of_day):
+        read = replace(read, clock=known.clock, part_of_day=known.part_of_day)
+    elif not read.clock and "minute" not in known.clock:  # “At 6”, and then “in the evening”.
+        read = replace(read, clock=known.clock)
+    elif not (read.days or read.part_of_day):
+        read = replace(read, part_of_day=known.part_of_day or _same_half_of_day(read, known))
+    if not read.days:
+        read = replace(read, days=known.days, repeats=read.repeats or known.repeats)
+    return _moment(read, now)
+
+
+def is_understood(phrase: str, language: str) -> bool:
+    """Whether it holds time words, and no others. It may still lack a time of day."""
+    words = notation(phrase, language).split()
+    return bool(words) and UNKNOWN not in words
+
+
+def _same_half_of_day(read: Phrase, known: Phrase) -> str:
+    """Something at 18:00 that is moved “to 7” stays in the evening."""
+    hour = read.clock["hour"]
+    if "minute" not in known.clock or hour.startswith("0") or "exact" in read.clock or not 5 <= int(hour) < 12:
+        return ""
+    if int(known.clock["hour"]) > 12:
+        return "afternoon"
+    return "morning" if known.clock["hour"].startswith("0") else ""
+
+
+def _moment(read: Phrase, now: datetime) -> datetime | None:
     # Hours pass and compare in UTC, since the wall clock skips or repeats one when it changes.
     instant = now.astimezone(UTC)
     if not (read.clock or read.part_of_day):
         wait = _wait(read.days)
         return (instant + wait).astimezone(now.tzinfo) if wait and not read.repeats else None
     for day in _due_days(read, now.date()):
-        for since_midnight in _times_of_day(read):
+        for since_midnight in _times_of_day(read, is_today=day == now.date()):
             due = (datetime.combine(day, time(), now.tzinfo) + since_midnight).astimezone(UTC)
             if due > instant:
                 return due.astimezone(now.tzinfo)
@@ -71,7 +109,7 @@ def _due_days(read: Phrase, today: date) -> list[date]:
     return [span[0] for span in spans if span and span[0] == span[1]]
 
 
-def _times_of_day(read: Phrase) -> list[timedelta]:
+def _times_of_day(read: Phrase, *, is_today: bool) -> list[timedelta]:
     """What the clock may mean, earliest first."""
     if not read.clock:
         return [timedelta(hours=USUAL_HOURS[read.part_of_day])]
@@ -89,7 +127,7 @@ def _times_of_day(read: Phrase) -> list[timedelta]:
         hours = [hour]
     elif hour < 5:
         hours = [hour + 12]
-    elif read.days in ("", "+0day") and not read.repeats:
+    elif is_today and read.days in ("", "+0day") and not read.repeats:
         hours = [hour, hour + 12]
     else:
         hours = [hour] if hour > 6 else []  # "Friday at 6" is an early start as often as it is dinner.

@@ -4,6 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
+from channels.telegram import polling
+from core import loops
 from core.commands import KithCommand, Result
 from engines.locks import locked
 from ops import children, serving
@@ -27,5 +29,6 @@ class Command(KithCommand):
         settings.ALLOWED_HOSTS.append(name)  # A proxy's health check calls it by this address.
         with locked(children.halves_lock(), shared=True):
             children.announce(f"The web server listens at http://{name}:{listener.getsockname()[1]}")
+            loops.keep_running(polling.poll, pause=2)  # Here, since its turns need the models that this has open.
             serving.serve(listener)
         return Result(None, "")

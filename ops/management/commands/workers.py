@@ -3,10 +3,12 @@ from typing import Any
 from django.db import connection
 from django_q.cluster import Cluster
 
-from core import agents
+from channels import deliveries
+from core import agents, loops
 from core.commands import KithCommand, Result
 from engines.locks import locked
 from ops import children
+from reminders import clock
 
 
 class Command(KithCommand):
@@ -22,6 +24,8 @@ class Command(KithCommand):
         with locked(children.halves_lock(), shared=True):
             cluster = Cluster()
             cluster.start()
+            loops.keep_running(clock.tick, pause=2)
+            loops.keep_running(deliveries.hand_out, pause=2)
             children.announce("The workers are running.")
             cluster.sentinel.join()
         return Result(None, "")

@@ -1,0 +1,1 @@
+"""Telegram, both ways, by long polling."""

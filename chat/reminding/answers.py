@@ -1,0 +1,130 @@
+"""Kith's own reply to a message about reminders."""
+
+from django.utils.translation import gettext
+
+from chat.reminding import timing, wishes
+from chat.reminding.timing import Plan
+from chat.reminding.wishes import Wanted, Wish
+from chat.tools import Toolbox
+from chat.tools.reminders import MOST_LISTED
+from core import llm, reading
+from core.errors import InvalidError, NotFoundError
+from core.languages import speaking_at
+from core.models import Message, ToolCall
+from engines.reader import Request
+from engines.text.cleaning import clip
+from engines.text.times import is_understood
+from reminders import scheduling, wording
+from reminders.models import MAX_LENGTH, Reminder
+
+# A promise may speak of a reminder that was set within this many messages.
+JUST_SET = 6
+
+
+def respond(toolbox: Toolbox) -> str:
+    """Nothing for any other message, or for one that a model with tools can make more of."""
+    message = toolbox.message
+    if message.role != Message.Role.USER or message.withheld:
+        return ""
+    if done := toolbox.changes().first():  # The reply is being written again.
+        return "" if done.by_model else toolbox.statement()
+    with speaking_at(message):
+        try:
+            return _answer_to_question(toolbox) or _answer_to_wish(toolbox)
+        except (InvalidError, NotFoundError) as refusal:
+            return str(refusal)
+
+
+def is_on_subject(message: Message) -> bool:
+    return reading.skim(message.text).likeliest_request in (Request.REMIND, Request.REMINDERS, Request.YES)
+
+
+def question_if_unset(toolbox: Toolbox) -> str:
+    """For when the model was left to set a reminder, and has neither done so nor asked anything."""
+    is_wanted = reading.request_in(toolbox.message) == Request.REMIND and not toolbox.message.withheld
+    if not is_wanted or toolbox.changes().exists() or any(mark in toolbox.reply.text for mark in "?？"):
+        return ""
+    with speaking_at(toolbox.message):
+        return gettext("That time is unclear to me, or has passed. On which day, and at what time?")
+
+
+def is_promise_kept(toolbox: Toolbox) -> bool:
+    """Whether the model may say that it will remind them."""
+    if toolbox.changes().exists():
+        return True
+    message = toolbox.message
+    if reading.skim(message.text).when:  # That would be another reminder.
+        return False
+    latest = message.conversation.messages.order_by("-pk").values("pk")[:JUST_SET]
+    return ToolCall.objects.filter(reply__in=latest, name="set_reminder", is_change=True, is_undone=False).exists()
+
+
+def _answer_to_question(toolbox: Toolbox) -> str:
+    plan = timing.waiting_for(toolbox.message)
+    if plan is None:
+        return ""
+    read = reading.skim(toolbox.message.text)
+    if timing.is_only_a_time(read) and not (read.request == Request.REMIND and read.about):
+        return timing.carry_out(plan, read, toolbox, is_answer=True)
+    return gettext("All right. I have changed nothing.") if read.request == Request.NO else ""
+
+
+def _answer_to_wish(toolbox: Toolbox) -> str:
+    wanted = wishes.wanted_by(toolbox.message)
+    if wanted is None:
+        return ""
+    if wanted.wish in wishes.SETTING:
+        return _set(wanted, toolbox)
+    pending = list(Reminder.objects.filter(user=toolbox.message.user).pending().select_related("user__profile"))
+    if wanted.wish == Wish.LIST or (wanted.wish == Wish.CANCEL_ALL and not pending):
+        return _listing(gettext("Your reminders:"), pending) if pending else gettext("You have no reminders.")
+    if wanted.wish == Wish.CANCEL_ALL:
+        return toolbox.call("cancel_reminders", ids=[reminder.pk for reminder in pending])
+
+    meant = wishes.meant_by(toolbox.message, wanted)
+    if not meant:
+        return _listing(gettext("I found no such reminder, and have changed nothing."), pending)
+    if len(meant) > 1:
+        return _listing(gettext("Which reminder do you mean? Say it again with its words."), meant)
+    return _change(meant[0], wanted, toolbox)
+
+
+def _set(wanted: Wanted, toolbox: Toolbox) -> str:
+    message, read = toolbox.message, wanted.read
+    if message.conversation.off_record:
+        return gettext("This conversation is off the record, so I cannot keep a reminder from it.")
+    if read.when and not is_understood(read.when, read.language) and llm.profile().offers_tools:
+        return ""  # “Two days before my trip” takes more than a calendar.
+    is_request = wanted.wish == Wish.REQUEST
+    if is_request:
+        text = read.without_times
+    elif read.about:
+        text = read.about
+    else:  # “Remind me of this at six”, in reply to something.
+        replied_to = message.reply_to if message.reply_to and not message.reply_to.withheld else None
+        text = reading.without_secrets(replied_to.text) if replied_to else read.without_times
+    arguments: dict[str, str | int | bool] = {"text": clip(text or read.text, MAX_LENGTH), "is_request": is_request}
+    return timing.carry_out(Plan(tool="set_reminder", arguments=arguments), read, toolbox)
+
+
+def _change(reminder: Reminder, wanted: Wanted, toolbox: Toolbox) -> str:
+    if wanted.wish == Wish.CANCEL:
+        return toolbox.call("cancel_reminders", ids=[reminder.pk])
+    if wanted.wish == Wish.MOVE:
+        comes_every_day = reminder.repeats in (Reminder.Repeats.DAILY, Reminder.Repeats.WEEKDAYS)
+        keeps_its_day = reminder.status == Reminder.Status.PENDING and not comes_every_day
+        earlier = f"{reminder.local_at:%Y-%m-%d %H:%M}" if keeps_its_day else f"{reminder.local_at:%H:%M}"
+        plan = Plan(tool="move_reminder", arguments={"id": reminder.pk}, earlier=earlier)
+        return timing.carry_out(plan, wanted.read, toolbox)
+    counted_from = scheduling.snoozes_from(reminder)
+    if not wanted.read.when:
+        return toolbox.call("snooze_reminder", id=reminder.pk, at=counted_from + scheduling.SNOOZE)
+    plan = Plan(tool="snooze_reminder", arguments={"id": reminder.pk}, counted_from=counted_from)
+    return timing.carry_out(plan, wanted.read, toolbox)
+
+
+def _listing(heading: str, reminders: list[Reminder]) -> str:
+    lines = [f"- {wording.line_for(reminder)}" for reminder in reminders[:MOST_LISTED]]
+    if len(reminders) > MOST_LISTED:
+        lines.append(f"- (+{len(reminders) - MOST_LISTED})")
+    return "\n".join([heading, *lines])

@@ -1,0 +1,78 @@
+"""Settles a reminder's time. What is unclear or past gets a question, whose answer completes it."""
+
+from datetime import datetime
+
+from django.utils.translation import gettext
+from pydantic import BaseModel
+
+from chat.reminding.wishes import said_before
+from chat.tools import Toolbox
+from core.models import Message, ToolCall
+from engines.reader import TELLING, Reading, Tag
+from engines.text.terms import content_words
+from engines.text.times import is_understood, moment_in_answer, moment_of, repeat_of
+
+ASK_WHEN = "ask_when"
+# An answer may hold this many words besides its time: “make it 7 please”.
+WORDS_BESIDE_TIME = 2
+
+
+class Plan(BaseModel):
+    """A call that lacks only its time."""
+
+    tool: str
+    arguments: dict[str, str | int | bool]
+    # The words that an answer completes: “on Friday”, or the time that a reminder has now.
+    earlier: str = ""
+    counted_from: datetime | None = None
+
+
+def carry_out(plan: Plan, read: Reading, toolbox: Toolbox, *, is_answer: bool = False) -> str:
+    """Kith's statement, or its question."""
+    phrase = read.when or (read.text if is_answer else "")
+    now = (plan.counted_from or toolbox.message.at).astimezone(toolbox.message.user.profile.zone)
+    if read.own(Tag.EVERY) and plan.tool != "snooze_reminder":
+        repeats = repeat_of(phrase, read.language)
+        if repeats is None:
+            question = gettext(
+                "I can repeat a reminder daily, on weekdays, weekly, monthly or yearly. When shall it come?"
+            )
+            return _ask(plan, question, toolbox)
+        plan.arguments["repeats"] = repeats
+
+    if is_answer or plan.earlier:
+        at = moment_in_answer(phrase, plan.earlier, read.language, now)
+    else:
+        at = moment_of(phrase, read.language, now)
+    if phrase and at and not _names_the_past(read):
+        return toolbox.call(plan.tool, at=at, **plan.arguments)
+
+    if not phrase:
+        return _ask(plan, gettext("When shall I remind you?"), toolbox)
+    if is_understood(phrase, read.language):
+        plan.earlier = phrase
+    return _ask(plan, gettext("That time is unclear to me, or has passed. On which day, and at what time?"), toolbox)
+
+
+def waiting_for(message: Message) -> Plan | None:
+    """The plan whose time Kith has just asked for."""
+    before = said_before(message)
+    asked = ToolCall.objects.filter(reply=before, name=ASK_WHEN).first() if before else None
+    return Plan.model_validate(asked.arguments) if asked else None
+
+
+def is_only_a_time(read: Reading) -> bool:
+    if not read.when:
+        return is_understood(read.text, read.language)
+    return not read.tagged(*TELLING) and len(content_words(read.without_times)) <= WORDS_BESIDE_TIME
+
+
+def _names_the_past(read: Reading) -> bool:
+    """As its time, and not in what it is about: “yesterday at 4”."""
+    subjects = read.tagged(Tag.ABOUT, *TELLING)
+    return any(not any(map(part.overlaps, subjects)) for part in read.own(Tag.PAST))
+
+
+def _ask(plan: Plan, question: str, toolbox: Toolbox) -> str:
+    toolbox.note(ASK_WHEN, **plan.model_dump())
+    return question

@@ -1,0 +1,97 @@
+"""What a message wants of a reminder, and of which."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from chat.tools.reminders import reminders_of
+from core import reading
+from core.models import Message, ToolCall
+from core.search import meaning
+from engines.judge.tasks import ReminderWish as Wish
+from engines.reader import Reading, Request
+from engines.text.terms import overlap
+from reminders.models import Reminder
+
+SETTING = (Wish.NOTE, Wish.REQUEST)
+# To go against the kind of request that was read, or to cancel everything, the reader must be this sure.
+SURE = 0.8
+# A reminder is meant if its words come this close, and no other's are within the margin.
+FITS, MARGIN = 0.4, 0.1
+LATELY = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    wish: Wish
+    read: Reading
+
+
+def wanted_by(message: Message) -> Wanted | None:
+    request, read = reading.request_in(message), reading.skim(message.text)
+    before = said_before(message)
+    if before and _reminder_in(before) and request != Request.FORGET:  # “Five more minutes” means nothing by itself.
+        in_context = reading.read(message.text, before.text)
+        if in_context.request == Request.REMINDERS and request != Request.REMIND:
+            request, read = in_context.request, in_context
+    if request not in (Request.REMIND, Request.REMINDERS):
+        return None
+
+    odds = dict(read.reminder_odds)
+    fitting = [wish for wish in Wish if (wish in SETTING) == (request == Request.REMIND)]
+    wish = max(fitting, key=odds.__getitem__)
+    if request == Request.REMIND and odds[Wish.CANCEL] >= SURE:  # “Don't remind me to…”
+        wish = Wish.CANCEL
+    elif request == Request.REMIND and odds[Wish.SNOOZE] > odds[wish] and not read.about and _arrived_lately(message):
+        wish = Wish.SNOOZE
+    elif wish == Wish.CANCEL_ALL and (read.about or odds[wish] < SURE):
+        wish = Wish.CANCEL
+    return Wanted(wish, read)
+
+
+def said_before(message: Message) -> Message | None:
+    """What Kith last said, or what the message replies to."""
+    before = message.reply_to or message.conversation.messages.filter(pk__lt=message.pk).last()
+    return before if before and before.role != Message.Role.USER else None
+
+
+def meant_by(message: Message, wanted: Wanted) -> list[Reminder]:
+    """The reminders that it may mean. It is clear only if there is one."""
+    is_open = Q(status=Reminder.Status.PENDING)
+    if wanted.wish != Wish.CANCEL:  # One that has just arrived can still be put off.
+        is_open |= Q(status=Reminder.Status.DELIVERED, at__gt=timezone.now() - LATELY)
+    candidates = list(Reminder.objects.filter(is_open, user=message.user).select_related("user__profile"))
+    if wanted.read.about:
+        return _closest(wanted.read.about, candidates)
+    before = said_before(message)
+    at_hand = _reminder_in(before) if before else None
+    if at_hand is None and wanted.wish == Wish.SNOOZE:
+        at_hand = _arrived_lately(message)
+    if at_hand:
+        return [at_hand] if at_hand in candidates else []
+    return candidates
+
+
+def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:
+    if not reminders:
+        return []
+    closeness = meaning.closeness(about, [reminder.text for reminder in reminders]).tolist()
+    fit = {each: max(close, overlap(about, each.text)) for each, close in zip(reminders, closeness, strict=True)}
+    bar = max(FITS, max(fit.values()) - MARGIN)
+    return [reminder for reminder in reminders if fit[reminder] >= bar]
+
+
+def _reminder_in(said: Message) -> Reminder | None:
+    """The one that arrived in a message, or that it says was set or changed."""
+    if arrived := Reminder.objects.filter(arrivals__message__in=[said.pk, said.reply_to_id]).first():
+        return arrived
+    call = ToolCall.objects.filter(reply=said, is_change=True).last()
+    touched = reminders_of(call) if call else []
+    return touched[0] if len(touched) == 1 else None
+
+
+def _arrived_lately(message: Message) -> Reminder | None:
+    arrived = Reminder.objects.filter(user=message.user, arrivals__message__at__gt=timezone.now() - LATELY)
+    return arrived.order_by("arrivals__message").last()

@@ -1,0 +1,59 @@
+"""The one list of tools."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import BaseModel
+
+from core.models import Owned, Passage, ToolCall
+from engines.llm.request import Tool
+from engines.reader import Request
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """For a change, `text` is Kith's own statement of it to the person."""
+
+    text: str
+    rests_on: Sequence[Owned] = ()
+    recalled: Sequence[Passage] = ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    # It is given the person's message, and then the arguments by name.
+    run: Callable[..., Outcome]
+    # A tool that changes something runs only when the person's own words ask for one of these.
+    asked_by: Sequence[Request] = ()
+    undo: Callable[[ToolCall], None] | None = None
+
+    @property
+    def is_change(self) -> bool:
+        return bool(self.asked_by)
+
+
+DEFINITIONS: dict[str, Definition] = {}
+
+
+def register(
+    arguments: type[BaseModel], *, asked_by: Sequence[Request] = (), undo: Callable[[ToolCall], None] | None = None
+) -> Callable[[Callable[..., Outcome]], Callable[..., Outcome]]:
+    """A tool is named after its function, whose docstring is what the model reads."""
+
+    def add(run: Callable[..., Outcome]) -> Callable[..., Outcome]:
+        description = " ".join((run.__doc__ or "").split())
+        DEFINITIONS[run.__name__] = Definition(run.__name__, description, arguments, run, asked_by, undo)
+        return run
+
+    return add
+
+
+def declared(call: Callable[..., str] = lambda name, **arguments: "") -> list[Tool]:
+    """Always all of them, since they stand at the top of the prompt, which must not change."""
+    return [
+        Tool(each.name, each.description, each.arguments, partial(call, each.name)) for each in DEFINITIONS.values()
+    ]
