@@ -30,7 +30,7 @@ class ReminderForm(forms.ModelForm[Reminder]):
             self.add_error("at", "That time has passed.")
 
     def store(self, user: User) -> Reminder:
-        text, at, repeats, is_request = (self.cleaned_data[name] for name in self.Meta.fields)
+        text, at, repeats, is_request = (self.cleaned_data[name] for name in ReminderForm.Meta.fields)
         if self.instance.pk is None:
             return scheduling.add(user, text, at, repeats, is_request=is_request)
         reminder = Reminder.objects.get(pk=self.instance.pk)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from django.utils.html import strip_tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
@@ -35,8 +36,12 @@ class Part:
 
 
 def markdown_parts(text: str) -> list[Part]:
-    sources = MarkdownSplitter.from_callback(_length, PART_LENGTH).chunks(text)
-    return [Part(source, _parser.render(source).strip() or escape(source, quote=False)) for source in sources]
+    parts = []
+    for source in MarkdownSplitter.from_callback(_length, PART_LENGTH).chunks(text):
+        html = _parser.render(source).strip()
+        # Telegram refuses a message that shows nothing, as the bare fence of a long code block would.
+        parts.append(Part(source, html if strip_tags(html).strip() else escape(source, quote=False)))
+    return parts
 
 
 def plain_parts(text: str) -> list[Part]:

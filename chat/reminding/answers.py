@@ -6,7 +6,7 @@ from chat.reminding import timing, wishes
 from chat.reminding.timing import Plan
 from chat.reminding.wishes import Wanted, Wish
 from chat.tools import Toolbox
-from chat.tools.reminders import MOST_LISTED
+from chat.tools.reminders import MOST_LISTED, OFF_THE_RECORD
 from core import llm, reading
 from core.errors import InvalidError, NotFoundError
 from core.languages import speaking_at
@@ -45,7 +45,7 @@ def question_if_unset(toolbox: Toolbox) -> str:
     if not is_wanted or toolbox.changes().exists() or any(mark in toolbox.reply.text for mark in "?？"):
         return ""
     with speaking_at(toolbox.message):
-        return gettext("That time is unclear to me, or has passed. On which day, and at what time?")
+        return gettext(timing.UNCLEAR)
 
 
 def is_promise_kept(toolbox: Toolbox) -> bool:
@@ -64,7 +64,7 @@ def _answer_to_question(toolbox: Toolbox) -> str:
     if plan is None:
         return ""
     read = reading.skim(toolbox.message.text)
-    if timing.is_only_a_time(read) and not (read.request == Request.REMIND and read.about):
+    if wishes.is_only_a_time(read) and not (read.request == Request.REMIND and read.about):
         return timing.carry_out(plan, read, toolbox, is_answer=True)
     return gettext("All right. I have changed nothing.") if read.request == Request.NO else ""
 
@@ -92,7 +92,7 @@ def _answer_to_wish(toolbox: Toolbox) -> str:
 def _set(wanted: Wanted, toolbox: Toolbox) -> str:
     message, read = toolbox.message, wanted.read
     if message.conversation.off_record:
-        return gettext("This conversation is off the record, so I cannot keep a reminder from it.")
+        return gettext(OFF_THE_RECORD)
     if read.when and not is_understood(read.when, read.language) and llm.profile().offers_tools:
         return ""  # “Two days before my trip” takes more than a calendar.
     is_request = wanted.wish == Wish.REQUEST

@@ -2,19 +2,17 @@
 
 from datetime import datetime
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel
 
 from chat.reminding.wishes import said_before
 from chat.tools import Toolbox
 from core.models import Message, ToolCall
 from engines.reader import TELLING, Reading, Tag
-from engines.text.terms import content_words
 from engines.text.times import is_understood, moment_in_answer, moment_of, repeat_of
 
 ASK_WHEN = "ask_when"
-# An answer may hold this many words besides its time: “make it 7 please”.
-WORDS_BESIDE_TIME = 2
+UNCLEAR = gettext_noop("That time is unclear to me, or has passed. On which day, and at what time?")
 
 
 class Plan(BaseModel):
@@ -51,7 +49,7 @@ def carry_out(plan: Plan, read: Reading, toolbox: Toolbox, *, is_answer: bool = 
         return _ask(plan, gettext("When shall I remind you?"), toolbox)
     if is_understood(phrase, read.language):
         plan.earlier = phrase
-    return _ask(plan, gettext("That time is unclear to me, or has passed. On which day, and at what time?"), toolbox)
+    return _ask(plan, gettext(UNCLEAR), toolbox)
 
 
 def waiting_for(message: Message) -> Plan | None:
@@ -59,12 +57,6 @@ def waiting_for(message: Message) -> Plan | None:
     before = said_before(message)
     asked = ToolCall.objects.filter(reply=before, name=ASK_WHEN).first() if before else None
     return Plan.model_validate(asked.arguments) if asked else None
-
-
-def is_only_a_time(read: Reading) -> bool:
-    if not read.when:
-        return is_understood(read.text, read.language)
-    return not read.tagged(*TELLING) and len(content_words(read.without_times)) <= WORDS_BESIDE_TIME
 
 
 def _names_the_past(read: Reading) -> bool:

@@ -11,8 +11,9 @@ from core import reading
 from core.models import Message, ToolCall
 from core.search import meaning
 from engines.judge.tasks import ReminderWish as Wish
-from engines.reader import Reading, Request
-from engines.text.terms import overlap
+from engines.reader import TELLING, Reading, Request
+from engines.text.terms import content_words, overlap
+from engines.text.times import is_understood
 from reminders.models import Reminder
 
 SETTING = (Wish.NOTE, Wish.REQUEST)
@@ -20,6 +21,8 @@ SETTING = (Wish.NOTE, Wish.REQUEST)
 SURE = 0.8
 # A reminder is meant if its words come this close, and no other's are within the margin.
 FITS, MARGIN = 0.4, 0.1
+# A message that only gives a time may hold this many other words: “make it 7 please”.
+WORDS_BESIDE_TIME = 2
 LATELY = timedelta(hours=12)
 
 
@@ -31,11 +34,8 @@ class Wanted:
 
 def wanted_by(message: Message) -> Wanted | None:
     request, read = reading.request_in(message), reading.skim(message.text)
-    before = said_before(message)
-    if before and _reminder_in(before) and request != Request.FORGET:  # “Five more minutes” means nothing by itself.
-        in_context = reading.read(message.text, before.text)
-        if in_context.request == Request.REMINDERS and request != Request.REMIND:
-            request, read = in_context.request, in_context
+    if request in (Request.NONE, Request.NO, Request.CORRECT) and (in_context := _as_follow_up(message, read)):
+        request, read = Request.REMINDERS, in_context
     if request not in (Request.REMIND, Request.REMINDERS):
         return None
 
@@ -57,6 +57,12 @@ def said_before(message: Message) -> Message | None:
     return before if before and before.role != Message.Role.USER else None
 
 
+def is_only_a_time(read: Reading) -> bool:
+    if not read.when:
+        return is_understood(read.text, read.language)
+    return not read.tagged(*TELLING) and len(content_words(read.without_times)) <= WORDS_BESIDE_TIME
+
+
 def meant_by(message: Message, wanted: Wanted) -> list[Reminder]:
     """The reminders that it may mean. It is clear only if there is one."""
     is_open = Q(status=Reminder.Status.PENDING)
@@ -72,6 +78,17 @@ def meant_by(message: Message, wanted: Wanted) -> list[Reminder]:
     if at_hand:
         return [at_hand] if at_hand in candidates else []
     return candidates
+
+
+def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
+    """“Five more minutes” and “cancel it” mean something only after a reminder."""
+    before = said_before(message)
+    if before is None or _reminder_in(before) is None:
+        return None
+    read = reading.read(message.text, before.text)
+    # Beside a reminder the reader takes much for one, so the words must show a time or a cancellation themselves.
+    cancels = alone.request == Request.NO and dict(alone.reminder_odds)[Wish.CANCEL] >= SURE
+    return read if read.request == Request.REMINDERS and (cancels or (read.when and is_only_a_time(read))) else None
 
 
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:

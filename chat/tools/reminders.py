@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel, Field
 
 from chat.tools.registry import Outcome, register
@@ -14,6 +14,7 @@ from reminders.models import Reminder
 from reminders.schemas import Repeats
 
 MOST_LISTED = 30
+OFF_THE_RECORD = gettext_noop("This conversation is off the record, so I cannot keep a reminder from it.")
 LOCAL_TIME = "Their local time, such as 2027-03-10T18:00."
 
 
@@ -69,7 +70,7 @@ def set_reminder(
 ) -> Outcome:
     """Set a reminder that they ask for. If its time is unclear or has passed, ask them, and never guess."""
     if message.conversation.off_record:
-        raise InvalidError(gettext("This conversation is off the record, so I cannot keep a reminder from it."))
+        raise InvalidError(gettext(OFF_THE_RECORD))
     reminder = scheduling.add(
         message.user, text, at, repeats or "", is_request=is_request, source=message, language=language_at(message)
     )

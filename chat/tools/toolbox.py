@@ -13,13 +13,15 @@ from core.forgetting import still_stand
 from core.languages import speaking_at
 from core.memory_lock import change_memory, changes_memory
 from core.models import Message, Passage, ToolCall
+from engines.judge import likeliest
+from engines.judge.tasks import ReminderWish
 from engines.llm.errors import CancelledError
 from engines.llm.request import Tool
 from engines.reader import Request
 from engines.text.cleaning import storable
 
 # The reader would not act by itself at these odds, but together with the model's call they are enough.
-MAY_BE_ASKED = 0.1
+MAY_BE_ASKED = 0.3
 NOT_ASKED = "Nothing was done, because they did not ask for this in their own words. Ask them whether they want it."
 STATED = "Done. They are shown this below your reply, so do not repeat it: "
 
@@ -78,7 +80,8 @@ class Toolbox:
             asked = self.message.prompted_by()
             agrees = read.request == Request.YES and asked is not None and not asked.used_documents
             return agrees and Request.YES in tool.asked_by
-        return read.likeliest_request in tool.asked_by and read.request_odds >= MAY_BE_ASKED
+        only_looks = likeliest(dict(read.reminder_odds)) == ReminderWish.LIST
+        return not only_looks and read.likeliest_request in tool.asked_by and read.request_odds >= MAY_BE_ASKED
 
     def _run(self, tool: Definition, arguments: dict[str, Any], *, by_model: bool) -> str:
         def run_and_store() -> str:

@@ -5,7 +5,8 @@ import pytest
 from django.test import Client
 from icalendar import Calendar
 
-from core.models import Message
+from core import jobs
+from core.models import Job, Message
 from reminders import clock as reminder_clock
 from reminders import recurrence
 from reminders.models import Reminder
@@ -91,9 +92,10 @@ def test_a_snooze_does_not_shift_the_repeats(ana, clock):
 def test_a_request_is_answered_as_a_turn_once_the_model_is_back(ana, clock, model):
     set_one(ana, "ask me how the week went", isRequest=True)
     clock.shift(timedelta(hours=9))
-    model.will("chat", Refusal(400))
+    model.defaults["chat"] = Refusal(401)
     command("work", status=1)
-    model.will("chat", "How did your week go?")
+    model.defaults["chat"] = "How did your week go?"
+    jobs.retry(Job.objects.all())
     work()
     assert [(each.role, each.text) for each in Message.objects.all()] == [
         ("system", "ask me how the week went"),

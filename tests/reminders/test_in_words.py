@@ -88,6 +88,14 @@ def test_one_that_has_just_arrived_is_snoozed_in_words(ana, clock):
     assert pending(ana) == [("turn the compost", "2027-03-10T09:40", None)]
 
 
+def test_one_that_was_just_set_is_corrected_or_cancelled_without_being_named(ana):
+    ana.say("remind me tomorrow at 6pm to ring the farrier", "one")
+    ana.say("make it 7 instead", "one")
+    assert pending(ana) == [("ring the farrier", "2027-03-11T19:00", None)]
+    ana.say("cancel it", "one")
+    assert pending(ana) == []
+
+
 def test_a_reminder_can_carry_a_request(ana):
     ana.say("every Sunday evening, ask me how the week went")
     assert pending(ana) == [("ask me how the week went", "2027-03-14T19:00", "weekly")]

@@ -38,9 +38,9 @@ def moment_in_answer(answer: str, earlier: str, language: str, now: datetime) ->
 
 
 def is_understood(phrase: str, language: str) -> bool:
-    """Whether it holds time words, and no others. It may still lack a time of day."""
+    """Whether it holds only time words, and is not counted back from an event. It may still lack a time of day."""
     words = notation(phrase, language).split()
-    return bool(words) and UNKNOWN not in words
+    return bool(words) and UNKNOWN not in words and "ago" not in words
 
 
 def _same_half_of_day(read: Phrase, known: Phrase) -> str:
