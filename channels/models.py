@@ -98,3 +98,21 @@ class Delivery(Owned):
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+
+class ClientTurn(Owned):
+    """A message that came through `/v1`, by which its client's history is recognised when it is sent again."""
+
+    is_bookkeeping = True
+
+    message = models.OneToOneField(Message, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+    chat_id = models.CharField(max_length=255, blank=True)
+    # Digests of the replies that were sent, and that no client has gone on from yet.
+    open_replies = models.JSONField(default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "digest"])]
+
+    def __str__(self) -> str:
+        return f"Client turn {self.pk}"

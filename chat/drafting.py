@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from abm.guard import Finding, Guard
 from chat import habits, wording
 from core.models import Message
+from engines.llm.answer import ToolCall
 from engines.llm.request import Request
 from engines.text.sentences import stream_sentences
 
@@ -17,14 +18,19 @@ if TYPE_CHECKING:
 Write = Callable[[Request], Generator[str]]
 
 
-def sentences(client: "Client", reply: Message, message: Message, request: Request) -> Generator[str]:
-    with closing(_pieces(client, reply, request)) as draft:
+def sentences(
+    client: "Client", reply: Message, message: Message, request: Request, for_client: list[ToolCall]
+) -> Generator[str]:
+    """`for_client` is filled with the calls that the model makes of another app's tools."""
+    with closing(_pieces(client, reply, request, for_client)) as draft:
         yield from habits.mended(stream_sentences(draft), message)
 
 
-def _pieces(client: "Client", reply: Message, request: Request) -> Generator[str]:
+def _pieces(client: "Client", reply: Message, request: Request, for_client: list[ToolCall]) -> Generator[str]:
     answer = yield from client.stream(request)
     reply.is_cut = answer.finish_reason == "length"
+    theirs = {tool.name for tool in request.client_tools}
+    for_client[:] = [call for call in answer.tool_calls if call.name in theirs]
 
 
 def guarded(write: Write, request: Request, guard: Guard) -> Generator[str]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from abm import canon
 from chat import wording
+from chat.clients import ClientRequest
 from core import llm, prompts, summaries
 from core.memory_lock import change_memory
 from core.models import Conversation, Kind, Message, Passage, Project, Recollection, User
@@ -54,8 +55,10 @@ class Background:
     def at_the_top(self) -> list[str]:
         return [*(fact.text for fact in self.standing), *self.summary]
 
-    def followed_by(self, last: Sequence[Turn]) -> list[Turn]:
-        return _alternating([*_opening(self), *(each for earlier in self.past for each in earlier.turns), *last])
+    def followed_by(self, last: Sequence[Turn], client: ClientRequest | None = None) -> list[Turn]:
+        client = client or ClientRequest()
+        history = [each for earlier in self.past for each in earlier.turns]
+        return alternating([*client.opening(_opening(self)), *history, *client.before_message(), *last])
 
 
 def background(user: User, conversation: Conversation | None, before: Message | None = None) -> Background:
@@ -137,7 +140,7 @@ def _latest(past: list[Replayed], tokens: int) -> list[Replayed]:
     return past[start:]
 
 
-def _alternating(turns: Sequence[Turn]) -> list[Turn]:
+def alternating(turns: Sequence[Turn]) -> list[Turn]:
     """Some servers refuse two turns in a row by one speaker, which a failed or withheld reply leaves."""
     joined: list[Turn] = []
     for each in turns:

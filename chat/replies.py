@@ -1,7 +1,7 @@
 """A reply's row while it is being written. Each sentence is saved as it is shown, so a reload loses nothing."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
@@ -36,6 +36,7 @@ class Writer:
     def __init__(self, reply: Message) -> None:
         self.reply = reply
         self.guard: guards.Guard | None = None
+        self.has_left: Callable[[], bool] = lambda: False
         self._row = Message.objects.filter(pk=reply.pk, status=Status.WRITING)
         self._checked_at = time.monotonic()
 
@@ -51,15 +52,19 @@ class Writer:
         return sentence
 
     def state(self, statement: str) -> str:
-        """Add Kith's own words. They are not the companion's, so no claim is learned from the reply."""
-        self._save(learn=False)
+        """Add Kith's own words, which are not the companion's."""
+        self.teach_nothing()
         return self.add(f"\n\n{statement}" if self.reply.text.strip() else statement)
+
+    def teach_nothing(self) -> None:
+        """No claim or turn of phrase is learned from the reply."""
+        self._save(learn=False)
 
     def is_stopped(self) -> bool:
         if time.monotonic() - self._checked_at < STOP_CHECK_SECONDS:
             return False
         self._checked_at = time.monotonic()
-        return not self._row.exists()
+        return self.has_left() or not self._row.exists()
 
     def remember(self, passages: Sequence[Passage]) -> None:
         """Record what was recalled, and tell the page."""

@@ -36,6 +36,17 @@ def write_again(reply: Message) -> Message:
 
 
 @changes_memory
+def answer_again(message: Message) -> Message:
+    """The same for a client, which names the message and not the reply, and may have gone back to any."""
+    turn.turn_limit().spend(message.user_id)
+    for reply in replies.replies_to(message):
+        replies.stop(reply)
+        claims.set_aside(reply)
+    queue.require_room(message.user)
+    return replies.another_reply(message)
+
+
+@changes_memory
 def edit(message: Message, text: str) -> Message:
     """Put other words in the place of the last message, and return the reply that is to be written."""
     said = turn.Utterance(

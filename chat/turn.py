@@ -12,6 +12,7 @@ from django.utils import timezone
 from abm import echo, style
 from abm import guard as guards
 from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, reminding, replies, wording
+from chat.clients import ClientRequest
 from chat.tools import Toolbox
 from core import consent, conversations, llm, throttle
 from core.errors import InvalidError, NotFoundError
@@ -45,6 +46,7 @@ class Utterance:
     off_record: bool = False
     # The page selected `reply_to` by itself, so it counts only if the text seems to answer it.
     is_reply_guessed: bool = False
+    learn: bool = True
 
 
 def accept(user: User, said: Utterance) -> Message:
@@ -60,6 +62,13 @@ def accept(user: User, said: Utterance) -> Message:
         return _store(user, said, close_calls.settled_request(user, said.text))
 
 
+def read_ahead(user: User, text: str) -> None:
+    """Spares a change that calls `accept` from starting again."""
+    text = conversations.checked_text(text)
+    think_ahead_about([text])
+    close_calls.settled_request(user, text)
+
+
 @changes_memory
 def _store(user: User, said: Utterance, request: str) -> Message:
     if said.request_id and (first := Message.objects.filter(user=user, request_id=said.request_id).first()):
@@ -68,7 +77,7 @@ def _store(user: User, said: Utterance, request: str) -> Message:
         raise NotFoundError("That project has just been deleted, so choose another.")
     if said.reply_to and not Message.objects.filter(pk=said.reply_to.pk).exists():
         raise NotFoundError("The message that you are replying to has just been deleted.")
-    _turns().spend(user.pk)
+    turn_limit().spend(user.pk)
     queue.require_room(user)
     session_id = said.session_id or (said.reply_to.conversation.session_id if said.reply_to else None)
     conversation = conversations.open_conversation(user, session_id, said.project, off_record=said.off_record)
@@ -85,6 +94,7 @@ def _store(user: User, said: Utterance, request: str) -> Message:
         reply_to=said.reply_to,
         request_id=said.request_id or "",
         request=request,
+        learn=said.learn,
         withheld=request == reader.Request.FORGET,  # It names the very thing that is to be forgotten.
     )
     message.save()
@@ -96,13 +106,14 @@ def _store(user: User, said: Utterance, request: str) -> Message:
     return replies.another_reply(message)
 
 
-def answer(reply: Message) -> Generator[str]:
+def answer(reply: Message, client: ClientRequest | None = None) -> Generator[str]:
     """Write a reply, and yield each sentence once it is final. If it is written already, yield that."""
     with replies.writing(reply) as writer:
         if writer is None or (message := reply.reply_to) is None:
             yield reply.text
             return
-        was_withheld = message.withheld
+        client = client or ClientRequest()
+        was_withheld, writer.has_left = message.withheld, client.has_left
         with queue.seat(writer):
             message.refresh_from_db()  # Much may have changed while it waited, the person's consent included.
             if message.withheld and not was_withheld:
@@ -114,28 +125,35 @@ def answer(reply: Message) -> Generator[str]:
             elif statement := reminding.respond(toolbox):
                 yield writer.state(statement)
             else:
-                yield from _written_by_model(message, writer, toolbox)
+                yield from _written_by_model(message, writer, toolbox, client)
 
 
-def _written_by_model(message: Message, writer: replies.Writer, toolbox: Toolbox) -> Iterator[str]:
+def _written_by_model(
+    message: Message, writer: replies.Writer, toolbox: Toolbox, client: ClientRequest
+) -> Iterator[str]:
     user, reply = message.user, writer.reply
-    request, recalled = _prepare(message, _act_on(message), toolbox)
+    request, recalled = _prepare(message, [*_act_on(message), *client.notes()], toolbox, client)
     writer.remember(recalled)
-    writer.guard = guards.guard_for(user, message.text)
+    if client.instructions:  # What it says of itself may then be the client's doing.
+        writer.teach_nothing()
+    writer.guard = guards.Guard([]) if client.is_play else guards.guard_for(user, message.text)
     writer.guard.language = language_at(message)
     writer.guard.may_promise = partial(reminding.is_promise_kept, toolbox)
     with llm.speaking():
-        client = llm.foreground(user, "chat", writer.is_stopped)
+        model = llm.foreground(user, "chat", writer.is_stopped)
+        model.also_record = client.count
 
         def write(draft_request: Request) -> Generator[str]:
             toolbox.begin_draft()
-            return drafting.sentences(client, reply, message, draft_request)
+            return drafting.sentences(model, reply, message, client.applied_to(draft_request), client.tool_calls)
 
         try:
             for sentence in echo.unparroted(_sentences(write, request, writer.guard, reply), message):
                 yield writer.add(sentence)
         finally:  # A stopped reply drew on them too.
             writer.remember(toolbox.recalled)
+    if client.tool_calls:  # It comes back with their results, and the reply is then written again.
+        return
     if statement := toolbox.statement() or reminding.question_if_unset(toolbox):
         yield writer.state(statement)
     if not reply.text.strip():
@@ -166,12 +184,14 @@ def _act_on(message: Message) -> list[str]:
     return notes
 
 
-def _prepare(message: Message, notes: list[str], toolbox: Toolbox) -> tuple[Request, list[Passage]]:
+def _prepare(
+    message: Message, notes: list[str], toolbox: Toolbox, client: ClientRequest
+) -> tuple[Request, list[Passage]]:
     """The request, and what was recalled into it."""
     user, profile = message.user, llm.profile()
     request = Request([turn("user", message.text)], profile.reply_tokens, profile.temperature)
     if not consent.may_share(user.profile):
-        return request, []
+        return replace(request, messages=[*client.opening([]), *request.messages]), []
     known = prompt.background(user, message.conversation, before=message)
     # A reply that is being regenerated is still there, and must not be its own source.
     earlier = set(replies.replies_to(message).values_list("pk", flat=True))
@@ -181,7 +201,7 @@ def _prepare(message: Message, notes: list[str], toolbox: Toolbox) -> tuple[Requ
     notes = [*notes, following.who_is_who(message), overviews.note_for(message)]
     last = wording.said(message, recalled, notes, [each.message for each in known.past])
     tools = toolbox.offered() if profile.offers_tools else []
-    return replace(request, messages=known.followed_by(last), tools=tools), recalled
+    return replace(request, messages=known.followed_by(last, client), tools=tools), recalled
 
 
 def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, reply: Message) -> Iterator[str]:
@@ -202,7 +222,7 @@ def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
     return f"\n\nSource{pluralize(len(titles))}: {'; '.join(titles)}" if titles else ""
 
 
-def _turns() -> throttle.Limit:
+def turn_limit() -> throttle.Limit:
     count = settings.KITH_TURNS_PER_MINUTE
     return throttle.Limit(
         "turn", count, timedelta(minutes=1), f"That is over {count} messages in a minute, so wait a little."

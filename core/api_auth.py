@@ -3,9 +3,20 @@ from ninja.security import HttpBearer, SessionAuth
 
 from core import accounts, throttle
 from core.errors import ForbiddenError
-from core.models import User
+from core.models import ApiToken, User
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+READ_ONLY = "This token can only read, so use one that may write."
+
+
+def bearer_token(request: HttpRequest) -> ApiToken | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        return None
+    found = accounts.find_token(secret.strip())
+    if found is None:
+        throttle.BAD_TOKENS.spend(request.META.get("REMOTE_ADDR"))
+    return found
 
 
 class Caller(HttpRequest):
@@ -16,11 +27,9 @@ class Caller(HttpRequest):
 
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        found = accounts.find_token(token)
-        if found is None:
-            throttle.BAD_TOKENS.spend(request.META.get("REMOTE_ADDR"))
+        found = bearer_token(request)
         if found and self.writes(request) and found.read_only:
-            raise ForbiddenError("This token can only read, so use one that may write.")
+            raise ForbiddenError(READ_ONLY)
         return found.user if found else None
 
     def writes(self, request: HttpRequest) -> bool:

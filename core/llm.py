@@ -76,6 +76,14 @@ def foreground(user: User, purpose: str, should_stop: Callable[[], bool] = lambd
     return _client(model_choice.for_chat(), user, purpose, background=False, should_stop=should_stop)
 
 
+def aside(user: User, should_stop: Callable[[], bool]) -> "Client":
+    """For a prompt that has nothing in common with the chat's, which the built-in model should keep."""
+    client = foreground(user, "for a client", should_stop)
+    if "id_slot" in client.extra_body:
+        client.extra_body["id_slot"] = server.BACKGROUND_SLOT
+    return client
+
+
 def ask(user: User, purpose: str, request: Request, shape: type[Shape]) -> Shape:
     """A background call that carries what is stored about `user`, for an answer of the given shape."""
     choice = model_choice.for_background()

@@ -54,7 +54,7 @@ class PageMiddleware:
 
 
 def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if request.path.startswith(("/api/", "/mcp")):
         return JsonResponse({"success": False, "error": reason}, status=status)
     if "HX-Request" in request.headers:
         return HttpResponse(reason, status=status, content_type="text/plain; charset=utf-8")

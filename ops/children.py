@@ -75,15 +75,19 @@ def halves_lock() -> Path:
     return Path(settings.KITH_HOME) / "run" / "halves.lock"
 
 
+def is_supervised() -> bool:
+    return bool(os.environ.get(SUPERVISED))
+
+
 def announce(text: str) -> None:
     """Under `start`, which speaks for its children, say nothing."""
-    if not os.environ.get(SUPERVISED):
+    if not is_supervised():
         sys.stderr.write(f"{text}\n")
 
 
 def prepare() -> None:
     """Under `start`, end when it does. Alone, set up what it would have."""
-    if os.environ.get(SUPERVISED):
+    if is_supervised():
         threading.Thread(target=_wait_for_supervisor, args=[os.dup(0)], daemon=True).start()
     else:
         runtime.may_set_up = True

@@ -48,6 +48,7 @@ def serve(listener: socket.socket) -> None:
         threads=THREADS,
         connection_limit=500,
         max_request_body_size=MAX_UPLOAD,
+        channel_request_lookahead=1,  # Only then does it notice that a client has hung up.
         ident="Kith",
         **(behind_proxy if settings.KITH_URL.startswith("https://") else {}),
     )

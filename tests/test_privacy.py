@@ -4,7 +4,7 @@ import asyncio
 import io
 import logging
 import re
-from itertools import product
+from itertools import cycle, product
 
 import mcp
 import pytest
@@ -23,20 +23,30 @@ from django_q.models import OrmQ
 from abm import canon, claims
 from abm.models import ABMItem, GuardIssue
 from channels import outbox
-from channels.models import Channel
+from channels.mcp import server_for
+from channels.models import Channel, ClientTurn
 from core import accounts, jobs, summaries
 from core.admin.guarded import has_owner
 from core.models import ApiToken, Conversation, Derived, Job, Message, Project
 from curiosity import explorations
 from curiosity.models import Question
 from documents import library
-from ops.mcp import server_for
 from reminders import clock
 from tests.curating import address
 from tests.people import command, work
 
 HERS, HIS = "quillwort", "zedoary"
 MARKUP = "<b hx-get=x>"
+
+
+def as_client(person, path, body):
+    headers = {"Authorization": f"Bearer {person.token}", "Accept": "application/json, text/event-stream"}
+    return Client(headers=headers).post(path, body, content_type="application/json")
+
+
+def complete(person, model_name, *texts):
+    messages = [{"role": role, "content": text} for role, text in zip(cycle(["user", "assistant"]), texts)]
+    return as_client(person, "/v1/chat/completions", {"model": model_name, "messages": messages, "user": "ben"})
 
 
 def fill(person, word, model):
@@ -73,6 +83,7 @@ def fill(person, word, model):
     GuardIssue.objects.create(user=user, claim=claim, message=reply, kind="tone", severity="low", sentence=word, odds=1)
     explorations.start(user, f"{word} {MARKUP}")
     person.say(f"Remind me tomorrow at 6pm to water the {word}", f"{word}-session")
+    complete(person, "kith", "hi")
     person.post("reminders", text=f"sow {word} {MARKUP}", at=str(timezone.now()), repeats="daily")
     channel = Channel.objects.create(user=user, kind="notification", label=f"{word} {MARKUP}", is_blocked=True)
     clock.tick()
@@ -143,6 +154,7 @@ def test_nothing_of_one_person_reaches_another(people, model):
     walk_the_admin(ana, ben)
     walk_the_commands(ana)
     walk_the_tools(ana, ben)
+    walk_as_a_client(ana, ben)
     walk_the_routes(ana, ben)
 
     assert HIS not in str(model.requests)
@@ -208,6 +220,16 @@ def walk_the_tools(ana, ben):
     seen = asyncio.run(walk())
     assert HERS in seen
     assert HIS not in seen.lower()
+
+
+def walk_as_a_client(ana, ben):
+    """With the history of Ben's own chat, and then with his project."""
+    his_reply = ClientTurn.objects.get(user=ben.user).message.replies.get().text
+    assert complete(ana, "kith", "hi", his_reply, "What do I grow?").status_code == 200
+    assert complete(ana, f"kith:{Project.objects.get(user=ben.user)}", "hi").status_code == 404
+    assert HERS in check(Client(headers={"Authorization": f"Bearer {ana.token}"}).get("/v1/models"))
+    search = {"name": "search", "arguments": {"query": "grow"}}
+    assert HERS in check(as_client(ana, "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": search}))
 
 
 def walk_the_routes(ana, ben):

@@ -48,6 +48,8 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         yield Example(tasks.plain(text), {Task.PROMISE: promise})
     for _, author, text in lines("authors"):
         yield Example(tasks.plain(text), {Task.AUTHOR: author})
+    for _, setting, text in lines("settings"):
+        yield Example(tasks.plain(text), {Task.SETTING: setting})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     yield from _guard(lines("guard"), rng)

@@ -63,7 +63,7 @@ def quote_for(statement: Part, message: Message) -> str:
 def carry_out(message: Message) -> str:
     """Act on a request to remember at once, and return what the model must know in order to answer truthfully."""
     # A message is withheld once its fact is forgotten, and may still be answered again.
-    if message.withheld or reading.request_in(message) != Request.REMEMBER:
+    if message.withheld or not message.learn or reading.request_in(message) != Request.REMEMBER:
         return ""
     if message.conversation.off_record:
         return "You cannot keep that, because this conversation is off the record."

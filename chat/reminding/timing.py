@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel
 
-from chat.reminding.wishes import said_before
+from chat.reminding.wishes import said_before, time_in
 from chat.tools import Toolbox
 from core.models import Message, ToolCall
 from engines.reader import TELLING, Reading, Tag
@@ -27,7 +27,7 @@ class Plan(BaseModel):
 
 def carry_out(plan: Plan, read: Reading, toolbox: Toolbox, *, is_answer: bool = False) -> str:
     """Kith's statement, or its question."""
-    phrase = read.when or (read.text if is_answer else "")
+    phrase = time_in(read) if is_answer or plan.earlier else read.when
     now = (plan.counted_from or toolbox.message.at).astimezone(toolbox.message.user.profile.zone)
     if read.own(Tag.EVERY) and plan.tool != "snooze_reminder":
         repeats = repeat_of(phrase, read.language)

@@ -12,6 +12,7 @@ from core.models import Message, ToolCall
 from core.search import meaning
 from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import TELLING, Reading, Request
+from engines.text.cleaning import fold
 from engines.text.terms import content_words, overlap
 from engines.text.times import is_understood
 from reminders.models import Reminder
@@ -35,7 +36,7 @@ class Wanted:
 def wanted_by(message: Message) -> Wanted | None:
     request, read = reading.request_in(message), reading.skim(message.text)
     if request in (Request.NONE, Request.NO, Request.CORRECT) and (in_context := _as_follow_up(message, read)):
-        request, read = Request.REMINDERS, in_context
+        return _follow_up(in_context)
     if request not in (Request.REMIND, Request.REMINDERS):
         return None
 
@@ -58,9 +59,17 @@ def said_before(message: Message) -> Message | None:
 
 
 def is_only_a_time(read: Reading) -> bool:
-    if not read.when:
-        return is_understood(read.text, read.language)
-    return not read.tagged(*TELLING) and len(content_words(read.without_times)) <= WORDS_BESIDE_TIME
+    phrase = time_in(read)
+    others = [word for word in content_words(read.text) if fold(word) not in fold(phrase)]
+    return bool(phrase) and not read.tagged(*TELLING) and len(others) <= WORDS_BESIDE_TIME
+
+
+def time_in(read: Reading) -> str:
+    """Where a time is awaited. The reader does not mark the bare number of “make it 7”."""
+    if read.when or is_understood(read.text, read.language):
+        return read.when or read.text
+    numbers = [word for word in read.text.split() if word[0].isdigit()]
+    return numbers[0] if len(numbers) == 1 and is_understood(numbers[0], read.language) else ""
 
 
 def meant_by(message: Message, wanted: Wanted) -> list[Reminder]:
@@ -88,7 +97,13 @@ def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
     read = reading.read(message.text, before.text)
     # Beside a reminder the reader takes much for one, so the words must show a time or a cancellation themselves.
     cancels = alone.request == Request.NO and dict(alone.reminder_odds)[Wish.CANCEL] >= SURE
-    return read if read.request == Request.REMINDERS and (cancels or (read.when and is_only_a_time(read))) else None
+    return read if read.request == Request.REMINDERS and (cancels or is_only_a_time(read)) else None
+
+
+def _follow_up(read: Reading) -> Wanted:
+    if not time_in(read):
+        return Wanted(Wish.CANCEL, read)
+    return Wanted(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.reminder_odds).__getitem__), read)
 
 
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:

@@ -101,6 +101,7 @@ class Task(Enum):
     REMINDER = tuple(wish.value for wish in ReminderWish)
     PROMISE = ("none", "reminder")
     AUTHOR = ("person", "program")
+    SETTING = ("assistant", "role-play")
 
     @property
     def outputs(self) -> slice:

@@ -25,6 +25,7 @@ class Client:
     should_stop: Callable[[], bool] = lambda: False
     extra_body: dict[str, Any] = field(default_factory=dict)
     profile: ModelProfile | None = None
+    also_record: Callable[[Usage], object] = lambda usage: None
 
     @cached_property
     def dialect(self) -> Dialect:
@@ -42,6 +43,10 @@ class Client:
             is_spent = answer.finish_reason == "length" and not answer.text
             if answer.thought or is_spent:
                 self.dialect.note_thinking()
+            theirs = {tool.name for tool in request.client_tools}
+            if for_client := [call for call in answer.tool_calls if call.name in theirs]:
+                answer.tool_calls = for_client
+                return answer
             if answer.tool_calls and request.tools:
                 rounds += 1
                 messages = [*request.messages, *answer.run_tools(request.tools)]
@@ -94,6 +99,7 @@ class Client:
             usage.completion_tokens = usage.completion_tokens or count_tokens(answer.text)
             usage.seconds = time.monotonic() - started
             self.record(usage)
+            self.also_record(usage)
 
 
 @cache

@@ -71,7 +71,7 @@ class Dialect:
         wanted = request.max_tokens
         if self.thinks and not request.only_reads:
             wanted += ROOM_TO_THINK
-        prompt = [*request.messages, *(tool.declaration() for tool in request.tools)]
+        prompt = [*request.messages, *request.declarations()]
         left = self.context - count_tokens(json.dumps(prompt, ensure_ascii=False))
         # The count is on the high side, so a reply is still tried when it seems to leave no room.
         return min(wanted, max(left, self.context // 8))
@@ -82,8 +82,10 @@ class Dialect:
             arguments["temperature"] = request.temperature
         if self.usage:
             arguments["stream_options"] = {"include_usage": True}
-        if self.tools and request.tools:
-            arguments["tools"] = [tool.declaration() for tool in request.tools]
+        if self.tools and (declarations := request.declarations()):
+            arguments["tools"] = declarations
+            if request.tool_choice:
+                arguments["tool_choice"] = request.tool_choice
         if self.hushed and self.effort:
             arguments["reasoning_effort"] = self.effort
         if self.hushed and self.template_switch:

@@ -44,12 +44,25 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class ClientTool:
+    """One that the caller runs itself, so the model's call of it ends the answer."""
+
+    name: str
+    declaration: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Request:
     messages: Sequence[Turn]
     max_tokens: int = 256
     temperature: float = 0.0
     tools: Sequence[Tool] = ()
     shape: type[BaseModel] | None = None
+    client_tools: Sequence[ClientTool] = ()
+    tool_choice: Any = None
+
+    def declarations(self) -> list[dict[str, Any]]:
+        return [*(tool.declaration() for tool in self.tools), *(tool.declaration for tool in self.client_tools)]
 
     @property
     def only_reads(self) -> bool:

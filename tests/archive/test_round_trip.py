@@ -25,7 +25,7 @@ from ucm.people import entries
 # Secrets, what can be rebuilt, and the installation's own records.
 LEFT_BEHIND = {
     *("ApiToken", "SignInLink", "Passage", "IndexState", "Job", "AgentOutcome", "AuditEvent", "ModelCall", "Import"),
-    *("Channel", "Delivery", "CalendarLink"),
+    *("Channel", "Delivery", "CalendarLink", "ClientTurn"),
 }
 NOT_CARRIED = {
     "id",

@@ -16,7 +16,7 @@ ASTHMA, RUNNING = "I have asthma.", "Can I run with my asthma? It got bad last w
 NOT_SEARCHED = {
     *("ApiToken", "Project", "Document", "Import", "Template"),
     *("Canon", "Passage", "Job", "AgentOutcome", "ForgetChoice", "Mention", "ToolCall"),
-    *("Channel", "Delivery", "CalendarLink"),
+    *("Channel", "Delivery", "CalendarLink", "ClientTurn"),
 }
 
 

@@ -6,9 +6,9 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from channels.mcp import server_for
 from core import conversations
 from curiosity.models import Question
-from ops.mcp import server_for
 
 # The tools run on the SDK's threads, which see only what has been committed.
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -15,7 +15,7 @@ The assistant starts this itself. In its settings:
         parser.add_argument("--read-only", action="store_true", help="leave out the tools that change anything")
 
     def run(self, **options: Any) -> Result:
-        from ops.mcp import server_for  # The SDK is slow to import, and `kith help` loads every command.
+        from channels.mcp import server_for  # The SDK is slow to import, and `kith help` loads every command.
 
         server_for(self.person, read_only=options["read_only"]).run()
         return Result(None, "")

@@ -5,8 +5,9 @@ from typing import Any
 from django.conf import settings
 
 from channels.telegram import polling
-from core import loops
+from core import accounts, loops
 from core.commands import KithCommand, Result
+from core.models import User
 from engines.locks import locked
 from ops import children, serving
 
@@ -29,6 +30,9 @@ class Command(KithCommand):
         settings.ALLOWED_HOSTS.append(name)  # A proxy's health check calls it by this address.
         with locked(children.halves_lock(), shared=True):
             children.announce(f"The web server listens at http://{name}:{listener.getsockname()[1]}")
+            if not children.is_supervised() and not User.objects.exists():
+                accounts.remember_address(f"http://{name}:{listener.getsockname()[1]}")
+                children.announce(f"Open this link to begin: {accounts.make_link(None)}")
             loops.keep_running(polling.poll, pause=2)  # Here, since its turns need the models that this has open.
             serving.serve(listener)
         return Result(None, "")

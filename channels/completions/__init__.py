@@ -1,0 +1,1 @@
+"""Kith as a model, for any client of OpenAI's chat completions."""
