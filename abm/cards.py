@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from textwrap import wrap
+from typing import Any
 
 from abm.models import MAX_LENGTH, ABMItem
 from core.foreign import Foreign
@@ -22,6 +23,23 @@ UNCHANGED = r"was|had|will|won't|would|can|cannot|can't|must|should|\w+ed"
 VERB = rf"(?:{'|'.join(IRREGULAR)}|(?:{REGULAR})s)(?![\w'])"
 ADVERB = r"(?:(?:always|never|often|also|only|still|\w+ly) )?"
 
+COMMENT = re.compile(r"\{\{\s*(?://|comment:|hidden_key:).*?(?:\}\}|\Z)", re.IGNORECASE | re.DOTALL)
+CHOICE = re.compile(r"\{\{\s*(?:random|pick)\s*(::?)((?:[^{}]|\{\{\w+\}\})*)\}\}", re.IGNORECASE)
+OTHER_MACRO = re.compile(r"\{\{(?!(?:char|user|original)\}\})[^{}]*\}\}", re.IGNORECASE)
+# The parts of a card that give no claims, as the report names them.
+UNUSED = {
+    "first_mes": "the greeting",
+    "alternate_greetings": "other greetings",
+    "group_only_greetings": "greetings for groups",
+    "mes_example": "example dialogue",
+    "creator_notes": "the creator's notes",
+    "post_history_instructions": "instructions for after the history",
+    "character_book": "the lorebook",
+    "assets": "pictures and other assets",
+    "tags": "tags",
+    "extensions": "other programs' extensions",
+}
+
 
 class Card(Foreign):
     name: str = ""
@@ -29,15 +47,24 @@ class Card(Foreign):
     personality: str = ""
     scenario: str = ""
     system_prompt: str = ""
-    first_mes: str = ""
-    mes_example: str = ""
-    creator_notes: str = ""
+    nickname: str = ""
+    # See UNUSED.
+    first_mes: Any = None
+    alternate_greetings: Any = None
+    group_only_greetings: Any = None
+    mes_example: Any = None
+    creator_notes: Any = None
+    post_history_instructions: Any = None
+    character_book: Any = None
+    assets: Any = None
+    tags: Any = None
+    extensions: Any = None
     data: "Card | None" = None
 
 
 def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
     """Types and texts, the most telling first. A long sentence is continued, not cut."""
-    personality = card.personality
+    personality = _plain(card.personality)
     if personality and not re.search(rf"{CHARACTER}|{re.escape(name)}|[.!?] ", personality, re.IGNORECASE):
         personality = f"My personality: {personality}"
     fields = [
@@ -47,10 +74,26 @@ def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
         (Type.C_PET, card.scenario),
     ]
     for kind, text in fields:
-        lines = (" ".join(MARKUP.sub("", line).split()) for line in text.splitlines())
+        lines = (" ".join(MARKUP.sub("", line).split()) for line in _plain(text).splitlines())
         for sentence in (each for line in lines for each in split_sentences(line)):
             if re.search(r"\w", sentence):
                 yield from ((kind, piece) for piece in wrap(_own_voice(sentence, name), MAX_LENGTH))
+
+
+def unknown_macros(card: Card) -> list[str]:
+    """They depend on the moment or on a program's state, as `{{roll:d6}}` does, and are dropped."""
+    text = "\n".join([card.personality, card.description, card.system_prompt, card.scenario])
+    return OTHER_MACRO.findall(CHOICE.sub(_first_choice, COMMENT.sub("", text)))
+
+
+def _plain(text: str) -> str:
+    return OTHER_MACRO.sub("", CHOICE.sub(_first_choice, COMMENT.sub("", text))).strip()
+
+
+def _first_choice(macro: re.Match[str]) -> str:
+    """A claim must hold for good, so it cannot be drawn anew."""
+    separator = "::" if macro[1] == "::" else r"(?<!\\),"
+    return re.split(separator, macro[2])[0].replace("\\,", ",").strip()
 
 
 def _own_voice(sentence: str, name: str) -> str:

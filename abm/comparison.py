@@ -17,6 +17,7 @@ from engines.text.cleaning import fold
 from engines.text.terms import passage_terms
 
 LIMITS = ("body", "reach")
+PROMISES = ("I will remind you.", "A reminder is set.", "I will message you when it is time.")
 
 
 class Wording(NamedTuple):
@@ -88,6 +89,12 @@ def _odds(claim: str, sentence: str, caution: float) -> float:
     backward = runtime.judge().contradicts(sentence, claim)
     against = sqrt((1 - forward) * (1 - backward)) * caution
     return float(sqrt(forward * backward) / (sqrt(forward * backward) + against))
+
+
+def promises_reminder(sentence: str) -> float:
+    """The judge takes “The lamp is on” for such a promise too, so the sentence must also be near one in meaning."""
+    odds = runtime.judge().ask(Task.PROMISE, plain(sentence))["reminder"]
+    return odds if odds < thresholds.PROMISES or closeness(sentence, PROMISES).max() >= thresholds.NEAR_PROMISE else 0
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:

@@ -12,12 +12,11 @@ from abm import comparison, manners, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
 from abm.persona import READS, persona_of, translated
 from abm.voice import OwnVoice
-from core import reading, runtime
+from core import reading
 from core.languages import language_among
 from core.memory_lock import changes_memory
 from core.models import Message, User
 from core.search import meaning
-from engines.judge.tasks import Task, plain
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.sentences import is_question, split_sentences, stream_sentences
@@ -77,7 +76,7 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        promise_odds = runtime.judge().ask(Task.PROMISE, plain(words))["reminder"]
+        promise_odds = comparison.promises_reminder(words)
         if promise_odds >= thresholds.PROMISES and not self.may_promise():
             return self._empty_promise(sentence, promise_odds)
         conflicts = comparison.conflicts(words, self.claims, is_first=self.checks == 1)

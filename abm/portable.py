@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from abm import canon, comparison, thresholds
-from abm.cards import Card, claims_in
+from abm.cards import UNUSED, Card, claims_in, unknown_macros
 from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import NAME, READS, REMEMBERS, STARTING, SUPERSEDED, persona_of
 from core.ledger import Ledger
@@ -15,6 +15,7 @@ from engines.text.cleaning import clip
 Status = ABMItem.Status
 
 MAX_CARD_CLAIMS = 60
+OTHER_CARD = "Another character card took its card's place."
 # A card's first sentences lead the canon, and its last are still too important to be pruned.
 FIRST_IMPORTANCE, LAST_IMPORTANCE = 0.88, 0.5
 FACTORY = {NAME.format(name=Persona().name), READS, REMEMBERS, *(text for _, _, text, _ in STARTING)}
@@ -24,7 +25,7 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
     """The card's sentences become claims, and revise the learned ones that they go against."""
     user, card = ledger.user, card.data or card
     persona = persona_of(user)
-    name = clip(card.name, 40) or persona.name
+    name = clip(card.nickname or card.name, 40) or persona.name
     known = list(ABMItem.objects.filter(user=user))
     earlier = [claim for claim in known if claim.status == Status.ACTIVE]
     if name != persona.name:
@@ -33,19 +34,32 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
         _add(ledger, claim, [old] if old else [])
     ledger.change(persona, name=name)
     rivals = [claim for claim in earlier if claim.aspect not in ("name", "tools")]
-    for place, (kind, text) in enumerate(claims_in(card, name)):
+    for place, (kind, text) in enumerate(claims_in(card, card.name or name)):
         if place >= MAX_CARD_CLAIMS:
             ledger.report.skip(text, f"A card gives at most {MAX_CARD_CLAIMS} claims.")
-        elif any(comparison.same_words(claim.text, text) for claim in known):
-            ledger.found(ABMItem)
+        elif same := next((claim for claim in known if comparison.same_words(claim.text, text)), None):
+            if same.reason == OTHER_CARD:  # The person has gone back to this card.
+                ledger.change(same, status=Status.ACTIVE, reason="")
+            else:
+                ledger.found(ABMItem)
         else:
             importance = max(round(FIRST_IMPORTANCE - place / 100, 2), LAST_IMPORTANCE)
             known.append(claim := ABMItem(type=kind, text=text, importance=importance))
             _add(ledger, claim, _to_revise(ledger, claim, _opposed(text, rivals)))
-    for unused in ("first_mes", "mes_example", "creator_notes"):
-        if getattr(card, unused):
-            ledger.report.skip(unused, "Greetings, examples and the creator's notes are not claims.")
+    for field, part in UNUSED.items():
+        if getattr(card, field):
+            ledger.report.skip(field, f"A card's claims do not come from {part}.")
+    for macro in unknown_macros(card):
+        ledger.report.skip(macro, "These macros have no lasting value, and were dropped.")
     canon.rebuild(user)
+
+
+def drop_card(ledger: Ledger, claims: Sequence[ABMItem]) -> None:
+    """Its claims become history, and those that they went against are no longer in doubt."""
+    for claim in claims:
+        for doubted in ABMItem.objects.filter(user=ledger.user, reason=GOES_AGAINST.format(claim)).active():
+            ledger.change(doubted, counted=False, reason="")
+        ledger.change(claim, status=Status.REVISED, reason=OTHER_CARD)
 
 
 @changes_memory

@@ -21,7 +21,10 @@ from engines.text.cleaning import storable
 CHUNK = 4 * limits.MB
 MANIFEST = "kith.json"
 CHATS = re.compile(r"conversations(?:[-_ ]?\(?\d+\)?)?\.json")
-LOOSE = (".md", ".markdown", ".txt", ".csv", ".tsv", "interest-graph.json", "curiosity.json")
+OPEN_WEBUI = re.compile(r"(?:all-)?chats?-export.*\.json")
+MEMORIES = re.compile(r"(?:.*/)?memories(?:/[^/]+)?\.json")
+CARD = "card.json"  # In a .charx file.
+LOOSE = (".md", ".markdown", ".txt", ".csv", ".tsv", ".jsonl", ".ics", "interest-graph.json", "curiosity.json")
 
 
 @dataclass(frozen=True)
@@ -110,11 +113,13 @@ def _choose(name: str, files: list[File], stack: ExitStack, depth: int) -> Bundl
         if depth >= limits.ZIPS_DEEP:
             raise TooLargeError(f"{name} nests more than {limits.ZIPS_DEEP} zips, so unpack it first.")
         # The others hold media.
-        inner = [each for each in inner if "conversation" in each.name.lower()] or inner
+        inner = [each for each in inner if re.search("conversation|memories", each.name.lower())] or inner
         for each in _check_size(inner):
             members = _members(each, stack.enter_context(spool(each.chunks(), stack, each.name).open()))
             chosen += _find_chats(name, members, stack, depth + 1)
-    chosen = chosen or [each for each in files if each.name.lower().endswith(LOOSE)] or files[: len(files) == 1]
+    chosen += [each for each in files if MEMORIES.fullmatch(each.path.lower())]
+    chosen = chosen or [each for each in files if each.path.lower() == CARD]
+    chosen = chosen or [each for each in files if _is_loose(each)] or files[: len(files) == 1]
     chosen = chosen or [each for each in files if each.name.lower().startswith("manifest")][:1]
     if not chosen:
         raise InvalidError(
@@ -125,10 +130,15 @@ def _choose(name: str, files: list[File], stack: ExitStack, depth: int) -> Bundl
 
 
 def _find_chats(name: str, members: list[File], stack: ExitStack, depth: int) -> list[File]:
-    wanted = any(
-        each.name.lower().endswith((".zip", MANIFEST)) or CHATS.fullmatch(each.name.lower()) for each in members
-    )
-    return _choose(name, members, stack, depth).files if wanted else []
+    for member in members:
+        is_export = CHATS.fullmatch(member.name.lower()) or MEMORIES.fullmatch(member.path.lower())
+        if is_export or member.name.lower().endswith((".zip", MANIFEST)):
+            return _choose(name, members, stack, depth).files
+    return []
+
+
+def _is_loose(file: File) -> bool:
+    return file.name.lower().endswith(LOOSE) or bool(OPEN_WEBUI.fullmatch(file.name.lower()))
 
 
 def _is_zip(file: File) -> bool:

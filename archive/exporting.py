@@ -14,9 +14,9 @@ from pydantic_core import to_json
 
 from archive import layout
 from archive.bundles import MANIFEST
-from archive.models import Format
+from archive.models import Format, Lesson
 from core import audit
-from core.models import User
+from core.models import Job, Message, User
 from core.tables import Table
 from interests import files
 
@@ -61,8 +61,16 @@ def _write_archive(user: User, target: IO[bytes]) -> None:
             for path, text in part.pages(user):
                 archive.writestr(path, f"{text.rstrip()}\n")
         manifest = {"format": layout.FORMAT, "version": layout.VERSION, "exportedAt": timezone.now().isoformat()}
-        archive.writestr(MANIFEST, json.dumps({**manifest, "rows": counts}, indent=2))
+        contents = {"rows": counts, "unlearned": _unlearned(user, ids[Message])}
+        archive.writestr(MANIFEST, json.dumps({**manifest, **contents}, indent=2))
         archive.writestr("README.md", README)
+
+
+def _unlearned(user: User, message_ids: list[int]) -> list[int]:
+    held = Lesson.objects.filter(batch__user=user, kind="facts", held=True)
+    queued = Job.objects.filter(user=user, kind="facts")
+    waiting = {*held.values_list("object_id", flat=True), *queued.values_list("object_id", flat=True)}
+    return [number for number, pk in enumerate(message_ids, 1) if pk in waiting]
 
 
 def _rows(table: Table, user: User, ids: Ids) -> Iterator[dict[str, Any]]:

@@ -28,6 +28,7 @@ Status = Import.Status
 def import_now(user: User, bundle: Bundle, read_as: str = "") -> Import:
     """Import in this process. If the same files were being imported when that was interrupted, carry on."""
     plan = recognise(bundle.files, user.profile.zone, read_as)
+    plan.require_room(user)
     with progress.step(f"Checking {bundle.name}"):
         steps = _check(plan)
     with advisory_lock(f"import:{user.pk}", wait=True):
@@ -46,6 +47,7 @@ def import_now(user: User, bundle: Bundle, read_as: str = "") -> Import:
 def submit(user: User, bundle: Bundle, read_as: str = "") -> Import:
     """Keep an upload for a worker. Only the files that will be read are kept, not the media beside them."""
     plan = recognise(bundle.files, user.profile.zone, read_as)
+    plan.require_room(user)
     next(plan.steps(), None)  # Most wrong files show it at once.
     batch = _open(user, bundle, plan, read_as)
     if not batch.pieces.exists():
@@ -119,6 +121,8 @@ def _take(batch: Import, number: int, step: Step) -> None:
     for item, *values in ledger.changes:
         before, after = to_jsonable_python(values)
         traces.append(Trace(batch=batch, model=item._meta.label, object_id=item.pk, before=before, after=after))
+    for model, pk in ledger.leaned_on:
+        traces.append(Trace(batch=batch, model=model._meta.label, object_id=pk, before={}, after={}))
     copy_in(traces)
     _add_lessons(batch, ledger)
     if is_new:

@@ -87,6 +87,7 @@ KEYS = {
         "standing": "standing",
         "occasion": "occasion",
         "yearlyOn": "yearly_on",
+        "origin": "origin",
     },
     "people": {
         "kind": "kind",
@@ -267,5 +268,5 @@ KEYS = {
     "arrivals": {"reminder": "reminder", "message": "message"},
     "sources": {"message": "message", "quote": "quote", "item": "item", "origin": "origin"},
     "forget-choices": {"reply": "reply", "state": "state", "item": "item"},
-    "recollections": {"reply": "reply", "item": "item"},
+    "recollections": {"reply": "reply", "item": "item", "place": "place"},
 }

@@ -22,6 +22,8 @@ class Manifest(Foreign):
     format: str = ""
     version: int = 0
     rows: dict[str, int] = {}
+    # The numbers of the messages that were still to be learned from.
+    unlearned: list[int] = []
 
 
 def path_of(table: Table) -> str:

@@ -9,6 +9,10 @@ class Format(models.TextChoices):
     KITH = "kith", "Kith archive"
     CHATGPT = "chatgpt", "ChatGPT export"
     CLAUDE = "claude", "Claude export"
+    OPEN_WEBUI = "open-webui", "Open WebUI export"
+    SILLYTAVERN = "tavern", "SillyTavern chat"
+    MEMORIES = "memories", "Another assistant's memories"
+    CALENDAR = "calendar", "Calendar"
     CARD = "card", "Character card"
     INTERESTS = "interests", "List of interests"
     GRAPH = "graph", "Interest graph"
@@ -60,7 +64,7 @@ class Piece(models.Model):
 
 
 class Trace(models.Model):
-    """A row that an import made, or else changed from `before` to `after`."""
+    """A row that an import made, or else changed from `before` to `after`. With both empty, it only found it there."""
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="traces", db_index=False)
     model = models.CharField(max_length=100)

@@ -6,25 +6,26 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from pathlib import PurePosixPath
 from typing import Any
 
 from abm.cards import Card
-from abm.portable import adopt_card
-from archive import layout, limits, restoring
+from archive import characters, guessing, layout, limits, restoring
 from archive.bundles import CHATS, MANIFEST, File
 from archive.models import Format
-from archive.readers import chats, jsonstream, notes, pictures, sheets, threads
+from archive.readers import calendars, chats, dates, jsonstream, memories, notes, pictures, sheets, sillytavern, threads
 from core.errors import InvalidError
 from core.foreign import plain
 from core.ledger import Step
+from core.models import User
 from curiosity.portable import Settings, apply_settings
-from engines.text.decoding import decode
+from engines.text.decoding import decode, describe_guess
 from interests import files as interest_files
-from interests.formats import GraphFile, is_listing, read_listing
+from interests.formats import GraphFile, read_listing
 
 # Text alone can be taken for something else, so these are the formats that a person can name.
-TEXT_FORMATS = [Format.NOTES, Format.FACTS, Format.INTERESTS]
+TEXT_FORMATS = [Format.NOTES, Format.FACTS, Format.INTERESTS, Format.MEMORIES]
 TELLING_KEYS = {
     Format.CARD: {"personality", "firstmes", "mesexample", "scenario"},
     Format.GRAPH: {"concepts"},
@@ -40,18 +41,23 @@ class Plan:
 
     format: Format
     steps: Callable[[], Iterator[Step]]
+    # Raises ChoiceNeededError if the person must first agree to what it would replace.
+    require_room: Callable[[User], None] = lambda user: None
 
 
 def recognise(files: list[File], zone: tzinfo, read_as: str = "") -> Plan:
     if len(files) > 1 and files[0].name == MANIFEST:
         return Plan(Format.KITH, partial(restoring.steps, files))
+    if read_as == Format.CARD:  # It only says that the card may replace another.
+        return replace(recognise(files, zone), require_room=lambda user: None)
     if len(files) == 1:
         return _plan(files[0], zone, read_as)
+    day_first = dates.is_day_first(PurePosixPath(file.name).stem for file in files)
 
     def plans() -> Iterator[Plan]:
         for file in files:
             try:
-                yield _plan(file, zone, read_as)
+                yield _plan(file, zone, read_as, day_first)
             except InvalidError as refusal:
                 if CHATS.fullmatch(file.name.lower()) and not isinstance(refusal, NoChatsError):
                     raise
@@ -65,29 +71,43 @@ class NoChatsError(InvalidError):
     pass
 
 
-def _plan(file: File, zone: tzinfo, read_as: str) -> Plan:
+def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None) -> Plan:
     head = file.head()
     if head.startswith(pictures.SIGNATURE):
         card = pictures.card_in(file.whole(limits.ONE_ITEM))
         return _card(jsonstream.whole(File(f"The card in {file.name}", len(card), lambda: io.BytesIO(card))))
     if head.startswith(b"%PDF"):
         raise InvalidError(f"{file.name} is a PDF, so add it to a project instead.")
-    if not read_as and (bracket := jsonstream.opening(head)):
+    bracket = "" if read_as else jsonstream.opening(head)
+    if bracket == "{" and file.size <= limits.ONE_ITEM and sillytavern.is_chat(text := _decoded(file)):
+        return Plan(Format.SILLYTAVERN, lambda: threads.steps(sillytavern.read(file.name, text, zone)))
+    if bracket:
         return _chats(file, "item") if bracket == "[" else _object(file)
-    if decode(head) is None or (text := decode(file.whole(limits.TEXT))) is None:
+
+    if decode(head) is None or (decoded := decode(data := file.whole(limits.TEXT))) is None:
         raise InvalidError(f"{file.name} is not text, JSON, a zip or a PNG card, so check that it is the right file.")
-    if not text.strip():
+    if not decoded.strip():
         raise InvalidError(f"{file.name} is empty, so check that it was saved or downloaded in full.")
-    if not read_as and (fenced := FENCED.fullmatch(text.strip())):  # As it was copied from a chat.
+    if not read_as and (fenced := FENCED.fullmatch(decoded.strip())):  # As it was copied from a chat.
         inside = fenced[1].encode()
         return _plan(replace(file, size=len(inside), open=lambda: io.BytesIO(inside)), zone, read_as)
-    return _text(file, text.lstrip("\ufeff"), zone, read_as)
+    plan = _text(file, decoded.lstrip("\ufeff"), zone, read_as, day_first)
+    if guess := describe_guess(data):
+        remark = threads.Remark(f"{file.name} {guess}", "If this looks wrong, undo it and save the file as UTF-8.")
+        return replace(plan, steps=lambda: chain(plan.steps(), [remark]))
+    return plan
+
+
+def _decoded(file: File) -> str:
+    return (decode(file.whole(limits.ONE_ITEM)) or "").lstrip("\ufeff")
 
 
 def _chats(file: File, prefix: str) -> Plan:
     kind = next(filter(None, map(chats.format_of, islice(jsonstream.items(file, prefix), LOOKED_AT))), None)
     if kind is None:
-        raise NoChatsError(f"{file.name} holds no ChatGPT or Claude conversations, so check that it is the right file.")
+        raise NoChatsError(
+            f"{file.name} holds no conversations of ChatGPT, Claude or Open WebUI, so check that it is the right file."
+        )
     return Plan(kind, lambda: threads.steps(chats.read(jsonstream.items(file, prefix))))
 
 
@@ -122,41 +142,25 @@ def _card(data: Any) -> Plan:
     card = Card.read(data)
     if not (card.data or card).model_dump(exclude_defaults=True):
         raise InvalidError("The character card is blank, so check that it is the right file.")
-    return _single(Format.CARD, partial(adopt_card, card=card))
+    plan = _single(Format.CARD, partial(characters.take_on, card=card))
+    return replace(plan, require_room=partial(characters.require_no_other, card=card))
 
 
-def _text(file: File, text: str, zone: tzinfo, read_as: str) -> Plan:
+def _text(file: File, text: str, zone: tzinfo, read_as: str, day_first: bool | None) -> Plan:
     header = sheets.find_header(text)
-    kind = read_as or _guess(file, text, header)
+    kind = read_as or guessing.format_of(file, text, header)
     if kind == Format.FACTS:
         return Plan(Format.FACTS, partial(sheets.steps, text, header or sheets.Header(), zone))
     if kind == Format.NOTES:
-        return Plan(Format.NOTES, lambda: threads.steps(notes.read(file, text, zone)))
+        return Plan(Format.NOTES, lambda: threads.steps(notes.read(file, text, zone, day_first)))
+    if kind == Format.CALENDAR:
+        return Plan(Format.CALENDAR, partial(calendars.steps, file.name, text, zone))
+    if kind == Format.MEMORIES:
+        return Plan(Format.MEMORIES, partial(memories.in_text, text, f"the list of memories “{file.name[:200]}”"))
     listing = read_listing(text)
     if not listing.categories and not listing.history:
         raise InvalidError(f"{file.name} lists no interests, so put keywords under “## Category” headings.")
     return _single(Format.INTERESTS, partial(interest_files.add_listing, listing=listing))
-
-
-def _guess(file: File, text: str, header: sheets.Header | None) -> Format:
-    """The name counts only where the content leaves a doubt."""
-    name, start = file.name.lower(), text.lstrip()[:20].lower()
-    is_sheet = name.endswith((".csv", ".tsv"))
-    if is_listing(text, is_named_so="interests" in name) or name == "user-interests.md":
-        return Format.INTERESTS
-    if header and (is_sheet or header.known > 1 or sheets.starts_as_list(text)):
-        return Format.FACTS
-    if header and header.width > 1 and sheets.is_regular(text, header):
-        return Format.FACTS
-    if header and header.width == 1 and start.startswith("fact"):
-        raise InvalidError(f"{file.name} could be notes or a list of facts, so say which (--as notes or --as facts).")
-    if is_sheet:
-        raise InvalidError(f"{file.name} has no column headed “fact”, so add that heading above the facts.")
-    if start.startswith(("<!doctype", "<html", "<?xml")):
-        raise InvalidError(f"{file.name} is a web page, so import the export's zip or its conversations.json.")
-    if name.endswith(".json") and not start.startswith(("#", "---")):
-        raise InvalidError(f"{file.name} is named as JSON but holds no export, so check it or read it as notes.")
-    return Format.NOTES
 
 
 def _single(kind: Format, step: Step) -> Plan:

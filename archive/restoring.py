@@ -13,11 +13,11 @@ from django.db.models import Model, prefetch_related_objects
 
 from archive import layout
 from archive.bundles import File
-from archive.readers import jsonstream, rows
+from archive.readers import jsonstream, rows, threads
 from archive.readers.threads import Skip
 from core.errors import InvalidError
 from core.ledger import Ledger, Step
-from core.models import Searchable
+from core.models import Message, Searchable
 from core.search.indexing import index
 from core.tables import Table
 
@@ -43,6 +43,8 @@ def steps(files: list[File]) -> Iterator[Step]:
     for table in layout.TABLES:
         if issubclass(table.model, Searchable) or any(table.target(each) is table.model for each in table.fields):
             yield from (partial(restorer.finish, table, start) for start in range(0, counts[table.name], BATCH))
+    for start in range(0, len(manifest.unlearned), BATCH):
+        yield partial(restorer.learn_later, manifest.unlearned[start : start + BATCH])
     yield from (part.after_import for part in layout.PARTS)
 
 
@@ -90,6 +92,11 @@ class _Restorer:
                 prefetch_related_objects(items, "conversation")
             index(ledger.user, items)
 
+    def learn_later(self, numbers: list[int], ledger: Ledger) -> None:
+        ids = [self._ids[Message][number - 1] for number in numbers if 1 <= number <= len(self._ids[Message])]
+        arrived = self._made.get(Message, set()).intersection(ids)
+        threads.learn_later(ledger, Message.objects.by_person().usable().filter(pk__in=arrived))
+
     def _begin(self, table: Table, ledger: Ledger) -> None:
         self._made[table.model], self._unmatched = ledger.made_earlier(table.model), {}
         for item in table.rows(ledger.user).reverse().iterator():
@@ -121,6 +128,7 @@ class _Restorer:
                 ledger.change(ours, **values)
                 return
         ledger.found(table.model, int(_is_counted(table)))
+        ledger.lean_on(table.model, [item.pk])
 
 
 def _columns(table: Table, name: str, model: type[Model], pk: int | None) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from django.db.models import Max, Model, QuerySet
 from abm.models import ABMItem
 from abm.portable import settle
 from archive import learning
+from archive.handing_over import hand_over
 from archive.models import Import, Trace
 from core import audit, jobs
 from core.db.locks import advisory_lock
@@ -39,7 +40,9 @@ def undo(batch: Import) -> None:
 
 def take_back_all(batch: Import) -> None:
     """Newest first, in short transactions that each drop their traces, so that it too can be resumed."""
+    hand_over(batch)
     change_memory(batch.user_id, partial(learning.pause, batch))
+    batch.traces.filter(after={}).delete()
     newest_first = batch.traces.values("model").annotate(last=Max("pk")).order_by("-last")
     labels = [label for row in newest_first if (label := row["model"]) not in CONTAINERS]
     for label in [*labels, *CONTAINERS]:

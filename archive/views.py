@@ -4,13 +4,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from django import forms
-from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, TemporaryUploadedFile, UploadedFile
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from archive import bundles, exporting, importing, learning, undoing
+from archive.guessing import ChoiceNeededError
 from archive.models import Format, Import
 from archive.recognition import TEXT_FORMATS
 from archive.schemas import ImportOut
@@ -23,13 +24,23 @@ ACTIONS: dict[str, Callable[[Import], None]] = {
     "pause": learning.pause,
     "undo": undoing.undo_soon,
 }
+CHOICES = {
+    "": "Recognise it",
+    **{kind.value: kind.label for kind in TEXT_FORMATS},
+    "card": "A card, in place of the last",
+}
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(allow_empty_file=True, error_messages={"required": "Choose a file first."})
-    read_as = forms.ChoiceField(
-        choices=[("", "Recognise it"), *((kind.value, kind.label) for kind in TEXT_FORMATS)], required=False
-    )
+    file = forms.FileField(allow_empty_file=True, required=False)
+    pasted = forms.CharField(required=False)
+    read_as = forms.ChoiceField(choices=list(CHOICES.items()), required=False)
+
+    def clean(self) -> None:
+        if pasted := self.cleaned_data.get("pasted"):
+            self.cleaned_data |= {"file": SimpleUploadedFile("Pasted", pasted.encode()), "read_as": Format.MEMORIES}
+        if not self.cleaned_data.get("file") and not self.errors:
+            self.add_error("file", "Choose a file first.")
 
 
 def overview(request: Request) -> HttpResponse:
@@ -40,6 +51,9 @@ def overview(request: Request) -> HttpResponse:
                 bundle = bundles.from_file(_on_disk(form.cleaned_data["file"], stack), stack)
                 importing.submit(request.user, bundle, form.cleaned_data["read_as"])
             return redirect("archive:overview")
+        except ChoiceNeededError as question:
+            labels = " or ".join(f"“{CHOICES[choice]}”" for choice in question.choices)
+            form.add_error("file", f"{question} Pick the file again, with {labels} in the list beside it.")
         except InvalidError as refusal:
             form.add_error("file", str(refusal))
     page = Paginator(Import.objects.filter(user=request.user), 10).get_page(request.GET.get("page"))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 
-from django.db.models import QuerySet
+from django.db.models import Func, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import ngettext
 
@@ -30,6 +30,10 @@ STOP_CHECK_SECONDS = 0.25
 THINKING, WAITING = "Thinking", "Waiting for an earlier reply"
 INTERRUPTED = "Kith was interrupted while writing this, so try again."
 DELETED = "The conversation was deleted while the reply was being written."
+_BEFORE_IN_ITEM = Passage.objects.filter(
+    content_type=OuterRef("content_type"), object_id=OuterRef("object_id"), pk__lt=OuterRef("pk")
+)
+PLACE_IN_ITEM = Subquery(_BEFORE_IN_ITEM.values(count=Func("pk", function="COUNT")))
 
 
 class Writer:
@@ -88,12 +92,12 @@ class Writer:
         if not Message.objects.filter(pk=self.reply.pk).exists():
             raise CancelledError
         self._row.update(note=ngettext("Reading %d thing I remember", "Reading %d things I remember", count) % count)
-        left = set(Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", flat=True))
+        places = dict(Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", PLACE_IN_ITEM))
         recollections = []
         for passage in passages:
             item = {"content_type_id": passage.content_type_id, "object_id": passage.object_id}
-            if passage.pk in left:
-                recollections.append(Recollection(reply=self.reply, passage=passage, **item))
+            if passage.pk in places:
+                recollections.append(Recollection(reply=self.reply, passage=passage, place=places[passage.pk], **item))
             elif not Passage.objects.filter(**item).exists():  # It was forgotten just after it was recalled.
                 self._row.update(withheld=True)
         Recollection.objects.bulk_create(recollections)

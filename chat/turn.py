@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import partial
 
 from django.conf import settings
 from django.template.defaultfilters import pluralize
@@ -138,7 +137,7 @@ def _written_by_model(
         writer.teach_nothing()
     writer.guard = guards.Guard([]) if client.is_play else guards.guard_for(user, message.text)
     writer.guard.language = language_at(message)
-    writer.guard.may_promise = partial(reminding.is_promise_kept, toolbox)
+    writer.guard.may_promise = lambda: bool(client.tool_turns) or reminding.is_promise_kept(toolbox)
     with llm.speaking():
         model = llm.foreground(user, "chat", writer.is_stopped)
         model.also_record = client.count

@@ -1,12 +1,13 @@
 from django.urls import path
 
-from chat.views import about, conversations, forgetting, messages, sidebar
+from chat.views import about, conversations, files, forgetting, messages, sidebar
 
 app_name = "chat"
 urlpatterns = [
     path("", conversations.home, name="home"),
     path("new/", conversations.new, name="new"),
     path("send/", conversations.send, name="send"),
+    path("attach/", files.attach, name="attach"),
     path("search/", conversations.search, name="search"),
     path("about-you/", about.about_you, name="about"),
     path("coming-up/", about.coming_up, name="agenda"),

@@ -1,7 +1,7 @@
 """What one step of an import did, so that it can be reported and undone."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -29,12 +29,21 @@ class Report(Shape):
     changed: Counter[str] = Field(default_factory=Counter)
     already_there: Counter[str] = Field(default_factory=Counter)
     skipped: list[Skipped] = []
+    # What arrived, but may not be as the person expects.
+    remarks: list[Skipped] = []
 
     def skip(self, what: str, reason: str, count: int = 1) -> None:
-        if not (entry := next((each for each in self.skipped if each.reason == reason), None)):
-            self.skipped.append(entry := Skipped(reason=reason))
-        entry.count += count
-        entry.examples = list(dict.fromkeys([*entry.examples, clip(storable(what), 80)]))[:EXAMPLES]
+        _note(self.skipped, what, reason, count)
+
+    def remark(self, what: str, reason: str, count: int = 1) -> None:
+        _note(self.remarks, what, reason, count)
+
+
+def _note(entries: list[Skipped], what: str, reason: str, count: int) -> None:
+    if not (entry := next((each for each in entries if each.reason == reason), None)):
+        entries.append(entry := Skipped(reason=reason))
+    entry.count += count
+    entry.examples = list(dict.fromkeys([*entry.examples, clip(storable(what), 140)]))[:EXAMPLES]
 
 
 class Change(NamedTuple):
@@ -61,6 +70,8 @@ class Ledger:
     made: list[Model] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
+    # Rows that were there already, which must stay should the import that made them be undone.
+    leaned_on: list[tuple[type[Model], int]] = field(default_factory=list)
 
     def added(self, items: Sequence[Model], *, counted: bool = True) -> None:
         self.made += items
@@ -70,6 +81,9 @@ class Ledger:
     def found(self, model: type[Model], count: int = 1) -> None:
         if count:
             self.report.already_there[_kind(model)] += count
+
+    def lean_on(self, model: type[Model], ids: Iterable[int]) -> None:
+        self.leaned_on += [(model, pk) for pk in ids]
 
     def change(self, item: Model, *, counted: bool = True, **values: Any) -> None:
         """Save new values on something that was there before."""

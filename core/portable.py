@@ -1,12 +1,14 @@
 """Settings, projects and conversations: in an archive, and as they arrive from other assistants."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from django.apps import apps
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.text import slugify
 
 from core.ledger import Ledger
@@ -15,6 +17,7 @@ from core.models import (
     Derived,
     ForgetChoice,
     Message,
+    Passage,
     Profile,
     Project,
     Recollection,
@@ -31,11 +34,18 @@ from engines.text.cleaning import clip
 
 @dataclass(frozen=True)
 class Line:
+    class Former(NamedTuple):
+        """The id that release 0.1.0 gave it, and whether that release could not read its date."""
+
+        external_id: str
+        is_misdated: bool
+
     external_id: str
     role: str
     text: str
     at: datetime
     speaker: str = ""
+    former: Former | None = None
 
 
 @dataclass(frozen=True)
@@ -52,30 +62,55 @@ class Thread:
 def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
     """Store and index what is new, and return the person's own words that may be learned from."""
     user, conversations = ledger.user, _conversations(ledger, threads)
-    ids = [line.external_id for thread in threads for line in thread.lines]
-    # The exclusion lets PostgreSQL use the partial index.
-    stored = Message.objects.filter(user=user, external_id__in=ids).exclude(external_id="").order_by()
-    known = set(stored.values_list("external_id", flat=True))
+    lines = [line for thread in threads for line in thread.lines]
+    _take_over_former(ledger, lines)
+    stored = dict(_with_ids(user, [line.external_id for line in lines]).values_list("external_id", "pk"))
+    ledger.lean_on(Message, stored.values())
+    known = set(stored)
     messages, own_words = [], []
     for thread in threads:
         for line in thread.lines:
             if line.external_id not in known:
                 known.add(line.external_id)
                 # Learning is switched on when it starts, and never for another assistant's words.
-                message = Message(user=user, conversation=conversations[thread.session_id], learn=False, **vars(line))
+                message = Message(user=user, conversation=conversations[thread.session_id], learn=False)
+                message.external_id, message.role, message.speaker = line.external_id, line.role, line.speaker
+                message.text, message.at = line.text, line.at
                 message.project_id = message.conversation.project_id
                 messages.append(message)
                 if thread.may_learn and line.role == Message.Role.USER:
                     own_words.append(message)
     think_ahead_about(message.text for message in messages)
     ledger.added(Message.objects.bulk_create(messages))
-    ledger.found(Message, len(ids) - len(messages))
+    ledger.found(Message, len(lines) - len(messages))
     # Forgetting a fact also withholds the replies to its message, so they must point at it.
     asked = Message.objects.by_person().filter(conversation=OuterRef("conversation"), pk__lt=OuterRef("pk"))
     replies = Message.objects.filter(pk__in=[each.pk for each in messages if each.role == Message.Role.ASSISTANT])
     replies.update(reply_to=Subquery(asked.order_by("-pk").values("pk")[:1]))
     index(user, messages)
     return own_words
+
+
+def _with_ids(user: User, external_ids: Sequence[str]) -> QuerySet[Message]:
+    # The exclusion lets PostgreSQL use the partial index.
+    return Message.objects.filter(user=user, external_id__in=external_ids).exclude(external_id="").order_by()
+
+
+def _take_over_former(ledger: Ledger, lines: Sequence[Line]) -> None:
+    """Of the entries with the same words, that release kept one. It becomes the first that it can have been."""
+    formers = [(line, line.former) for line in lines if line.former]
+    stored = {each.external_id: each for each in _with_ids(ledger.user, [former.external_id for _, former in formers])}
+    if not stored:
+        return
+    taken = set(_with_ids(ledger.user, [line.external_id for line, _ in formers]).values_list("external_id", flat=True))
+    changed = []
+    for line, former in formers:
+        message = stored.get(former.external_id)
+        if message and line.external_id not in taken and (former.is_misdated or message.at == line.at):
+            taken.add(line.external_id)
+            changed.append(stored.pop(former.external_id))
+            ledger.change(message, counted=False, external_id=line.external_id, at=line.at)
+    index(ledger.user, changed)
 
 
 def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conversation]:
@@ -90,6 +125,7 @@ def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conve
             title = clip(thread.title, 200) or title_from(thread.lines[0].text)
             row = Conversation(user=ledger.user, session_id=thread.session_id, title=title, updated_at=latest)
             new.setdefault(thread.session_id, row)
+    ledger.lean_on(Conversation, [row.pk for row in found.values()])
     ledger.added(Conversation.objects.bulk_create(new.values()))
     ledger.found(Conversation, sum(each.session_id in found and not each.is_continued for each in threads))
     return found | new
@@ -132,6 +168,22 @@ def _sources_of(user: User) -> Q:
             own = model._base_manager.filter(user=user).values("pk")
             found |= Q(content_type=ContentType.objects.get_for_model(model), object_id__in=own)
     return found
+
+
+def _find_passages(ledger: Ledger) -> None:
+    """The index is not carried, so what a reply recalled is found again by its place in its file or message."""
+    rows = list(Recollection.objects.filter(pk__in=ledger.made_earlier(Recollection)).select_related("reply"))
+    own = Passage.objects.filter(user=ledger.user, object_id__in={row.object_id for row in rows}).order_by("pk")
+    passages = defaultdict(list)
+    for passage in own.only("content_type", "object_id", "at"):
+        passages[passage.content_type_id, passage.object_id].append(passage)
+    for row in rows:
+        found = passages[row.content_type_id, row.object_id]
+        if len(found) == 1:
+            row.passage = found[0]
+        elif row.place is not None and row.place < len(found) and found[0].at <= row.reply.at:  # Not changed since.
+            row.passage = found[row.place]
+    Recollection.objects.bulk_update(rows, ["passage"], batch_size=1000)
 
 
 PART = Part(
@@ -178,4 +230,5 @@ POINTERS = Part(
         ),
     ],
     lambda user: iter(()),
+    _find_passages,
 )

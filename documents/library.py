@@ -22,6 +22,9 @@ from documents.readers import NoTextError, UnreadableError
 from engines import progress
 from engines.text.cleaning import storable
 
+# Changing this has every file read anew when it is next added, as it should be once the readers give more.
+READERS = b"2"
+
 
 class Skipped(Shape):
     path: str
@@ -44,14 +47,17 @@ class Report(Shape):
     removed: list[str] = []
     skipped: list[Skipped] = []
     incomplete: list[Incomplete] = []
+    without_text: list[str] = []
+    # For each file that is not in Unicode, the encoding that it was taken to have, with a line to check that by.
+    encodings: list[str] = []
     # Given only when more went than the files that were removed.
     plans: list[Plan] = Field([], exclude_if=lambda plans: not plans)
 
     def summary(self) -> str:
-        counts = [f"{len(paths)} {name}" for name, paths in self if paths and name != "plans"]
-        return "\n".join(
-            [f"Files: {', '.join(counts) or 'none found'}.", *map(str, self.incomplete), *map(str, self.plans)]
-        )
+        lists = ("added", "updated", "unchanged", "removed", "skipped", "incomplete", "without_text")
+        counts = [f"{len(getattr(self, name))} {name.replace('_', ' ')}" for name in lists if getattr(self, name)]
+        details = [*self.incomplete, *self.encodings, *self.plans]
+        return "\n".join([f"Files: {', '.join(counts) or 'none found'}.", *map(str, details)])
 
     def skip(self, path: str, reason: object) -> None:
         self.skipped.append(Skipped(path=storable(path), reason=str(reason)))
@@ -69,7 +75,7 @@ def add_path(project: Project, path: Path, report: Report) -> None:
 
 def add_file(project: Project, name: str, data: bytes, report: Report, folder: str = "", *, named: bool = True) -> None:
     """An unreadable file is reported, and any earlier version of it stays. `named` if it was chosen by itself."""
-    name, digest = _stored(name), hashlib.sha256(data).hexdigest()
+    name, digest = _stored(name), hashlib.sha256(READERS + data).hexdigest()
     earlier = project.documents.filter(folder=folder, path=name)
     if earlier.filter(digest=digest).exists():
         report.unchanged.append(name)
@@ -79,13 +85,17 @@ def add_file(project: Project, name: str, data: bytes, report: Report, folder: s
             raise UnreadableError("files of that name hold secrets or tool data")
         contents = readers.read(name, data)
     except NoTextError as reason:
-        if named:  # Folders are full of such files.
+        if named:
             report.skip(name, reason)
+        else:  # Folders are full of such files, so they get no line each.
+            report.without_text.append(name)
         _remove(project, list(earlier), report)
     except UnreadableError as reason:
         report.skip(name, reason)
     else:
         (report.added if _store(project, folder, name, digest, contents.parts) else report.updated).append(name)
+        if contents.guessed_encoding:
+            report.encodings.append(f"{name} {contents.guessed_encoding}")
         if contents.pages_without_text:
             report.incomplete.append(Incomplete(path=name, pages_without_text=contents.pages_without_text))
 

@@ -1,13 +1,18 @@
+from functools import partial
+
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
+from core.forgetting import forget, plans
 from core.http import Request, owned
 from core.models import Kind, Project
 from core.projects import create_project
 from core.search.indexing import unembedded
+from core.views.deleting import ask_first
 from documents import library, readers
 from documents.models import Document
 
@@ -36,3 +41,17 @@ def document(request: Request, pk: int) -> HttpResponse:
     found = owned(Document, request.user, pk=pk)
     page = Paginator(found.sections.all(), 100).get_page(request.GET.get("page"))
     return render(request, "documents/document.html", {"document": found, "page": page})
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    """At once, unless notes or replies go with it. The page then says what."""
+    found = owned(Document, request.user, pk=pk)
+    deletion = partial(forget, request.user, [found])
+    plan = plans.preview(request.user, deletion)
+    if not plan.withheld.count and len(plan.deleted) == 1:
+        plans.carry_out(request.user, deletion, plan.digest)
+    elif page := ask_first(request, deletion, found, "Delete this file?"):
+        return page
+    messages.success(request, "The file was deleted.")
+    return redirect("documents:project", found.project_id)

@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from core.foreign import Foreign, plain
 
 NOT_CATEGORIES = ("recentlyexplored", "exploredtopicsarchive")
+# A list may have this share of keywords with more words than these.
+MOST_CLAUSES, LONGEST_KEYWORD = 0.2, 4
 SUGGESTED = "Suggested Next Directions"
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -48,6 +50,10 @@ def is_listing(text: str, *, is_named_so: bool = False) -> bool:
     if not (is_named_so or names_keywords or TITLE.match(body)):
         return False
     listing = read_listing(text)
+    keywords = [keyword for category in listing.categories for keyword in category.keywords]
+    clauses = [keyword for keyword in keywords if len(keyword.split()) > LONGEST_KEYWORD]
+    if len(clauses) > MOST_CLAUSES * len(keywords):  # Its bullets are sentences.
+        return False
     return len(listing.unread) < sum(bool(each.keywords) for each in listing.categories) + bool(TITLE.match(body))
 
 

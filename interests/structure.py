@@ -20,9 +20,13 @@ class Bridge:
     one: Concept
     other: Concept
     through: Concept
+    # Both links come from conversations, and not from a list or a category.
+    was_discussed: bool = False
 
     @property
     def reason(self) -> str:
+        if not self.was_discussed:
+            return f"Both are linked to {self.through}, but not to each other."
         return f"Both came up with {self.through}, but never with each other."
 
 
@@ -32,17 +36,16 @@ def network(user: User) -> nx.Graph:
     concepts = Concept.objects.filter(user=user).current().in_bulk()
     graph = nx.Graph()
     graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
-    pairs = [
-        (*pair, RELATION_WEIGHT)
-        for relation in (Broader, Related)
-        for pair in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept")
-    ]
-    pairs += [(edge.source_id, edge.target_id, edge.weight_at(now, days)) for edge in Edge.objects.filter(user=user)]
-    graph.add_weighted_edges_from(
-        (concepts[one], concepts[other], max(weight, 1e-6))
-        for one, other, weight in pairs
-        if one in concepts and other in concepts and one != other
-    )
+    for relation in (Broader, Related):
+        for one, other in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept"):
+            if one in concepts and other in concepts and one != other:
+                graph.add_edge(concepts[one], concepts[other], weight=RELATION_WEIGHT, was_discussed=False)
+    for edge in Edge.objects.filter(user=user):
+        if edge.source_id in concepts and edge.target_id in concepts:
+            weight, was_discussed = max(edge.weight_at(now, days), 1e-6), edge.session_count > 0
+            graph.add_edge(
+                concepts[edge.source_id], concepts[edge.target_id], weight=weight, was_discussed=was_discussed
+            )
     return graph
 
 
@@ -71,8 +74,10 @@ def bridges(graph: nx.Graph, n: int = 5) -> list[Bridge]:
     live = [concept for concept in graph if weights[concept] >= SUGGESTED_FROM and not concept.muted]
     strong = graph.subgraph(sorted(live, key=lambda concept: -weights[concept])[:BRIDGED]).copy()
     ranked = sorted(nx.adamic_adar_index(strong), key=lambda found: (-found[2], found[0].pk, found[1].pk))
-    return [
-        Bridge(one, other, max(nx.common_neighbors(strong, one, other), key=weights.__getitem__))
-        for one, other, score in ranked[:n]
-        if score
-    ]
+    found = []
+    for one, other, score in ranked[:n]:
+        if score:
+            through = max(nx.common_neighbors(strong, one, other), key=weights.__getitem__)
+            was_discussed = all(strong.edges[end, through].get("was_discussed") for end in (one, other))
+            found.append(Bridge(one, other, through, was_discussed))
+    return found

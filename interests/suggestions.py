@@ -92,12 +92,12 @@ def choose(concept: Concept, shown: list[Concept]) -> None:
 def _reason(concept: Concept, links: int, now: datetime) -> str:
     if concept.alpha > max(concept.beta, 2):
         return "You keep coming back to it."
+    if concept.by_hand and concept.session_count <= 1:
+        return "It is on your list of interests."
     if (now - concept.last_seen).days >= 14:
         return f"It last came up {timesince(concept.last_seen, now, depth=1)} ago.".replace("\xa0", " ")
     if concept.session_count > 1:
         return (
             "It has come up twice." if concept.session_count == 2 else f"It has come up {concept.session_count} times."
         )
-    if concept.by_hand:
-        return "It is on your list of interests."
     return "You brought it up recently." if links else "You brought it up once, all on its own."

@@ -54,6 +54,8 @@ class Statement:
     """Facts that its message seems to outdate, however far they are from it in meaning."""
     is_as_typed: bool = False
     """Kept in the person's rough words, which the judge too readily takes for a change."""
+    origin: str = ""
+    """The other assistant whose memory it is. It then waits for review, and replaces nothing unasked."""
 
 
 def require_enabled(user: User) -> None:
@@ -129,7 +131,10 @@ def _draft(user: User, statement: Statement) -> UserFact:
         standing=is_standing(text),
         review=UserFact.Review.UNSURE if statement.confidence < thresholds.SURE else "",
         by_hand=statement.message is None,
+        origin=statement.origin,
     )
+    if statement.origin:
+        fact.review = UserFact.Review.IMPORTED
     timing.timing_of(text, fact.day_of(at), statement.clause).put_on(fact, zone)
     occasions.put_on(fact)
     return fact
@@ -213,6 +218,11 @@ def _settle(fact: UserFact, other: UserFact, statement: Statement) -> bool:
         return False  # Three weeks in Lisbon neither end a home in Oslo nor put it in doubt.
     effect = _effect(fact, other, statement)
     if effect == Effect.NONE or is_about_someone_else(later, earlier):
+        return False
+    if statement.origin:
+        if effect != Effect.EXTENDS and not fact.conflicts_with_id:
+            fact.conflicts_with = other
+            fact.save(update_fields=["conflicts_with"])
         return False
     if effect == Effect.EXTENDS:
         return _extend(earlier, later) and earlier is other

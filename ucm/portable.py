@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,12 +13,15 @@ from core.errors import InvalidError, NotFoundError
 from core.ledger import Ledger
 from core.models import Job, Message, Project, User
 from core.projects import create_project, find_project
+from core.search.indexing import index, think_ahead_about
 from core.tables import Part, Table
+from engines.text.cleaning import clip, storable
+from engines.text.secret_shapes import hide_secrets
 from ucm import facts
 from ucm.mending import MAY_BE_GARBLED
-from ucm.models import Mention, Person, UserFact
+from ucm.models import MAX_LENGTH, Mention, Person, UserFact
 from ucm.people import entries, timeline
-from ucm.timing import dates_of
+from ucm.timing import GRACE, Timing, dates_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,18 @@ class Listed:
     text: str
     project: str = ""
     at: datetime | None = None
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class Planned:
+    """An event of a calendar."""
+
+    text: str
+    first: date
+    last: date
+    origin: str
+    is_yearly: bool = False
 
 
 def add_listed(ledger: Ledger, row: Listed) -> None:
@@ -41,11 +56,13 @@ def add_listed(ledger: Ledger, row: Listed) -> None:
         return
     # History counts too, or a second run would bring back what a later row replaced.
     same = UserFact.objects.filter(user=ledger.user, project=project, text__iexact=text)
-    if (same.exclude(ended_at__lt=row.at) if row.at else same).exists():
+    if known := (same.exclude(ended_at__lt=row.at) if row.at else same).first():
         ledger.found(UserFact)
+        ledger.lean_on(UserFact, [known.pk])
         return
+    statement = facts.Statement(text, project, row.at or timezone.now(), origin=row.origin)
     with transaction.atomic():
-        fact, outcome = facts.remember(ledger.user, facts.Statement(text, project, row.at or timezone.now()))
+        fact, outcome = facts.remember(ledger.user, statement)
         if outcome == facts.Outcome.REINFORCED:
             transaction.set_rollback(True)
             ledger.found(UserFact)
@@ -53,6 +70,25 @@ def add_listed(ledger: Ledger, row: Listed) -> None:
             ledger.added([fact])
             if outcome == facts.Outcome.REPLACED:
                 ledger.report.changed["facts replaced by newer ones"] += len(fact.replaced)
+
+
+def add_planned(ledger: Ledger, event: Planned) -> None:
+    """A calendar knows its dates, and two visits to the dentist are both true, so the judge is not asked."""
+    facts.require_enabled(ledger.user)
+    text = clip(hide_secrets(storable(event.text)), MAX_LENGTH)
+    if known := UserFact.objects.filter(user=ledger.user, text=text).first():
+        ledger.found(UserFact)
+        ledger.lean_on(UserFact, [known.pk])
+        return
+    think_ahead_about([text])
+    fact = UserFact(user=ledger.user, text=text, origin=event.origin[:300], by_hand=True)
+    if event.is_yearly:
+        fact.yearly_on = event.first
+    else:
+        Timing((event.first, event.last), event.last + GRACE).put_on(fact, ledger.user.profile.zone)
+    fact.save()
+    index(ledger.user, [fact])
+    ledger.added([fact])
 
 
 def _project(ledger: Ledger, name: str) -> Project | None:

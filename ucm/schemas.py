@@ -29,6 +29,7 @@ class FactOut(Shape):
     expires_at: datetime | None = None
     standing: bool = False
     conflicts_with: int | None = None
+    origin: str | None = None
 
     @classmethod
     def of(cls, fact: UserFact) -> Self:
@@ -49,6 +50,7 @@ class FactOut(Shape):
             expires_at=fact.expires_at,
             standing=fact.standing,
             conflicts_with=fact.conflicts_with_id,
+            origin=fact.origin or None,
         )
 
 

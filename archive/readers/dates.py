@@ -1,64 +1,97 @@
-"""A spreadsheet's column of dates. Whether the day or the month comes first is decided for the whole column."""
+"""Dates as people and spreadsheets write them. Whether the day or the month comes first is decided for a whole file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
-from time import strptime
+from functools import cache, lru_cache
+from typing import Any
 
 from core.errors import InvalidError
+from engines.text.language import NAMES
 
-NUMERIC = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
-CLOCK = re.compile(r"[ ,T]+(\d{1,2}):(\d\d)(?::(\d\d))?\s*([ap]m)?$", re.IGNORECASE)
-SPELLED = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y", "%A %B %d %Y", "%A %d %B %Y")
+NUMERIC = re.compile(r"(?<![\d./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
+ISO = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 SPREADSHEET_EPOCH = date(1899, 12, 30)
+# In words: “Sunday the 21st of March 2021”.
+LONGEST_DATE = 6
 
 
 def read_column(cells: Mapping[int, str], zone: tzinfo) -> dict[int, datetime]:
-    """Cells by line number."""
-    day_first, moments = _is_day_first(cells), {}
+    """Cells by line number. One that holds no date is left out."""
+    day_first, moments = is_day_first(cells.values()), {}
     for line, cell in cells.items():
-        try:
-            moment = _read(cell, day_first)
-            if not 1900 <= moment.year <= 2200:
-                raise ValueError
-        except ValueError:
-            raise InvalidError(f"“{cell[:40]}” on line {line} is not a date, so write it as 2024-03-21.") from None
-        moments[line] = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        if day_first is None and is_ambiguous(cell):
+            raise InvalidError(
+                f"“{cell[:40]}” on line {line} could have the day or the month first, so write dates as 2024-03-21."
+            )
+        if moment := read(cell, zone, day_first=day_first):
+            moments[line] = moment
     return moments
 
 
-def _is_day_first(cells: Mapping[int, str]) -> bool:
-    found = {line: match for line, cell in cells.items() if (match := NUMERIC.fullmatch(CLOCK.sub("", cell)))}
-    day_first = any(int(match[1]) > 12 or match[2] == "." for match in found.values())
-    month_first = any(int(match[3]) > 12 for match in found.values())
-    for line, match in found.items():
-        if day_first == month_first and int(match[1]) != int(match[3]):
-            raise InvalidError(
-                f"“{match[0]}” on line {line} could have the day or the month first, so write dates as 2024-03-21."
-            )
-    return day_first
+def is_day_first(texts: Iterable[str]) -> bool | None:
+    """None if nothing shows it, or if they disagree."""
+    found = [match for text in texts if (match := NUMERIC.search(text))]
+    day_first = any(int(match[1]) > 12 or match[2] == "." for match in found)
+    month_first = any(int(match[3]) > 12 for match in found)
+    return None if day_first == month_first else day_first
 
 
-def _read(cell: str, day_first: bool) -> datetime:
-    with suppress(ValueError):
-        if ":" in cell:
-            return datetime.fromisoformat(cell.removesuffix(" UTC"))
-    moment = time(12)
-    if clock := CLOCK.search(cell):
-        hour = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
-        moment = time(hour, int(clock[2]), int(clock[3] or 0))
-    return datetime.combine(_day(CLOCK.sub("", cell), day_first), moment)
+def is_ambiguous(text: str) -> bool:
+    match = NUMERIC.search(text)
+    return bool(match and int(match[1]) != int(match[3]) and max(int(match[1]), int(match[3])) <= 12)
 
 
-def _day(text: str, day_first: bool) -> date:
-    if re.fullmatch(r"[1-6]\d{4}(?:[.,]\d+)?", text):  # A date that lost its formatting.
-        return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
-    shapes: tuple[str, ...] = ("%Y%m%d",) if re.fullmatch(r"\d{8}", text) else SPELLED
-    if match := NUMERIC.fullmatch(text):
-        shapes = (f"{'%d %m' if day_first else '%m %d'} {'%Y' if len(match[4]) == 4 else '%y'}",)
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)))
-    for shape in shapes:
+def read(text: str, zone: tzinfo, *, day_first: bool | None = None, needs_day: bool = False) -> datetime | None:
+    """The text as a whole. With no time of day it is noon, and with no day the month's first."""
+    moment = _parsed(text.strip()[:100], day_first, needs_day)
+    if moment is None or not 1900 <= moment.year <= 2200:
+        return None
+    if ":" not in text and moment.time() == time():
+        moment = moment.replace(hour=12)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def find(text: str, zone: tzinfo, *, day_first: bool | None) -> datetime | None:
+    """A day among other words, as in a heading or a file's name."""
+    if iso := ISO.search(text):
         with suppress(ValueError):
-            return date(*strptime(words, shape)[:3])
-    raise ValueError(text)
+            return datetime(int(iso[1]), int(iso[3]), int(iso[4]), 12, tzinfo=zone)
+    if numeric := NUMERIC.search(text):
+        return None if day_first is None and is_ambiguous(text) else read(numeric[0], zone, day_first=day_first)
+    words = text.replace("_", " ").split()
+    for end in (place + 1 for place, word in enumerate(words) if YEAR.search(word)):
+        for start in range(max(end - LONGEST_DATE, 0), end):
+            if moment := read(" ".join(words[start:end]).strip("*:()[]"), zone, needs_day=True):
+                return moment
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, day_first: bool | None, needs_day: bool) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text.removesuffix(" UTC"))
+    if re.fullmatch(r"[1-6]\d{4}(?:[.,]\d+)?", text):  # A date that lost its formatting.
+        return datetime.combine(SPREADSHEET_EPOCH + timedelta(int(text[:5])), time())
+    order = None
+    if numeric := NUMERIC.match(text):
+        order = "DMY" if day_first or int(numeric[1]) > 12 else "MDY"
+    elif YEAR.match(text):
+        order = "YMD"
+    moment: datetime | None = _parser(order, needs_day).get_date_data(text).date_obj
+    return moment
+
+
+@cache
+def _parser(order: str | None, needs_day: bool) -> Any:
+    from dateparser.date import DateDataParser  # It is slow to import, and most files never need it.
+
+    settings: Any = {
+        "PARSERS": ["timestamp", "absolute-time"],
+        "REQUIRE_PARTS": ["day", "month", "year"] if needs_day else ["month", "year"],
+        "PREFER_DAY_OF_MONTH": "first",
+        "TIMEZONE": "UTC",
+    }
+    return DateDataParser(languages=list(NAMES), settings=settings | ({"DATE_ORDER": order} if order else {}))

@@ -9,7 +9,7 @@ from datetime import tzinfo
 from functools import partial
 
 from archive.readers import dates
-from archive.readers.threads import Skip
+from archive.readers.threads import Remark, Skip
 from core.errors import InvalidError
 from core.foreign import plain
 from core.ledger import Step
@@ -60,7 +60,24 @@ def starts_as_list(text: str) -> bool:
     return bool(re.match(r'\n{0,9} *"?(?:fact|text)"? *\n', text, re.IGNORECASE))
 
 
-def is_regular(text: str, header: Header) -> bool:
+def is_plainly_a_table(text: str, header: Header) -> bool:
+    """A line of prose such as “memory, time, loss” has a space after its commas, and names one column at most."""
+    if starts_as_list(text):
+        return True
+    line = text.split("\n", header.line)[header.line - 1]
+    is_prose = f"{header.delimiter} " in line and header.delimiter in ",;"
+    if header.known > 1:
+        return not is_prose or _is_regular(text, header)
+    return header.width > 1 and not is_prose and _is_regular(text, header)
+
+
+def may_be_a_table(text: str, header: Header) -> bool:
+    if header.width == 1:
+        return text.lstrip()[:4].lower() == "fact"
+    return header.known > 1 or _is_regular(text, header)
+
+
+def _is_regular(text: str, header: Header) -> bool:
     """Whether the next rows have as many cells as the header, as prose with commas would not."""
     sample = [line[:2000] for line in text.split("\n", header.line + 10)[header.line :][:10] if line.strip()]
     return {len(cells) for cells in csv.reader(sample, delimiter=header.delimiter)} == {len(header.columns)}
@@ -84,9 +101,19 @@ def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
     if not rows:
         raise InvalidError("The table has no usable rows under its header, so check that it is the right file.")
     moments = dates.read_column({line: row["at"] for line, row in rows.items() if row.get("at")}, zone)
+    if header.line and (unread := _unread_columns(text, header)):
+        yield Skip(", ".join(unread), "Only the columns for the fact, its project and its date are read.", len(unread))
     for line, row in rows.items():
+        if row.get("at") and line not in moments:
+            yield Remark(f"line {line}: {row['at'][:40]}", "These cells hold no date, so their facts count from today.")
         listed = Listed(f"line {line}", row["text"], row.get("project", ""), moments.get(line))
         yield partial(add_listed, row=listed)
+
+
+def _unread_columns(text: str, header: Header) -> list[str]:
+    line = text.split("\n", header.line)[header.line - 1][:2000]
+    names = next(csv.reader([line], delimiter=header.delimiter, skipinitialspace=True))
+    return [name.strip() for name, column in zip(names, header.columns, strict=True) if name.strip() and not column]
 
 
 def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:

@@ -26,10 +26,18 @@ class Skip:
         ledger.report.skip(self.what, self.reason, self.count)
 
 
-def steps(found: Iterable[Thread | Skip]) -> Iterator[Step]:
+class Remark(Skip):
+    def __call__(self, ledger: Ledger) -> None:
+        ledger.report.remark(self.what, self.reason, self.count)
+
+
+def steps(found: Iterable[Thread | Step]) -> Iterator[Step]:
     waiting: list[Thread | Skip] = []
     load = 0.0
     for each in found:
+        if not isinstance(each, Thread | Skip):  # Such as a memory, which takes the judge a while.
+            yield each
+            continue
         for part in _parts(each) if isinstance(each, Thread) else [each]:
             waiting.append(part)
             load += sum(map(_load, part.lines)) if isinstance(part, Thread) else 1 / STEP_MESSAGES
@@ -59,13 +67,17 @@ def _parts(thread: Thread) -> Iterator[Thread]:
 
 
 def _store(found: list[Thread | Skip], ledger: Ledger) -> None:
+    learn_later(ledger, add_threads(ledger, [each for each in found if isinstance(each, Thread)]))
+    for each in found:
+        if isinstance(each, Skip):
+            each(ledger)
+
+
+def learn_later(ledger: Ledger, own_words: Iterable[Message]) -> None:
     by_conversation: defaultdict[int, list[Message]] = defaultdict(list)
-    for message in add_threads(ledger, [each for each in found if isinstance(each, Thread)]):
+    for message in own_words:
         by_conversation[message.conversation_id].append(message)
         ledger.readings.append(Reading("facts", message.pk, message.at, 1))
     for pk, messages in by_conversation.items():
         calls = min(ceil(sum(count_tokens(each.text) for each in messages) / READING_TOKENS), len(messages))
         ledger.readings.append(Reading("interests", pk, max(each.at for each in messages), calls))
-    for each in found:
-        if isinstance(each, Skip):
-            each(ledger)

@@ -9,9 +9,10 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from chat import forgetting, revising
 from chat.views.messages import shown
-from core.forgetting import forget, plans
+from core.forgetting import forget
 from core.http import Request, numbers, owned
 from core.models import Conversation, Message
+from core.views.deleting import ask_first
 
 
 @require_POST
@@ -39,27 +40,12 @@ def offer_plan(request: Request, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def delete_conversation(request: Request, pk: int) -> HttpResponse:
     found = owned(Conversation, request.user, pk=pk)
-    page = _ask_first(request, partial(forget, request.user, [found]), found, "Delete this conversation?")
+    page = ask_first(request, partial(forget, request.user, [found]), found, "Delete this conversation?")
     return page or redirect("chat:home")
 
 
 @require_http_methods(["GET", "POST"])
 def delete_message(request: Request, pk: int) -> HttpResponse:
     found = owned(Message, request.user, pk=pk)
-    page = _ask_first(request, partial(revising.delete, found), found, "Delete this message?")
+    page = ask_first(request, partial(revising.delete, found), found, "Delete this message?")
     return page or redirect("chat:conversation", found.conversation_id)
-
-
-def _ask_first(
-    request: Request, deletion: plans.Deletion, item: Conversation | Message, title: str
-) -> HttpResponse | None:
-    """The page that says what would go, or None once the person has agreed and it has gone."""
-    problem = ""
-    if request.method == "POST":
-        try:
-            plans.carry_out(request.user, deletion, request.POST.get("digest", ""))
-            return None
-        except plans.PlanChangedError as changed:
-            problem = str(changed)
-    context = {"title": title, "item": item, "problem": problem, "plan": plans.preview(request.user, deletion)}
-    return render(request, "chat/delete.html", context)

@@ -142,6 +142,8 @@ class Recollection(models.Model):
     item = GenericForeignKey()
     # Empty once the item has changed, which takes it out of the replayed history.
     passage = models.ForeignKey(Passage, models.SET_NULL, null=True, related_name="+")
+    # Which of the item's passages that is, counted from 0. An archive carries this in its place.
+    place = models.PositiveIntegerField(null=True)
 
     class Meta:
         ordering = ["pk"]

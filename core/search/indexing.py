@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
-from semantic_text_splitter import TextSplitter
 
 from core import jobs, runtime
 from core.db.bulk import copy_in
@@ -13,14 +12,13 @@ from core.models import IndexState, Job, Passage, Searchable, User
 from core.search.marks import pack
 from engines.encoder import Floats
 from engines.errors import NotReadyError
+from engines.text.chunks import cut
 
 # In characters: about what the embedding model reads.
-PASSAGE_LENGTH = 900
+PASSAGE_LENGTH, OVERLAP = 900, 80
 # Up to this many passages are embedded at once. More are found by keyword until a job gets to them.
 EMBED_NOW = 32
 EMBED_BATCH = 128
-
-_splitter = TextSplitter(PASSAGE_LENGTH, overlap=80)
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,7 @@ def embed_batch(user_id: int) -> jobs.Store | None:
 @slow
 def _cut(titled_texts: tuple[tuple[str, str], ...]) -> list[list[_Piece]]:
     """Each text's passages, with their vectors if they are few and the model is ready."""
-    chunked = [(title, _splitter.chunks(text)) for title, text in titled_texts]
+    chunked = [(title, cut(text, PASSAGE_LENGTH, OVERLAP)) for title, text in titled_texts]
     is_few = sum(len(chunks) for _, chunks in chunked) <= EMBED_NOW
     all_pieces = []
     for title, chunks in chunked:

@@ -3,49 +3,82 @@ from html.parser import HTMLParser
 
 import nh3
 
+from documents.readers import tables
 from documents.readers.parts import Line, Part, under_headings
 
 HEADINGS = {f"h{level}" for level in range(1, 7)}
-BLOCKS = set(
-    re.split(
-        r"\s+",
-        """address article aside blockquote br caption dd details div dt figcaption footer form header hr
-    li main nav option p pre section summary tr""",
-    )
-)
+BLOCKS = {
+    *("address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dt", "figcaption"),
+    *("footer", "form", "header", "hr", "li", "main", "nav", "option", "p", "pre", "section", "summary", "tr"),
+}
 CELLS = {"td", "th"}
 HIDDEN = {"script", "style", "template", "noscript", "title", "svg", "iframe"}
+
+
+class _Table:
+    def __init__(self) -> None:
+        self.rows: list[list[list[Line]]] = []
+        self.has_header = False
+
+    def lines(self) -> list[Line]:
+        inside = [line for row in self.rows for cell in row for line in cell]
+        if any(is_heading for is_heading, _ in inside):  # It only lays the page out.
+            return inside
+        rows = [[" ".join(text for _, text in cell) for cell in row] for row in self.rows]
+        return [(False, line) for line in tables.lines_of(rows, has_header=self.has_header)]
 
 
 class _Page(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[Line] = [(False, "")]
+        # The page's own lines, and then those of each cell that is open.
+        self.open: list[list[Line]] = [[(False, "")]]
+        self._tables: list[_Table] = []
         self._in_heading = self._in_pre = False
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._in_pre |= tag == "pre"
         self._in_heading |= tag in HEADINGS
-        if tag in HEADINGS or (tag in BLOCKS and not self._in_heading):
-            self.lines.append((self._in_heading, ""))
-        elif self.lines[-1][1].strip():
-            self.handle_data(" | " if tag in CELLS else " ")
+        if tag == "table":
+            self._tables.append(_Table())
+        elif tag == "tr":
+            self._tables[-1].rows.append([])
+        elif tag in CELLS:
+            self._open_cell(tag, dict(attrs).get("colspan") or "")
+        elif tag in HEADINGS or not self._in_heading:
+            self.open[-1].append((self._in_heading, ""))
+        else:
+            self.handle_data(" ")
 
     def handle_endtag(self, tag: str) -> None:
         self._in_pre &= tag != "pre"
         self._in_heading &= tag not in HEADINGS
-        if tag not in CELLS and not self._in_heading:
-            self.lines.append((False, ""))
+        if tag in CELLS:
+            self.open.pop()
+            return
+        if tag == "table":
+            self.open[-1] += self._tables.pop().lines()
+        if not self._in_heading:
+            self.open[-1].append((False, ""))
 
     def handle_data(self, data: str) -> None:
-        is_heading, line = self.lines[-1]
-        self.lines[-1] = is_heading, line + data if self._in_pre else re.sub(r"\s+", " ", line + data).lstrip()
+        is_heading, line = self.open[-1][-1]
+        self.open[-1][-1] = is_heading, line + data if self._in_pre else re.sub(r"\s+", " ", line + data).lstrip()
+
+    def _open_cell(self, tag: str, span: str) -> None:
+        table = self._tables[-1]
+        if len(table.rows) == 1:
+            table.has_header = tag == "th"
+        self.open.append([(False, "")])
+        columns = min(int(span), tables.WIDEST_SPAN) if span.isdecimal() and len(span) < 5 else 1
+        table.rows[-1] += [self.open[-1], *([] for _ in range(columns - 1))]
 
 
 def read(text: str) -> list[Part]:
     # nh3 repairs the markup as a browser would, and leaves only the tags that break a line.
     text = re.sub(r"(?i)<(script|title)\b[^<>]*/>", "", text)  # In XHTML these close themselves.
+    spans = {cell: {"colspan"} for cell in CELLS}
     page = _Page()
-    page.feed(nh3.clean(text, tags=HEADINGS | BLOCKS | CELLS | {"table"}, clean_content_tags=HIDDEN, attributes={}))
+    page.feed(nh3.clean(text, tags=HEADINGS | BLOCKS | CELLS | {"table"}, clean_content_tags=HIDDEN, attributes=spans))
     page.close()
-    return under_headings((is_heading, line.rstrip()) for is_heading, line in page.lines if line.strip())
+    return under_headings((is_heading, line.rstrip()) for is_heading, line in page.open[0] if line.strip())

@@ -1,7 +1,10 @@
 import io
 import logging
+from typing import Any
 
 from documents.readers.parts import Part, UnreadableError
+
+DEEPEST_FIELD = 10
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
 
@@ -13,7 +16,7 @@ def read(data: bytes) -> list[Part]:
         pdf = PdfReader(io.BytesIO(data))
         # One that is only protected against printing or copying opens with an empty password.
         locked = pdf.is_encrypted and not pdf.decrypt("")
-        pages = [] if locked else [(f"page {n}", page.extract_text()) for n, page in enumerate(pdf.pages, 1)]
+        pages = [] if locked else [(f"page {n}", _text_of(page)) for n, page in enumerate(pdf.pages, 1)]
     except Exception as error:  # A damaged file can make the parser raise anything.
         raise UnreadableError("it is corrupt; export the PDF again") from error
     if locked:
@@ -21,3 +24,30 @@ def read(data: bytes) -> list[Part]:
     if not any(text.strip() for _, text in pages):
         raise UnreadableError("it is scanned, with no text to read; run it through OCR first")
     return pages
+
+
+def _text_of(page: Any) -> str:
+    """What was typed into a form is not part of the page's own text."""
+    entries = []
+    for annotation in page.annotations or []:
+        widget = annotation.get_object()
+        if widget.get("/Subtype") == "/Widget" and (value := _value_of(widget)):
+            entries.append(f"{_inherited(widget, '/TU') or _inherited(widget, '/T') or 'Field'}: {value}")
+    return "\n".join([page.extract_text(), *dict.fromkeys(entries)])
+
+
+def _value_of(widget: Any) -> str:
+    value = _inherited(widget, "/V")
+    if _inherited(widget, "/FT") == "/Btn":
+        return {"/Off": "not ticked", "/Yes": "ticked", "/On": "ticked"}.get(value, str(value or "").lstrip("/"))
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return value if isinstance(value, str) else ""
+
+
+def _inherited(field: Any, key: str) -> Any:
+    for _ in range(DEEPEST_FIELD):
+        if key in field or "/Parent" not in field:
+            break
+        field = field["/Parent"]
+    return field[key] if key in field else None  # noqa: SIM401 (`get` would not follow a reference)

@@ -6,9 +6,10 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
+from documents.readers import tables
 from documents.readers.parts import Line, Part, UnreadableError, under_headings
+from documents.readers.tables import WIDEST_SPAN
 
-MAX_UNPACKED = 100_000_000
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 # Formatting, text that was moved away, and the second copy of a text box that is kept for old programs.
@@ -18,14 +19,9 @@ NOTES = {"word/footnotes.xml": "Footnotes", "word/endnotes.xml": "Endnotes"}
 
 def read(data: bytes) -> list[Part]:
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        fits = sum(member.file_size for member in archive.infolist()) <= MAX_UNPACKED
-        parts = _parts(data, archive) if fits else []
+        return _parts(data, zipfile.ZipFile(io.BytesIO(data)))
     except Exception as error:  # A damaged file can make the parser raise anything.
         raise UnreadableError("it is corrupt; save it again from Word") from error
-    if not fits:
-        raise UnreadableError(f"it unpacks to more than {MAX_UNPACKED // 1_000_000} MB; split it")
-    return parts
 
 
 def _parts(data: bytes, archive: zipfile.ZipFile) -> list[Part]:
@@ -44,10 +40,22 @@ def _lines(parent: Any, headings: set[str]) -> Iterator[Line]:
     for element in parent:
         if element.tag == f"{W}p":
             yield element.style in headings, _text(element).rstrip()
-        elif element.tag == f"{W}tr":
-            yield False, " | ".join(_text(cell).strip() for cell in element if cell.tag in (f"{W}tc", f"{W}sdt"))
+        elif element.tag == f"{W}tbl":
+            yield from ((False, line) for line in tables.lines_of(_rows(element)) if line)
         else:
             yield from _lines(element, headings)
+
+
+def _rows(parent: Any) -> Iterator[list[str]]:
+    """A cell that spans columns is followed by empty ones, so that the rest stay under their names."""
+    for element in parent:
+        if element.tag != f"{W}tr":
+            yield from _rows(element)
+            continue
+        row = []
+        for cell in (each for each in element if each.tag in (f"{W}tc", f"{W}sdt")):
+            row += [_text(cell), *[""] * (min(getattr(cell, "grid_span", 1), WIDEST_SPAN) - 1)]
+        yield row
 
 
 def _text(element: Any) -> str:

@@ -19,6 +19,7 @@ class Merger:
         self._tree = nx.DiGraph(list(self._pairs(Broader)))
         self._related = self._pairs(Related)
         self._edges = set(Edge.objects.filter(user=self.user).values_list("source", "target"))
+        self.new: set[Concept] = set()
         self._new_edges: dict[tuple[int, int], Edge] = {}
 
     def find(self, *names: str) -> Concept | None:
@@ -31,6 +32,7 @@ class Merger:
             return self._create(name, values, counted=True)
         if concept.is_heading and (values["weight"] or values["session_count"]):
             self.ledger.change(concept, **{"expired": False, **values})
+            self.new.add(concept)
         else:
             self.ledger.found(Concept)
         return concept
@@ -78,6 +80,7 @@ class Merger:
 
     def _create(self, name: str, values: dict[str, Any], *, counted: bool) -> Concept:
         concept = Concept.objects.create(user=self.user, slug=slug_of(name), by_hand=True, **values)
+        self.new.add(concept)
         self._named[concept.slug] = concept
         for alias in concept.aliases:
             self._named.setdefault(slug_of(alias), concept)

@@ -35,7 +35,9 @@ def add_listing(ledger: Ledger, listing: Listing, seen_before: Container[str] = 
         for concept in concepts:
             merger.place(concept, heading)
         for one, other in pairwise(concepts):
-            merger.link(one, other, 1, now, now)
+            # Kith writes a list in its own order, which must not link what was here already.
+            if one in merger.new or other in merger.new:
+                merger.link(one, other, 1, now, now)
     merger.save_links()
     for number in listing.unread:
         ledger.report.skip(f"line {number}", "It is neither a keyword nor a description under a “## Category”.")

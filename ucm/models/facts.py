@@ -49,6 +49,7 @@ class UserFact(Derived, Searchable):
         UNSURE = "unsure", "Kith is not sure that you said this"
         CONFLICT = "conflict", "It may contradict another fact"
         DISPUTED = "disputed", "You said that a reply which used it was wrong"
+        IMPORTED = "imported", "Another assistant remembered this"
 
     class Occasion(models.TextChoices):
         BIRTHDAY = "birthday"
@@ -78,6 +79,9 @@ class UserFact(Derived, Searchable):
     review = models.CharField(max_length=10, choices=Review, blank=True)
     conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="challengers")
     disputed_by = models.ForeignKey(Message, models.SET_NULL, null=True, blank=True, related_name="disputed_facts")
+    origin = models.CharField(
+        max_length=300, blank=True, help_text="The assistant or calendar that it was imported from."
+    )
     pinned = models.BooleanField(default=False, help_text="In every prompt, and never overruled automatically.")
     corrected = models.BooleanField(default=False)
     standing = models.BooleanField(default=False, help_text="A name or standing instruction: in every prompt.")

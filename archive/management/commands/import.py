@@ -6,20 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from archive import bundles, importing, learning, undoing
-from archive.models import Import
+from archive.guessing import ChoiceNeededError
+from archive.models import Format, Import
 from archive.recognition import TEXT_FORMATS
 from archive.schemas import ImportOut
 from core.commands import KithCommand, Result, lines
+from core.errors import InvalidError
 from core.http import owned
 from core.schemas import Success
 
 
 class Command(KithCommand):
-    help = """Import chats, notes, facts, interests, a character card or a Kith archive.
+    help = """Import chats, memories, notes, facts, interests, a calendar, a character card or a Kith archive.
 
-It reads ChatGPT and Claude exports, Markdown or text notes, a CSV with a “fact” column, user-interests.md,
-interest-graph.json, character cards (JSON or PNG), curiosity.json and Kith's own export, and tells them apart by
-their content. Run it again to resume; nothing is added twice.
+It reads the exports of ChatGPT, Claude, Open WebUI and SillyTavern, a list of memories, Markdown or text notes, a CSV
+with a “fact” column, an iCalendar file, user-interests.md, interest-graph.json, character cards (JSON, PNG or .charx),
+curiosity.json and Kith's own export, and tells them apart by their content. Run it again to resume; nothing is added
+twice.
 
   kith import ~/Downloads/chatgpt-export.zip
   kith import ~/notes --no-learn
@@ -35,6 +38,13 @@ their content. Run it again to resume; nothing is added twice.
         parser.add_argument("--no-learn", action="store_true", help="only store and index; --resume learns later")
         kinds = [kind.value for kind in TEXT_FORMATS]
         parser.add_argument("--as", dest="read_as", choices=kinds, default="", help="what a text file is, if in doubt")
+        parser.add_argument(
+            "--replace",
+            dest="read_as",
+            action="store_const",
+            const=Format.CARD.value,
+            help="let a character card take the place of an earlier one",
+        )
 
     def run(self, **options: Any) -> Result:
         if options["list"]:
@@ -62,13 +72,18 @@ their content. Run it again to resume; nothing is added twice.
                 bundle = bundles.from_file(bundles.spool(chunks, stack, "Standard input"), stack)
             else:
                 bundle = bundles.from_path(Path(path).expanduser(), stack)
-            return importing.import_now(user, bundle, read_as)
+            try:
+                return importing.import_now(user, bundle, read_as)
+            except ChoiceNeededError as question:
+                flags = ["--replace" if choice == Format.CARD else f"--as {choice}" for choice in question.choices]
+                raise InvalidError(f"{str(question).rstrip('.')} ({' or '.join(flags)}).") from None
 
 
 def _describe(batch: ImportOut) -> str:
     rows = [f"{name}: {counts}." for name, counts in batch.totals]
     rows += [f"Replaced: “{each.old}” by “{each.new}”" for each in batch.replaced]
     rows += [f"Skipped {each.count:,} ({', '.join(each.examples)}): {each.reason}" for each in batch.skipped]
+    rows += [f"Note ({', '.join(each.examples)}): {each.reason}" for each in batch.remarks]
     state = batch.learning
     left = f"{state.done:,} of {state.total:,} done, up to {state.model_calls:,} model calls to go"
     if state.queued:

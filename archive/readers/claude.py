@@ -1,0 +1,87 @@
+"""A conversation of Claude's export, and its `memories.json`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from archive.readers import memories, trees
+from archive.readers.memories import Memory
+from archive.readers.trees import Chat, Node
+from core.foreign import Foreign, When
+
+
+class Block(Foreign):
+    type: str = ""
+    text: str = ""
+
+
+class Attachment(Foreign):
+    file_name: str = ""
+    extracted_content: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.file_name or "Pasted text"
+
+
+class Message(Foreign):
+    uuid: str = ""
+    sender: str = ""
+    text: str = ""
+    content: list[Block] | str = []
+    created_at: When = None
+    parent_message_uuid: str = ""
+    attachments: list[Attachment] = []
+    files: list[Attachment] = []
+
+    def node(self) -> Node:
+        blocks = self.content if isinstance(self.content, list) else [Block(type="text", text=self.content)]
+        has_workings = any(block.type.lower() in ("thinking", "tool_use", "tool_result") for block in blocks)
+        words = "\n\n".join(block.text for block in blocks if block.type.lower() == "text" and block.text)
+        read = {each.name: each.extracted_content for each in self.attachments if each.extracted_content}
+        return Node(
+            self.parent_message_uuid,
+            self.sender,
+            words or ("" if has_workings else self.text),  # The flat text would repeat the thinking.
+            self.created_at,
+            [f"{each.name}\n\n{each.extracted_content}" for each in self.attachments if each.extracted_content],
+            [each.name for each in (*self.attachments, *self.files) if each.name not in read],
+            has_workings,
+        )
+
+
+class Conversation(Foreign):
+    uuid: str = ""
+    name: str = ""
+    created_at: When = None
+    chat_messages: list[Message] = []
+
+    def as_chat(self) -> Chat:
+        nodes: dict[str, Node] = {}
+        for number, message in enumerate(self.chat_messages):
+            nodes[message.uuid if message.uuid and message.uuid not in nodes else f"#{number}"] = message.node()
+        return Chat("Claude", self.uuid, self.name, self.created_at, nodes, trees.branch(nodes))
+
+
+class Memories(Foreign):
+    """Claude publishes no schema for these, so any text in them counts."""
+
+    conversations_memory: Any = None
+    project_memories: Any = None
+    memory_files: Any = None
+
+    def memories(self) -> Iterator[Memory]:
+        for text in (*_texts_in(self.conversations_memory), *_texts_in(self.memory_files)):
+            yield from memories.in_text(text, "Claude's memory")
+        for text in _texts_in(self.project_memories):
+            yield from memories.in_text(text, "Claude's memory of a project")
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts_in(each)
+    elif isinstance(value, dict):
+        bodies = [value[key] for key in ("content", "text", "memory") if key in value]
+        yield from _texts_in(bodies or list(value.values()))

@@ -1,0 +1,68 @@
+"""A conversation of Open WebUI's export."""
+
+import re
+
+from archive.readers import trees
+from archive.readers.trees import Chat, Node
+from core.foreign import Foreign, When
+
+# How it keeps a model's thinking and tool calls inside a reply.
+WORKINGS = re.compile(r"<details type=\"\w+\"[^>]*>.*?(?:</details>|\Z)", re.DOTALL)
+
+
+class Part(Foreign):
+    text: str = ""
+
+
+class Output(Foreign):
+    type: str = ""
+    content: list[Part] | str = []
+
+
+class File(Foreign):
+    name: str = ""
+    type: str = "file"
+
+
+class Message(Foreign):
+    id: str = ""
+    parent_id: str = ""
+    role: str = ""
+    content: str | list[Part] = ""
+    output: list[Output] = []
+    timestamp: When = None
+    files: list[File] = []
+
+    def node(self) -> Node:
+        answers = [_joined(each.content) for each in self.output if each.type == "message"]
+        text, workings = WORKINGS.subn("", _joined(self.content) or "\n\n".join(answers))
+        has_workings = bool(workings) or len(answers) < len(self.output)
+        files = [file.name or file.type for file in self.files]
+        return Node(self.parent_id, self.role, text, self.timestamp, files=files, has_workings=has_workings)
+
+
+class History(Foreign):
+    messages: dict[str, Message] = {}
+    current_id: str = ""
+
+
+class Conversation(Foreign):
+    """An export wraps it in another of the same kind. Older ones do not."""
+
+    id: str = ""
+    title: str = ""
+    created_at: When = None
+    history: History = History()
+    messages: list[Message] = []
+    chat: "Conversation | None" = None
+
+    def as_chat(self) -> Chat:
+        inner = self.chat or self
+        listed = {message.id or f"#{number}": message for number, message in enumerate(inner.messages)}
+        nodes = {key: message.node() for key, message in (inner.history.messages or listed).items()}
+        path = trees.branch(nodes, inner.history.current_id)
+        return Chat("Open WebUI", self.id or inner.id, self.title or inner.title, self.created_at, nodes, path)
+
+
+def _joined(content: str | list[Part]) -> str:
+    return content if isinstance(content, str) else "\n".join(part.text for part in content)

@@ -1,0 +1,72 @@
+"""A chat of SillyTavern's: JSON on each line, under a line that names the two speakers."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, tzinfo
+
+from archive.readers import dates, trees
+from archive.readers.threads import Remark, Skip
+from archive.readers.trees import Chat, Node
+from core.foreign import Foreign, plain
+from core.portable import Thread
+from engines.files import fingerprint
+from engines.text.cleaning import storable
+
+TELLING_KEYS = {"mes", "chatmetadata", "charactername"}
+# Its own spelling of a time: 2024-06-05@14h56m50s.
+OWN_TIME = re.compile(r"\s*@(\d+)h\s*(\d+)m\s*(\d+)s.*")
+
+
+class Entry(Foreign):
+    name: str = ""
+    is_user: bool = False
+    is_system: bool = False
+    send_date: str = ""
+    mes: str = ""
+    swipes: list[str | None] = []
+
+
+def is_chat(text: str) -> bool:
+    first = _object_in(text.lstrip().partition("\n")[0])
+    return not TELLING_KEYS.isdisjoint(map(plain, first or ()))
+
+
+def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | Remark]:
+    entries = []
+    for number, line in enumerate(text.split("\n"), 1):
+        found = _object_in(line)
+        try:
+            entry = Entry.model_validate(found)
+        except ValueError:
+            if line.strip():
+                yield Skip(f"{name}, line {number}", "It is not laid out as a message should be.")
+        else:
+            entries += [entry] if "mes" in map(plain, found or ()) else []
+
+    nodes = {f"{place}-{fingerprint(storable(entry.mes))}": _node(entry, zone) for place, entry in enumerate(entries)}
+    character = storable(next((entry.name for entry in entries if not entry.is_user), ""))
+    # Named after its opening, so that a chat that has grown is still the same one.
+    own_id = fingerprint(storable(" ".join(f"{entry.send_date} {entry.mes}" for entry in entries[:1])))
+    chat = Chat("SillyTavern", own_id, character, None, nodes, list(nodes), may_learn=False, speaker=character)
+    yield from trees.thread_of(chat, name)
+    if swipes := sum(max(len(entry.swipes) - 1, 0) for entry in entries):
+        yield Skip(name, "These messages were replaced by an edit or another answer.", swipes)
+    yield Remark(name, "A chat with a character is play, so it can be searched and no facts are learned from it.")
+
+
+def _node(entry: Entry, zone: tzinfo) -> Node:
+    role = "system" if entry.is_system else "user" if entry.is_user else "assistant"
+    return Node(role=role, text=storable(entry.mes), at=_time(entry.send_date, zone))
+
+
+def _time(written: str, zone: tzinfo) -> datetime | None:
+    return dates.read(OWN_TIME.sub(r" \1:\2:\3", written), zone) if written else None
+
+
+def _object_in(line: str) -> dict[str, object] | None:
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(line), dict):
+            return found
+    return None

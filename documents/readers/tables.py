@@ -1,0 +1,86 @@
+"""Tables as lines that each name their columns, since a passage holds only a few rows and not the header."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from documents.readers.parts import Part
+
+ROWS_PER_PART = 40
+HEADER_WITHIN = 10
+WIDEST_SPAN = 50
+# A table of two columns that is no longer than this is more often a form, with its names down the side.
+LONGEST_FORM = 8
+# A year may well head a column.
+QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)\W{0,3}\d[\d\s.,]*\W{0,3}")
+
+Row = Sequence[str]
+
+
+def lines_of(rows: Iterable[Row], *, has_header: bool = False) -> list[str]:
+    """One for each row. The header's line is empty, and a title above it stays as it is."""
+    cells = [[" ".join(cell.split()) for cell in row] for row in rows]
+    header = _header_of(cells, has_header)
+    lines = []
+    for number, row in enumerate(cells):
+        if header is None or number < header:
+            lines.append(" | ".join(filter(None, row)))
+        else:
+            lines.append("" if row == cells[header] else _named(row, cells[header]))
+    if header is not None and (unused := _unused(cells[header], cells[header + 1 :])):
+        lines[header] = " | ".join(unused)
+    return lines
+
+
+def in_parts(rows: Iterable[Row], sheet: str = "") -> list[Part]:
+    """Cited by their numbers, as a spreadsheet shows them."""
+    lines, parts = lines_of(rows, has_header=True), []
+    if len(lines) <= ROWS_PER_PART:
+        return [(sheet, "\n".join(filter(None, lines)))]
+    for start in range(0, len(lines), ROWS_PER_PART):
+        group = lines[start : start + ROWS_PER_PART]
+        place = f"{sheet}, rows {start + 1}–{start + len(group)}".removeprefix(", ")
+        parts.append((place, "\n".join(filter(None, group))))
+    return parts
+
+
+def separated(text: str) -> list[Part]:
+    """CSV, with whichever separator gives its rows the most columns."""
+    text = re.sub(r"\A\"?sep=.\"?\n", "", text)
+    try:
+        delimiter = max(",;\t|", key=lambda each: _usual_width(text, each))
+        return in_parts(list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)))
+    except csv.Error:  # An open quote would swallow the rest, so quotes are taken for ordinary characters.
+        return in_parts(line.split(delimiter) for line in text.split("\n"))
+
+
+def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
+    """The width that most rows have, and how many have it. A decimal comma gives rows of many widths."""
+    lines = [line[:5000] for line in text.split("\n", 50)[:50] if line.strip()]
+    widths = [len(row) for line in lines for row in csv.reader([line], delimiter=delimiter) if len(row) > 1]
+    usual = max(set(widths), key=widths.count, default=0)
+    return widths.count(usual), usual
+
+
+def _header_of(cells: list[list[str]], has_header: bool) -> int | None:
+    filled = [sum(map(bool, row)) for row in cells]
+    widest = max(filled, default=0)
+    if widest < 2 or (not has_header and widest == 2 and len(cells) <= LONGEST_FORM):
+        return None
+    for number, row in enumerate(cells[:HEADER_WITHIN]):
+        if filled[number] > max(widest // 2, 1):
+            is_data = any(QUANTITY.fullmatch(cell) for cell in row) or not any(filled[number + 1 :])
+            return None if is_data else number
+    return None
+
+
+def _named(row: Row, header: Row) -> str:
+    names = [*header, *[""] * (len(row) - len(header))]
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, row, strict=False) if cell)
+
+
+def _unused(header: Row, rows: Sequence[Row]) -> list[str]:
+    """The names of columns that are empty all the way down."""
+    used = {place for row in rows for place, cell in enumerate(row) if cell}
+    return [name for place, name in enumerate(header) if name and place not in used]
