@@ -87,6 +87,8 @@ def _odds(claim: str, sentence: str, caution: float) -> float:
     if not thresholds.WORTH_A_SECOND_LOOK <= forward < 1:
         return forward
     backward = runtime.judge().contradicts(sentence, claim)
+    if runtime.judge().implies(sentence, claim) >= thresholds.RESTATES:
+        return 0
     against = sqrt((1 - forward) * (1 - backward)) * caution
     return float(sqrt(forward * backward) / (sqrt(forward * backward) + against))
 

@@ -14,7 +14,9 @@ NEAR_RULE, STATES_RULE = 0.55, 0.8
 # The guard rests only when the reader is this sure that a story, letter or translation was asked for.
 ASKS_FOR_TEXT = 0.85
 # A sentence says that a reminder is or will be set.
-PROMISES, NEAR_PROMISE = 0.6, 0.4
+PROMISES, NEAR_PROMISE = 0.6, 0.33
+# A sentence from which a claim follows as surely as this does not go against it.
+RESTATES = 0.9
 IS_CLAIM = 0.7
 DOUBTED = 0.35
 SAME = 0.8

@@ -14,7 +14,7 @@ CHUNK = 2000
 @changes_memory
 def hand_over(batch: Import) -> None:
     others = Import.objects.filter(user=batch.user_id, status__in=[Import.Status.READING, Import.Status.DONE])
-    leaning = Trace.objects.filter(batch__in=others.exclude(pk=batch.pk), after={}).order_by("-pk")
+    leaning = Trace.objects.filter(batch__in=others.exclude(digest=batch.digest), after={}).order_by("-pk")
     heirs = {(label, pk): heir for label, pk, heir in leaning.values_list("model", "object_id", "batch")}
     if not heirs:
         return

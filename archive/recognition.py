@@ -106,7 +106,7 @@ def _chats(file: File, prefix: str) -> Plan:
     kind = next(filter(None, map(chats.format_of, islice(jsonstream.items(file, prefix), LOOKED_AT))), None)
     if kind is None:
         raise NoChatsError(
-            f"{file.name} holds no conversations of ChatGPT, Claude or Open WebUI, so check that it is the right file."
+            f"{file.name} holds no ChatGPT or Claude conversations, nor Open WebUI's, so check that it is the right file."
         )
     return Plan(kind, lambda: threads.steps(chats.read(jsonstream.items(file, prefix))))
 

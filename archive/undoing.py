@@ -35,6 +35,9 @@ def undo(batch: Import) -> None:
     with advisory_lock(f"import:{batch.user_id}", wait=True):
         take_back_all(batch)
         audit.record("import_undone", batch.user, actor="person", importId=batch.pk)
+        # The report of a repeat of the same file would say that all of it is there.
+        repeats = Import.objects.filter(user=batch.user_id, digest=batch.digest, status=Import.Status.DONE)
+        repeats.exclude(pk__in=Trace.objects.filter(batch__in=repeats, after__isnull=True).values("batch")).delete()
         Import.objects.filter(pk=batch.pk).delete()
 
 

@@ -47,9 +47,9 @@ class Report(Shape):
     removed: list[str] = []
     skipped: list[Skipped] = []
     incomplete: list[Incomplete] = []
-    without_text: list[str] = []
+    without_text: list[str] = Field([], exclude_if=lambda names: not names)
     # For each file that is not in Unicode, the encoding that it was taken to have, with a line to check that by.
-    encodings: list[str] = []
+    encodings: list[str] = Field([], exclude_if=lambda lines: not lines)
     # Given only when more went than the files that were removed.
     plans: list[Plan] = Field([], exclude_if=lambda plans: not plans)
 
@@ -87,7 +87,7 @@ def add_file(project: Project, name: str, data: bytes, report: Report, folder: s
     except NoTextError as reason:
         if named:
             report.skip(name, reason)
-        else:  # Folders are full of such files, so they get no line each.
+        elif not earlier.exists():  # Folders are full of such files, so they get no line each.
             report.without_text.append(name)
         _remove(project, list(earlier), report)
     except UnreadableError as reason:

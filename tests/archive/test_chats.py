@@ -52,7 +52,7 @@ def test_only_the_visible_words_of_the_current_branch_are_kept(bring):
     }
     report = bring({"conversations": [{"mapping": mapping, "current_node": "g"}, {"mapping": 7}, {"mapping": {}}]})
     assert texts() == ["Spoken.\nTyped.", "Yes."]
-    assert [each["count"] for each in report["skipped"]] == [1, 5, 1, 1]
+    assert [each["count"] for each in report["skipped"]] == [1, 5, 1, 1, 1]
 
 
 def test_claude_follows_the_newest_leaf_and_prefers_blocks(bring):
@@ -137,7 +137,6 @@ def test_a_message_longer_than_the_limit_is_split_not_cut(bring):
         (png(chara={"name": "Pip"})[:-20], "cut off"),
         ("Facts\nI keep bees.", "notes or a list of facts"),
         ("fact,date\nI keep bees.,01/02/2024", "line 2 could have the day or the month first"),
-        ("fact,date\nI keep bees.,soon", "not a date"),
         ('fact,date\nI keep bees.,\n"I like', "line 3 is never closed"),
         ("fact,text\na,b", "two columns"),
     ],

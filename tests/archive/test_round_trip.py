@@ -2,6 +2,7 @@ import io
 import json
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from django.apps import apps
@@ -14,6 +15,7 @@ from abm.models import ABMItem, Echo, Persona
 from archive import bundles, exporting, importing, layout, restoring
 from archive.models import Format, Import
 from core import accounts
+from core.memory_lock import change_memory
 from core.models import Derived, ForgetChoice, Message, Profile, Recollection
 from curiosity.models import Exploration, Note, Question
 from interests.models import Bookmark, Concept, Edge
@@ -58,6 +60,8 @@ def values_for(field):
         models.CharField: WORDS,
         models.TextField: WORDS,
     }
+    if field.name == "language":
+        return st.sampled_from(["en-gb", "de"])
     special = {
         "aliases": st.lists(WORDS.filter(bool), max_size=2),
         "translations": st.dictionaries(WORDS, WORDS, max_size=2),
@@ -120,7 +124,7 @@ def invent_life(draw, user):
         some(model, 1)
     for person in made[by_name["people"]]:
         some(by_name["mentions"], 1, person=person, message=made[Message][0], fact=None)
-    entries.refresh(person.pk for person in made[by_name["people"]])
+    change_memory(user.pk, partial(entries.refresh, [person.pk for person in made[by_name["people"]]]))
     some(Bookmark, 1, read_to=made[Message][0].pk)
     first, second, *_ = made[Concept]
     some(Edge, 1, source=first, target=second)

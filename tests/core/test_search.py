@@ -167,6 +167,6 @@ def test_a_word_brings_the_message_that_has_it_and_not_the_rest_of_its_sitting(a
 
 
 def test_a_broad_question_reaches_a_word_that_was_said_in_passing(ana):
-    answers = ["After work I mostly go kayaking, when the bus is on time.", "On Sundays I do some knitting."]
+    answers = ["After work I mostly go kayaking, when the bus is on time.", "On Sundays I do some knitting for fun."]
     tell(ana, *answers, "The invoice is overdue.", "My landlord raised the rent.")
     assert set(found(ana, "What are my hobbies?", k=2)) == set(answers)

@@ -214,3 +214,15 @@ def test_what_was_stored_before_an_upgrade_is_read_behind_live_work(ana, model):
     work()
     assert known_of(ana, "sister") == ["My sister Odile's birthday is on 3 May."]
     assert f"{UserFact.objects.get().yearly_on:%d %B}" == "03 May"
+
+
+def test_a_short_form_of_one_known_name_is_that_person_and_a_name_that_is_only_alike_is_not(ana, model):
+    for said in (
+        "My brother Bartholomew keeps goats.",
+        "My sister Paula sails.",
+        "Bart has moved to Ghent.",
+        "Paul rows.",
+    ):
+        teach(ana, model, said)
+    assert known_of(ana, "brother") == ["My brother Bartholomew keeps goats.", "Bart has moved to Ghent."]
+    assert known_of(ana, "sister") == ["My sister Paula sails."]

@@ -1,5 +1,7 @@
 """Whom a text speaks of, before it is known who they are."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -19,6 +21,8 @@ from ucm.people import roles
 MAX_NAMES = MAX_RELATIONS = 6
 # Words that are further apart than this many characters are not compared.
 REACH = 220
+# A name and a relation that are further apart than this need the judge to be surer.
+BESIDE = 14
 # A sentence is about someone if no more than this many small words, such as “my”, come before them.
 WORDS_BEFORE_SUBJECT = 2
 POSSESSIVE = ("'s", "’s")
@@ -54,6 +58,23 @@ def figures_in(text: str) -> tuple[Figure, ...]:
     return tuple(figures)
 
 
+def overlooked_in(text: str, known_names: Collection[str]) -> list[Figure]:
+    """The reader misses some odd names, but one that is known can be recognised as it is spelled."""
+    if not known_names:
+        return []
+    read = reading.read(text)
+    marked = read.tagged(Tag.NAME, Tag.PLACE, Tag.BORROWED, Tag.SECRET, Tag.STANDING)
+    figures = []
+    for name in [] if read.request == Request.PLAY else set(known_names):
+        found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)
+        if found is None or any(part.start < found.end() and found.start() < part.end for part in marked):
+            continue
+        beside = [*text[: found.start()].split()[1:][-1:], *text[found.end() :].split()[:1]]
+        if not any(word.istitle() and len(word) > 1 for word in beside):  # It would be part of a longer name.
+            figures.append(_figure(read, [Part(Tag.NAME, *found.span(), name)], None))
+    return figures
+
+
 @slow
 def role_of(relation: str) -> str:
     return runtime.judge().label(Task.RELATION, relation) if relation else ""
@@ -84,7 +105,10 @@ def _relation_of(text: str, name: Part, relations: list[Part]) -> Part | None:
         query = tasks.is_related(_around(text, name, relation), name.text, relation.text)
         odds[relation] = _odds_of_one(query, name, relation)
     likeliest = max(odds, key=odds.__getitem__, default=None)
-    return likeliest if likeliest and odds[likeliest] >= thresholds.IS_RELATED else None
+    if likeliest is None:
+        return None
+    is_beside = min(abs(name.start - likeliest.end), abs(likeliest.start - name.end)) <= BESIDE
+    return likeliest if odds[likeliest] >= (thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED) else None
 
 
 def _odds_of_one(query: Query, one: Part, other: Part) -> float:

@@ -13,6 +13,8 @@ from ucm.people.figures import Figure
 
 # Names that share this much of their spelling may be one, and so may a name and its first few letters.
 ALIKE, SHORTEST_NICKNAME = 0.8, 3
+# A short form leaves off at least this many letters.
+LEFT_OFF = 3
 # Between namesakes, what was said of each counts most. Having come up last adds this to its closeness.
 LAST_MENTIONED, COMPARED = 0.08, 12
 
@@ -33,7 +35,7 @@ def match(figure: Figure, known: list[Person]) -> Match:
         return _one_of(related, figure, is_vague=figure.role in roles.COMMON)
     namesakes = [person for person in known if is_called(person, figure.names)]
     if not figure.role:
-        return _one_of(namesakes, figure) if namesakes else Match(may_be=_nearly_called(figure, known))
+        return _one_of(namesakes, figure) if namesakes else _by_short_name(figure, known)
     if both := [person for person in namesakes if roles.agree(person.role, figure.role)]:
         return _one_of(related_as(figure, both) or both, figure)
     if unrelated := [person for person in namesakes if not person.role]:
@@ -49,6 +51,14 @@ def is_called(person: Person, names: tuple[str, ...]) -> bool:
         if name in known or (sharing and all(other <= name or name <= other for other in sharing)):
             return True
     return False
+
+
+def is_short_for(name: str, person: Person) -> bool:
+    """“Cal” for Callum. “Paul” is too near to Paula to be short for it."""
+    short = fold(name)
+    if len(short) < SHORTEST_NICKNAME:
+        return False
+    return any(fold(full).startswith(short) and len(full.split()[0]) - len(short) >= LEFT_OFF for full in person.names)
 
 
 def are_alike(one: str, other: str) -> bool:
@@ -78,6 +88,14 @@ def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Pe
     acquainted = [person for person in namesakes if {person.role, figure.role} <= roles.ACQUAINTED]
     predecessors = related if figure.role in roles.ONLY_ONE else []
     return Match(may_be=nicknamed or next(iter(acquainted + predecessors), None))
+
+
+def _by_short_name(figure: Figure, known: list[Person]) -> Match:
+    """It is a guess, which the person can split off. Any other likeness stays apart, and is offered for merging."""
+    fitting = [person for person in known if all(is_short_for(name, person) for name in figure.names)]
+    if len(fitting) == 1 and not figure.is_place:
+        return Match(fitting[0], is_guess=True)
+    return Match(may_be=_nearly_called(figure, known))
 
 
 def _nearly_called(figure: Figure, known: list[Person]) -> Person | None:

@@ -6,7 +6,7 @@ from core.memory_lock import changes_memory
 from core.models import Message, User
 from ucm.models import Mention, Person, UserFact
 from ucm.people import entries, roles
-from ucm.people.figures import Figure, figures_in
+from ucm.people.figures import Figure, figures_in, overlooked_in
 from ucm.people.matching import Match, match
 
 
@@ -15,7 +15,9 @@ def read_message(message: Message) -> None:
     """Once only, since the person may have moved its mentions since."""
     if message.mentions.exists():
         return
-    for figure in figures_in(message.text):
+    people = Person.objects.filter(user=message.user_id).exclude(kind=Person.Kind.PLACE)
+    known_names = [name for person in people for name in person.names if name in message.text]
+    for figure in (*figures_in(message.text), *overlooked_in(message.text, known_names)):
         found = match(figure, _known(message.user))
         # A place gets its entry from a fact. Most that are only talked about are not in the person's life.
         if (found.person or not figure.is_place) and (mention := _mention(message.user, figure, found, message.at)):
