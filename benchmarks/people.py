@@ -18,7 +18,8 @@ def mentions(data: Path) -> None:
     merged: list[bool] = []
     for life in read(PROMPTS / "people_lives.jsonl"):
         placed = _placed(life)
-        entries_of, people_in = defaultdict(Counter[int]), defaultdict(Counter[str])
+        entries_of: dict[str, Counter[int]] = defaultdict(Counter)
+        people_in: dict[int, Counter[str]] = defaultdict(Counter)
         for who, entry in placed:
             if entry:
                 entries_of[who][entry] += 1

@@ -121,7 +121,8 @@ def _offer_reminders(shown: list[Shown]) -> None:
         sources__origin_type=ContentType.objects.get_for_model(UserFact),
         sources__origin_id__in=[fact.pk for fact in ahead],
     )
-    by_fact = {reminder.fact_id: reminder for reminder in already_set.annotate(fact_id=F("sources__origin_id"))}
+    with_facts = already_set.annotate(fact_id=F("sources__origin_id"))
+    by_fact = {reminder.fact_id: reminder for reminder in with_facts}
     for each in shown:
         if each.message.request != Request.REMIND:  # That has its reminder.
             each.appointments = {fact: by_fact.get(fact.pk) for fact in each.facts if fact in ahead}

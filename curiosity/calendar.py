@@ -13,4 +13,4 @@ def to_do(question: Question) -> str:
     task.add("summary", printable(question.text))
     calendar = Calendar(prodid="-//Kith//Questions//EN", version="2.0")
     calendar.add_component(task)
-    return calendar.to_ical().decode()
+    return str(calendar.to_ical(), "utf-8")

@@ -51,7 +51,7 @@ def calendar_of(user: User) -> bytes:
     for event in agenda.coming_up(user, UserFact.objects.all()):
         calendar.add_component(_for_agenda(event))
     calendar.add_missing_timezones()
-    return calendar.to_ical()
+    return bytes(calendar.to_ical())
 
 
 def _for_reminder(reminder: Reminder) -> Event:

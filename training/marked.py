@@ -40,8 +40,8 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         yield Example(tasks.plain(word), {Task.RELATION: relation})
     for _, occasion, text in lines("occasions"):
         yield Example(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
-    for _, wish, text, *prompt in lines("reminders"):
-        example = message(Request.REMIND if wish in ("note", "request") else Request.REMINDERS, text, "".join(prompt))
+    for _, wish, text, *before in lines("reminders"):
+        example = message(Request.REMIND if wish in ("note", "request") else Request.REMINDERS, text, "".join(before))
         example.labels[Task.REMINDER] = wish
         yield example
     for _, promise, text in lines("promises"):

@@ -121,8 +121,9 @@ def _add(user: User, conversation: Conversation | None, incoming: Incoming) -> M
         learn=incoming.learn,
     )
     reply = turn.accept(user, said)
+    assert reply.reply_to
     ClientTurn.objects.create(
-        user=user, message_id=reply.reply_to_id, digest=incoming.newest.digest, chat_id=incoming.chat_id
+        user=user, message=reply.reply_to, digest=incoming.newest.digest, chat_id=incoming.chat_id
     )
     return reply
 

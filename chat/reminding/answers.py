@@ -4,13 +4,14 @@ from django.utils.translation import gettext
 
 from chat.reminding import timing, wishes
 from chat.reminding.timing import Plan
-from chat.reminding.wishes import Wanted, Wish
+from chat.reminding.wishes import Wanted
 from chat.tools import Toolbox
 from chat.tools.reminders import MOST_LISTED, OFF_THE_RECORD
 from core import llm, reading
 from core.errors import InvalidError, NotFoundError
 from core.languages import speaking_at
 from core.models import Message, ToolCall
+from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.times import is_understood

@@ -16,10 +16,10 @@ from django.conf import settings
 from django.core.management import get_commands, load_command_class
 from django.urls import URLResolver, get_resolver
 
+from channels.mcp import server_for
 from config.api import api
 from config.environment import Environment
 from core.models import User
-from ops.mcp import server_for
 
 PACKAGES = [*settings.KITH_APPS, "config", "engines"]
 
