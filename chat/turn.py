@@ -197,7 +197,7 @@ def _prepare(
     recalled = [
         each for each in recall.recall(message, known) if each.kind != Kind.MESSAGE or each.object_id not in earlier
     ]
-    notes = [*notes, following.who_is_who(message), overviews.note_for(message)]
+    notes = [*notes, following.who_is_who(message, recalled), overviews.note_for(message)]
     last = wording.said(message, recalled, notes, [each.message for each in known.past])
     tools = toolbox.offered() if profile.offers_tools else []
     return replace(request, messages=known.followed_by(last, client), tools=tools), recalled

@@ -24,6 +24,8 @@ __all__ = ["TELLING", "Part", "Reading", "Request", "Tag", "read", "read_alone"]
 TELLING = (Tag.FACT, Tag.PASSING, Tag.STANDING)
 # Below this, a message is taken to ask nothing.
 ASKS = 0.55
+# These only put more notes before the model, so a wrong guess costs less than a miss.
+ONLY_INFORM, ASKS_TO_BE_INFORMED = (Request.AGENDA, Request.PROFILE), 0.35
 # A part needs one word with these odds. To take the person's own words for borrowed ones loses a fact.
 BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
 # It then takes in the words beside it that have these, since half a clause or half a date misleads.
@@ -69,12 +71,13 @@ class Reading:
 
     @property
     def request(self) -> Request:
-        return self.likeliest_request if self.request_odds >= ASKS else Request.NONE
+        needed = ASKS_TO_BE_INFORMED if self.likeliest_request in ONLY_INFORM else ASKS
+        return self.likeliest_request if self.request_odds >= needed else Request.NONE
 
     @property
     def about(self) -> str:
         """What the request is about."""
-        return " ".join(part.text for part in self.own(Tag.ABOUT))
+        return " ".join(self._with_whole_duration(part) for part in self.own(Tag.ABOUT))
 
     @property
     def when(self) -> str:
@@ -112,6 +115,11 @@ class Reading:
     def own_words(self) -> str:
         """Without secrets, code, and whatever is pasted, quoted or play."""
         return self._replaced({Tag.SECRET: HIDDEN, Tag.BORROWED: "…"}).strip()
+
+    def _with_whole_duration(self, part: Part) -> str:
+        """Cut off in the middle, “for the next two weeks” would mean something else."""
+        ends = [duration.end for duration in self.own(Tag.UNTIL) if duration.overlaps(part)]
+        return self.text[part.start : max([part.end, *ends])]
 
     def _times_of_request(self) -> list[Part]:
         times = self.own(Tag.EVERY, Tag.AHEAD)

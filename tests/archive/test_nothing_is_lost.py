@@ -344,7 +344,7 @@ def test_a_list_of_interests_gives_true_reasons_and_its_own_export_adds_nothing(
     assert ("Both are linked to" in page, "Both came up" in page) == (True, False)
     Concept.objects.filter(label="diving").update(weight=9)
     links = Edge.objects.count()
-    assert (bring(take("user-interests.md"), name="user-interests.md")["added"], Edge.objects.count()) == ({}, links)
+    assert (bring(take("exported.md"), name="user-interests.md")["added"], Edge.objects.count()) == ({}, links)
 
 
 def test_an_archive_brings_back_what_was_recalled_and_what_waits_to_be_learned(ana, ben, bring, take, model):

@@ -80,12 +80,12 @@ def test_pets_and_places_have_their_kind(ana):
 
 
 def test_a_doubtful_match_stays_apart_and_is_offered_for_merging(ana):
-    tell(ana, "My friend Katherine got a new job.", "Kath is coming for dinner.")
-    short = Person.objects.get(name="Kath")
-    assert short.may_be.name == "Katherine"
+    tell(ana, "My friend Daniela got a new job.", "Daniel is coming for dinner.")
+    alike = Person.objects.get(name="Daniel")
+    assert alike.may_be.name == "Daniela"
 
-    assert "Merged into Katherine (friend)" in act(ana, "merge", short)
-    assert [each["aliases"] for each in ana.get("people")["people"]] == [["Kath", "friend"]]
+    assert "Merged into Daniela (friend)" in act(ana, "merge", alike)
+    assert [each["aliases"] for each in ana.get("people")["people"]] == [["Daniel", "friend"]]
 
 
 def test_a_line_can_be_moved_to_someone_else_or_split_off(ana, two_called_ines):

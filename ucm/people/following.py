@@ -1,12 +1,13 @@
 """A query that names someone, by any name or relation, reaches what was said under the others."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db.models import Q, QuerySet
 
 from core import reading
 from core.memory_lock import slow
-from core.models import Message, User
+from core.models import Message, Passage, User
 from core.search import following
 from engines.errors import NotReadyError
 from engines.reader import Tag
@@ -43,7 +44,7 @@ def named_in(user: User, text: str) -> list[Person]:
     return list(dict.fromkeys(named))
 
 
-def who_is_who(message: Message) -> str:
+def who_is_who(message: Message, recalled: Sequence[Passage]) -> str:
     """For the model, which cannot know that a memory of Ines is one of “my sister”."""
     applying = Q(message__project=None, fact__project=None)
     if message.project:
@@ -51,10 +52,16 @@ def who_is_who(message: Message) -> str:
     applying &= Q(message__outdated=False) | Q(fact__status=UserFact.Status.ACTIVE)
     notes = []
     for person in named_in(message.user, message.text)[:MAX_INTRODUCED]:
-        is_said = all(fold(word) in fold(message.text) for word in (person.name, person.relation))
-        if not is_said and person.name and person.relation and person.mentions.filter(applying).exists():
+        if not (person.name and person.relation):
+            continue
+        is_unclear = any(_has_name_or_relation_alone(passage.text, person) for passage in recalled)
+        if is_unclear and person.mentions.filter(applying).exists():
             notes.append(f"{person.name} is the user's {person.relation}.")
     return " ".join(notes)
+
+
+def _has_name_or_relation_alone(text: str, person: Person) -> bool:
+    return (fold(person.name) in fold(text)) != (fold(person.relation) in fold(text))
 
 
 @following.register
