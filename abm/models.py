@@ -107,11 +107,6 @@ class ABMItem(Derived):
             return self.importance
         return self.importance * fading(self.reinforced_at, now, HALF_LIFE_DAYS * max(self.stability, 0.05))
 
-    def before_forgetting(self, *, on_request: bool) -> None:
-        from abm import claims  # It builds on this module.
-
-        claims.leave_chain(self, restore=not on_request)
-
 
 class Canon(Derived):
     """The companion in a few sentences, as they led its prompts at one time. A forgotten claim is struck from it."""
@@ -128,11 +123,6 @@ class Canon(Derived):
 
     def __str__(self) -> str:
         return f"Canon {self.version}"
-
-    def after_losing_source(self) -> None:
-        from abm import canon  # It builds on this module.
-
-        canon.rebuild(self.user)  # Another claim may take the place.
 
 
 class Echo(Derived):

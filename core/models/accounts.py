@@ -10,6 +10,8 @@ from django.db import models, transaction
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from core.signals import about_to_be_forgotten
+
 
 class User(AbstractUser):
     class Meta:
@@ -59,12 +61,11 @@ class Owned(models.Model):
 
     def before_forgetting(self, *, on_request: bool) -> None:
         """`on_request` is false when this only goes because something else does."""
+        self.before_forgetting_all([self], Reason.ASKED if on_request else Reason.CONSEQUENCE)
 
     @classmethod
     def before_forgetting_all(cls, items: Sequence[Any], reason: Reason) -> None:
-        """For a model whose rows go by the hundred, and are better dealt with together."""
-        for item in items:
-            item.before_forgetting(on_request=reason != Reason.CONSEQUENCE)
+        about_to_be_forgotten.send(cls, items=items, reason=reason)
 
 
 class TrustLevel(models.TextChoices):

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from core.models.accounts import Owned
 from core.models.conversations import Message
+from core.signals import lost_a_source
 
 
 class Source(models.Model):
@@ -61,3 +62,4 @@ class Derived(Owned):
 
     def after_losing_source(self) -> None:
         """Bring whatever was computed from the sources up to date."""
+        lost_a_source.send(type(self), item=self)

@@ -1,9 +1,6 @@
-from collections.abc import Sequence
-
 from django.db import models
 from django.urls import reverse
 
-from core.models.accounts import Reason
 from core.models.conversations import Conversation
 from core.models.projects import Project
 from core.models.search import Entry, Kind, Searchable
@@ -35,13 +32,3 @@ class Summary(Derived, Searchable):
 
     def entries(self) -> list[Entry]:
         return [Entry(Kind.SUMMARY, line, self.at, self.project_id) for line in self.text.splitlines()]
-
-    @classmethod
-    def before_forgetting_all(cls, items: Sequence["Summary"], reason: Reason) -> None:
-        from core import summaries  # It builds on this module.
-
-        for summary in items:
-            if reason == Reason.CONSEQUENCE:
-                summaries.queue(summary.conversation)
-            else:
-                summaries.leave_gap(summary)

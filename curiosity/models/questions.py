@@ -75,12 +75,6 @@ class Question(Derived):
     def forgotten_with(self) -> list[Owned]:
         return list(Message.objects.filter(pk=self.message_id))
 
-    def after_losing_source(self) -> None:
-        """A source is no longer true. One that is deleted takes the question with it."""
-        from curiosity import questions  # It builds on this module.
-
-        questions.withdraw(self)
-
     @property
     def verdict(self) -> bool | None:
         """What it says about its template. One that was never displayed says nothing."""

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Self
 
@@ -8,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.decay import fading
-from core.models import Derived, Entry, Kind, Message, Project, Reason, Searchable
+from core.models import Derived, Entry, Kind, Message, Project, Searchable
 
 MAX_LENGTH = 500
 HALF_LIFE_DAYS = 365
@@ -139,12 +138,3 @@ class UserFact(Derived, Searchable):
         if self.current_status != self.Status.ACTIVE:
             return []
         return [Entry(Kind.FACT, self.text, self.said_at, self.project_id)]
-
-    def before_forgetting(self, *, on_request: bool) -> None:
-        self.before_forgetting_all([self], Reason.ASKED if on_request else Reason.CONSEQUENCE)
-
-    @classmethod
-    def before_forgetting_all(cls, items: Sequence["UserFact"], reason: Reason) -> None:
-        from ucm import history  # It builds on this module.
-
-        history.erase_traces(items, reason)

@@ -1,11 +1,9 @@
-from collections.abc import Sequence
-
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from core.models import Derived, Message, Owned, Reason
+from core.models import Derived, Message, Owned
 from ucm.models.facts import UserFact
 
 NAME_LENGTH = 100
@@ -61,12 +59,6 @@ class Person(Owned):
     def aliases(self) -> list[str]:
         return [word for word in (*self.names, *self.relations) if word != self.called]
 
-    def before_forgetting(self, *, on_request: bool) -> None:
-        from ucm.people import forgetting  # It builds on this module.
-
-        if on_request:
-            forgetting.forget_all_about(self)
-
 
 class Mention(Derived):
     """A message or a fact that speaks of someone, with the words that it uses for them."""
@@ -94,9 +86,3 @@ class Mention(Derived):
 
     def __str__(self) -> str:
         return " ".join([self.relation, *self.names]).strip()
-
-    @classmethod
-    def before_forgetting_all(cls, items: Sequence["Mention"], reason: Reason) -> None:
-        from ucm.people import entries  # It builds on this module.
-
-        entries.remove(items)
