@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from abm import canon, claims, guard, stats
@@ -44,6 +45,15 @@ class PersonaAdmin(SingleAdmin[Persona]):
 
 
 class ClaimForm(forms.ModelForm[ABMItem]):
+    def clean(self) -> None:
+        claim, text = self.instance, self.cleaned_data.get("text")
+        if claim.status not in (ABMItem.Status.ACTIVE, ABMItem.Status.REVIEW):
+            raise forms.ValidationError(
+                "This claim is only history now. To bring it back, select it and mark it right."
+            )
+        if text and claim.aspect == "name" and persona_of(claim.user).name not in text:
+            self.add_error("text", "That leaves out its name. To rename it, change the name under Companion.")
+
     def clean_text(self) -> str:
         with as_field_error():
             return claims.checked_text(self.cleaned_data["text"])
@@ -78,6 +88,8 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         if not change:
             obj.pk = claims.add(obj.user, obj.type, obj.text, obj.importance, obj.stability).pk
             ABMItem.objects.filter(pk=obj.pk, pinned=False).update(pinned=obj.pinned)
+            if obj in others:
+                self.say_instead(request, f"Nothing was added, since it already holds “{obj}”")
         elif "text" in form.changed_data:
             obj.pk = claims.revise(obj, obj.text, "You reworded it.").pk
         else:
@@ -142,10 +154,15 @@ class EchoAdmin(DerivedAdmin[Echo]):
 class GuardIssueAdmin(OwnedAdmin[GuardIssue]):
     can_add = False
     actions = ["mark_false_alarm"]
-    readonly_fields = ("sentence", "claim", "kind", "severity", "at")
+    readonly_fields = ("sentence", "claim", "kind", "severity", "reply")
     fields = list_display = (*readonly_fields, "false_alarm")
     list_filter = ["severity", "kind", "false_alarm"]
-    list_select_related = ["claim"]
+    list_select_related = ["claim", "message"]
+
+    @admin.display(description="in the reply of", ordering="at")
+    def reply(self, issue: GuardIssue) -> SafeString:
+        when = f"{timezone.localtime(issue.at):%-d %b %Y, %H:%M}"
+        return format_html('<a href="{}">{}</a>', issue.message.get_absolute_url(), when)
 
     @admin.action(description="Mark as a false alarm")
     def mark_false_alarm(self, request: HttpRequest, queryset: QuerySet[GuardIssue]) -> None:

@@ -11,6 +11,7 @@ from core.models import Job, User
 from engines.llm.request import count_tokens
 from engines.text.sentences import split_sentences
 
+KEPT_VERSIONS = 50
 MAX_SENTENCES, MAX_TOKENS = 10, 400
 HIGH_IMPORTANCE, MANY_NEW = 0.7, 5
 
@@ -49,6 +50,7 @@ def rebuild(user: User) -> Canon:
         persona.canon_version += 1
         persona.save(update_fields=["canon_version"])
         canon = Canon(user=user, version=persona.canon_version, text=text)
+        Canon.objects.filter(user=user, version__lte=canon.version - KEPT_VERSIONS).delete()
         audit.record("canon_rebuilt", user, version=canon.version)
         if canon.version > 1:  # The model has to read its prompt again, best before the person next speaks.
             jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)

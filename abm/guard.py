@@ -22,6 +22,7 @@ from engines.text.cleaning import clip
 from engines.text.sentences import is_question, split_sentences, stream_sentences
 from engines.text.terms import content_words
 
+KEPT_ISSUES = 1000
 KINDS: dict[str, GuardIssue.Kind] = {
     ABMItem.Type.POLICY: GuardIssue.Kind.POLICY,
     ABMItem.Type.COMMITMENT: GuardIssue.Kind.PROMISE,
@@ -157,9 +158,25 @@ def _store_findings(message: Message, guard: Guard) -> None:
             sentence=finding.sentence,
             odds=finding.odds,
         )
-        for finding in guard.findings
+        for finding in _once_each(guard.findings)
         if finding.claim.pk in remaining
     )
+    if guard.findings:
+        _prune_issues(message.user)
+
+
+def _once_each(findings: Sequence[Finding]) -> list[Finding]:
+    """A second draft may repeat the sentence that the first was stopped at."""
+    return list({(finding.claim.pk, finding.sentence): finding for finding in findings}.values())
+
+
+def _prune_issues(user: User) -> None:
+    """False alarms stay, since they excuse sentences like them."""
+    issues = GuardIssue.objects.filter(user=user)
+    before = issues.count()
+    pruned, _ = issues.filter(pk__in=issues.filter(false_alarm=False)[KEPT_ISSUES:]).delete()
+    if pruned:  # Their share of the checks goes too, or the rate of issues would seem to fall.
+        Persona.objects.filter(user=user).update(checks=F("checks") * (before - pruned) / before)
 
 
 @changes_memory

@@ -6,6 +6,7 @@ import networkx as nx
 from django.db.models import Q
 from django.utils import timezone
 
+from core.decay import fading
 from core.models import User
 from interests.graph import SUGGESTED_FROM
 from interests.models import Broader, Concept, Edge, Related, half_life
@@ -30,22 +31,23 @@ class Bridge:
         return f"Both came up with {self.through}, but never with each other."
 
 
-def network(user: User) -> nx.Graph:
-    """The nodes are concepts. They and the edges carry today's `weight`."""
+def network(user: User, most: int | None = None) -> nx.Graph:
+    """The nodes are concepts, or the `most` strongest. They and the edges carry today's `weight`."""
     now, days = timezone.now(), half_life(user)
-    concepts = Concept.objects.filter(user=user).current().in_bulk()
+    current = Concept.objects.filter(user=user).current()
+    weights = {
+        pk: weight * fading(at, now, days) for pk, weight, at in current.values_list("pk", "weight", "weighed_at")
+    }
+    concepts = current.in_bulk(sorted(weights, key=lambda pk: (-weights[pk], pk))[:most])
     graph = nx.Graph()
     graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
     for relation in (Broader, Related):
         for one, other in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept"):
             if one in concepts and other in concepts and one != other:
                 graph.add_edge(concepts[one], concepts[other], weight=RELATION_WEIGHT, was_discussed=False)
-    for edge in Edge.objects.filter(user=user):
-        if edge.source_id in concepts and edge.target_id in concepts:
-            weight, was_discussed = max(edge.weight_at(now, days), 1e-6), edge.session_count > 0
-            graph.add_edge(
-                concepts[edge.source_id], concepts[edge.target_id], weight=weight, was_discussed=was_discussed
-            )
+    for edge in Edge.objects.filter(user=user, source__in=concepts, target__in=concepts):
+        weight, was_discussed = max(edge.weight_at(now, days), 1e-6), edge.session_count > 0
+        graph.add_edge(concepts[edge.source_id], concepts[edge.target_id], weight=weight, was_discussed=was_discussed)
     return graph
 
 

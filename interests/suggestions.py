@@ -67,6 +67,14 @@ def suggest(user: User, n: int = 5, rng: np.random.Generator | None = None) -> l
     return [Suggestion(found[pk], _reason(found[pk], links[pk], now)) for pk in best if pk in found]
 
 
+def for_today(user: User, n: int) -> list[Suggestion]:
+    """For pages, which should not change with every load. What was passed over today gives way to the next."""
+    today = timezone.localdate(timezone=user.profile.zone)
+    passed_over = Concept.objects.filter(user=user, ignored_on=today).count()
+    drawn = suggest(user, n + passed_over, np.random.default_rng([user.pk, today.toordinal()]))
+    return [each for each in drawn if each.concept.ignored_on != today][:n]
+
+
 @changes_memory
 def feedback(concept: Concept, engaged: bool) -> None:
     concept.alpha, concept.beta = bandit.updated(concept.alpha, concept.beta, engaged)

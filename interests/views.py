@@ -1,5 +1,5 @@
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
@@ -7,10 +7,13 @@ from core.http import Request, number, owned
 from interests import curation, picture, structure, suggestions
 from interests.models import Concept, half_life
 
+# More dots than this are too small to tell apart.
+MOST_DRAWN = 250
+
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
-    graph = structure.network(request.user)
+    graph = structure.network(request.user, MOST_DRAWN)
     groups = picture.coloured_groups(graph)
     wanted = number(request.GET, "group", default=0)
     chosen = [(colour, group) for colour, group in groups if wanted in [concept.pk for concept in group]]
@@ -21,6 +24,8 @@ def overview(request: Request) -> HttpResponse:
         "chosen": chosen[0][1][0] if chosen else None,
         "strongest": sorted(drawn.dots, key=lambda dot: -dot.weight)[:24],
         "bridges": structure.bridges(graph),
+        "drawn": len(graph),
+        "total": Concept.objects.filter(user=request.user).current().count(),
     }
     return render(request, "interests/overview.html", context)
 
@@ -49,3 +54,10 @@ def dismiss(request: Request, pk: int) -> HttpResponse:
     if "never" in request.POST:
         curation.mute(found)
     return HttpResponse()
+
+
+@require_POST
+def mute(request: Request, pk: int) -> HttpResponse:
+    found = owned(Concept, request.user, pk=pk)
+    curation.mute(found, muted="unmute" not in request.POST)
+    return redirect(found)

@@ -22,8 +22,11 @@ NOTHING_TO_MERGE = "To merge, choose two or more facts of the same project."
 
 
 @changes_memory
-def confirm(fact: UserFact) -> None:
-    """It is true now. One that had ended is active again."""
+def confirm(fact: UserFact) -> UserFact:
+    """It is true now. One that had ended is active again. Returns the fact that now says so."""
+    if reworded := _reworded_as(fact):
+        correct(reworded, fact.text)
+        fact = reworded
     if fact.current_status != UserFact.Status.ACTIVE:
         if fact.expires_at and fact.expires_at <= timezone.now():
             fact.expires_at = None
@@ -31,6 +34,13 @@ def confirm(fact: UserFact) -> None:
     fact.review, fact.conflicts_with, fact.confidence, fact.confirmed_at = "", None, 1, timezone.now()
     fact.disputed_by = None
     _save(fact, "confirmed")
+    return fact
+
+
+def _reworded_as(fact: UserFact) -> UserFact | None:
+    """The fact that this is an old wording of."""
+    successor = fact.replaced_by
+    return successor if successor and successor.dependants().filter(pk__in=fact.sources.all()).exists() else None
 
 
 @changes_memory
@@ -43,7 +53,7 @@ def prefer(fact: UserFact) -> None:
 
 @changes_memory
 def answer_doubt(fact: UserFact, true: str) -> None:
-    """`true` is "this", "other" or "both" of two facts in conflict, and "still" or "none" of a disputed one."""
+    """Of two facts in conflict, `true` is "this", "other", "both" or "neither". Of one, it is "still" or "none"."""
     if true in ("both", "still"):
         confirm(fact)
     elif true == "this" and fact.conflicts_with:
@@ -52,6 +62,10 @@ def answer_doubt(fact: UserFact, true: str) -> None:
         other = fact.conflicts_with
         history.retire(fact, timezone.now(), successor=other)
         confirm(other)
+    elif true == "neither" and fact.conflicts_with:
+        other = fact.conflicts_with
+        expire(fact)
+        expire(other)
     elif true == "none":
         expire(fact)
     else:
@@ -93,10 +107,17 @@ def _keeps_time_words(before: str, after: str) -> bool:
 
 @changes_memory
 def pin(fact: UserFact, pinned: bool = True) -> None:
+    if pinned:
+        check_has_not_ended(fact)
     fact.pinned = pinned
     if pinned:
         fact.expires_at = None
     _save(fact, "pinned" if pinned else "unpinned")
+
+
+def check_has_not_ended(fact: UserFact) -> None:
+    if fact.status != UserFact.Status.ACTIVE:
+        raise InvalidError(f"“{fact}” is only history now. If it is true again, confirm it first.")
 
 
 @changes_memory

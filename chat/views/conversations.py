@@ -32,7 +32,7 @@ def new(request: Request) -> HttpResponse:
     context = {
         "session_id": uuid.uuid4().hex,
         "project": find_project(request.user, request.GET.get("project")),
-        "suggestions": suggestions.suggest(request.user, 4),
+        "suggestions": suggestions.for_today(request.user, 4),
     }
     return _page(request, context)
 

@@ -31,7 +31,7 @@ def suggested(request: Request) -> HttpResponse:
     return render(
         request,
         "chat/suggestions.html",
-        {"suggestions": suggestions.suggest(request.user, 3), "compact": True},
+        {"suggestions": suggestions.for_today(request.user, 3), "compact": True},
     )
 
 

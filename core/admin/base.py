@@ -1,12 +1,11 @@
 """The admins of one person's own rows, which every app builds on."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, cast
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -17,7 +16,7 @@ from django.utils.safestring import SafeString
 
 from core.admin import deleting
 from core.admin.guarded import GuardedAdmin, has_owner
-from core.errors import NotFoundError
+from core.errors import InvalidError, NotFoundError
 from core.forgetting import forget
 from core.http import owned
 from core.memory_lock import change_memory
@@ -25,6 +24,7 @@ from core.models import Derived, Owned, User
 
 M = TypeVar("M", bound=Model)
 D = TypeVar("D", bound=Derived)
+OWN_NOTICE = "kith.notice"
 
 
 def person(request: HttpRequest) -> User:
@@ -79,11 +79,22 @@ class OwnedAdmin(GuardedAdmin[M]):
         """The body of a bulk action."""
         count = 0
         for pk in list(queryset.values_list("pk", flat=True)):
-            # Changing one may have removed the next.
-            with suppress(NotFoundError):
+            try:
                 change(owned(self.get_queryset(request), person(request), pk=pk))
-                count += 1
+            except NotFoundError:  # Changing one may have removed the next.
+                continue
+            except InvalidError as refusal:
+                messages.error(request, str(refusal))
+                continue
+            count += 1
         self.message_user(request, f"{done}: {count}.")
+
+    def say_instead(self, request: HttpRequest, notice: str) -> None:
+        """For `save_model`, where Django's “was added successfully” would be untrue."""
+        request.META[OWN_NOTICE] = notice
+
+    def message_user(self, request: HttpRequest, message: Any, *args: Any, **kwargs: Any) -> None:
+        super().message_user(request, request.META.pop(OWN_NOTICE, message), *args, **kwargs)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """A form that is saved reads its row under the lock, so it cannot bring back one that was just deleted."""
@@ -125,6 +136,7 @@ class SingleAdmin(OwnedAdmin[M]):
     """For settings, of which each person has one row. The list leads straight to it."""
 
     can_add = can_delete = False
+    change_form_template = "admin/settings_form.html"
 
     def own_row(self, user: User) -> M:
         row: M = change_memory(user.pk, lambda: self.model._default_manager.get_or_create(user=user)[0])
@@ -141,7 +153,7 @@ class DerivedAdmin(OwnedAdmin[D]):
     delete_label = "Forget"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[D]:
-        return super().get_queryset(request).prefetch_related("sources__message")
+        return super().get_queryset(request).prefetch_related("sources__message", "sources__origin")
 
     @admin.display(description="why Kith has this")
     def why(self, item: D) -> SafeString:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
@@ -31,6 +32,9 @@ class SignIn(LoginView):
 def link(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, since mail and chat programs open links to preview them."""
     found = accounts.find_link(secret)
+    if found and found.user and settings.KITH_IS_DEMO:  # An invented person has nothing to protect.
+        login(request, found.user)
+        return redirect("chat:home")
     form = LinkForm(request.POST or None, found.user if found else None)
     if found and not form.is_valid():
         return render(request, "core/link.html", {"form": form, "first": found.user is None})

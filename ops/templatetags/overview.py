@@ -39,7 +39,7 @@ def needing_attention(user: User) -> list[Tile]:
 
     return [
         tile("fact{s}", UserFact.objects.active(), "status=active", urgent=False),
-        tile("fact{s} to review", UserFact.objects.to_review(), "status=review"),
+        _facts_to_review(user),
         tile("claim{s} to review", ABMItem.objects.to_review(), "status__exact=review"),
         tile("question{s} waiting", Question.objects.pending(), "status__exact=pending", urgent=False),
         tile(
@@ -50,6 +50,11 @@ def needing_attention(user: User) -> list[Tile]:
         tile("undelivered message{s}", Delivery.objects.failing(), "o=-1"),
         _failing_jobs(user),
     ]
+
+
+def _facts_to_review(user: User) -> Tile:
+    count = UserFact.objects.filter(user=user).to_review().count()
+    return Tile(f"fact{pluralize(count)} to review", count, reverse("admin:ucm_userfact_review"), urgent=True)
 
 
 def _failing_jobs(user: User) -> Tile:

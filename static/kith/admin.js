@@ -22,3 +22,10 @@ document.addEventListener("keydown", ({ key }) => {
   filter.open = false;
   filter.querySelector("summary").focus();
 });
+
+// The keys that answer a review card. One that is held down must not answer the next card too.
+document.addEventListener("keydown", ({ key, repeat, altKey, ctrlKey, metaKey, target }) => {
+  if (repeat || altKey || ctrlKey || metaKey || target.matches("input, textarea, select")) return;
+  const answers = [...document.querySelectorAll(".review [aria-keyshortcuts]")];
+  answers.find((answer) => answer.getAttribute("aria-keyshortcuts") === key.toLowerCase())?.click();
+});

@@ -98,6 +98,9 @@ def test_every_page_passes_axe_and_fits(page, user, unseen, settings, live_serve
 def test_every_page_of_the_admin_passes_axe_and_fits(page, user, unseen):
     fact = f"/admin/ucm/userfact/{UserFact.objects.first().pk}"
     paths = ["/admin/", "/admin/ucm/", "/admin/password_change/", "/admin/ucm/userfact/add/", f"{fact}/delete/"]
+    old, new = UserFact.objects.filter(user=user).active()[:2]
+    UserFact.objects.filter(pk=new.pk).update(review="conflict", conflicts_with=old)
+    paths.append("/admin/ucm/userfact/review/")
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         paths.append(reverse(f"{name}_changelist"))

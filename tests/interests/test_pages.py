@@ -139,3 +139,29 @@ def test_the_admin_mutes_expires_and_forgets(ana):
 def test_a_person_sets_their_half_life_in_the_admin(ana, ben):
     ben.browser.post(ben.browser.get("/admin/interests/graph/").url, {"half_life": 30})
     assert (half_life(ana.user), half_life(ben.user)) == (90, 30)
+
+
+def test_an_interest_is_muted_and_unmuted_on_its_page(ana):
+    concept = graph.add(ana.user, "jazz")
+    assert ">Unmute<" in ana.browser.post(f"/interests/{concept.pk}/mute/", follow=True).text
+    assert ">Mute<" in ana.browser.post(f"/interests/{concept.pk}/mute/", {"unmute": ""}, follow=True).text
+
+
+def test_the_chats_suggestions_hold_for_the_day_and_a_dismissed_one_goes(ana):
+    Concept.objects.bulk_create(Concept(user=ana.user, slug=f"t{n}", label=f"Topic {n}", weight=3) for n in range(12))
+
+    def shown():
+        return [each.concept for each in ana.browser.get("/new/", follow=True).context["suggestions"]]
+
+    first = shown()
+    assert (len(first), shown()) == (4, first)
+    ana.browser.post(f"/interests/{first[0].pk}/dismiss/")
+    assert (len(shown()), first[0] in shown()) == (4, False)
+
+
+def test_a_crowded_picture_shows_the_strongest_and_says_so(ana, monkeypatch):
+    monkeypatch.setattr("interests.views.MOST_DRAWN", 2)
+    Concept.objects.bulk_create(Concept(user=ana.user, slug=f"t{n}", label=f"T{n}", weight=n) for n in (1, 3, 2))
+    response = ana.browser.get("/interests/")
+    assert {dot.concept.label for dot in response.context["picture"].dots} == {"T3", "T2"}
+    assert "the 2 strongest of" in response.text

@@ -5,6 +5,8 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.urls import URLPattern, path
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
@@ -14,6 +16,7 @@ from core.forms import as_field_error
 from core.models import Project
 from core.search.indexing import index
 from ucm import curation, facts, history
+from ucm.admin import reviewing
 from ucm.models import UserFact
 from ucm.timing import dates_of
 
@@ -31,10 +34,23 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 class FactForm(forms.ModelForm[UserFact]):
+    shown_text = forms.CharField(required=False, widget=forms.HiddenInput)
+
     class Meta:
         model = UserFact
         fields = ["text", "project", "pinned", "standing", "expires_at"]
         widgets = {"text": forms.Textarea({"rows": 2, "cols": 80})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["shown_text"] = self.instance.text
+
+    def clean(self) -> None:
+        with as_field_error():
+            curation.check_has_not_ended(self.instance)
+        shown = self.cleaned_data.get("shown_text")
+        if shown and shown != self.instance.text:
+            raise forms.ValidationError(f"Since you opened this page, it has become “{self.instance}” Open it again.")
 
     def clean_text(self) -> str:
         with as_field_error():
@@ -47,7 +63,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
     actions = ["confirm", "prefer", "pin", "unpin", "rescope", "merge", "expire"]
     list_display = ["text", "why", "state", "project", "pinned", "dates"]
     list_filter = [StatusFilter, "project", "pinned"]
-    list_select_related = ["project", "conflicts_with", "replaced_by", "user__profile"]
+    list_select_related = ["project", "replaced_by", "user__profile"]
     search_fields = ["text"]
     view_on_site = False
 
@@ -58,13 +74,21 @@ class FactAdmin(DerivedAdmin[UserFact]):
         return ["state", "why", "timeline", "sureness", "dates", "confirmed_at"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[Any]:
-        return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)] if obj else ["text", "project"]
+        if obj is None:
+            return ["text", "project"]
+        return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj), "shown_text"]
+
+    def get_urls(self) -> list[URLPattern]:
+        cards = path("review/", self.admin_site.admin_view(reviewing.next_card), name="ucm_userfact_review")
+        return [cards, *super().get_urls()]
 
     def save_model(self, request: HttpRequest, obj: UserFact, form: FactForm, change: bool) -> None:
         if not change:
             fact, outcome = facts.remember(obj.user, facts.Statement(obj.text, obj.project))
             obj.pk = fact.pk
-            if outcome == facts.Outcome.REPLACED:
+            if outcome == facts.Outcome.REINFORCED:
+                self.say_instead(request, f"Nothing was added, since Kith already knows “{fact}”")
+            elif outcome == facts.Outcome.REPLACED:
                 for earlier in fact.replaced:
                     messages.warning(request, f"It takes the place of “{earlier}”")
             return
@@ -77,11 +101,11 @@ class FactAdmin(DerivedAdmin[UserFact]):
 
     @admin.display(description="status")
     def state(self, fact: UserFact) -> str:
-        if fact.review and fact.conflicts_with:
-            return f"To review: does it replace “{fact.conflicts_with}”?"
         if fact.replaced_by:
             return f"Replaced by “{fact.replaced_by}”"
-        return f"To review: {fact.get_review_display()}" if fact.review else fact.current_status.capitalize()
+        if fact.review and fact.current_status == UserFact.Status.ACTIVE:
+            return format_html('<a href="{}">To review</a>', reviewing.card_address(fact.pk))
+        return fact.current_status.capitalize()
 
     @admin.display(description="when", ordering="said_at")
     def dates(self, fact: UserFact) -> str:

@@ -60,7 +60,8 @@ class Command(KithCommand):
 
     def confirm(self, id: int) -> Result:
         """Say that a fact is true now."""
-        return self._change(id, curation.confirm)
+        confirmed = FactOut.of(curation.confirm(owned(UserFact, self.person, pk=id)))
+        return Result({"fact": confirmed}, _describe(confirmed))
 
     def pin(self, id: int) -> Result:
         """Put a fact in every prompt."""
