@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abm import manners, thresholds
+from abm import style_rules, thresholds
 from abm.models import ABMItem
 from core import runtime
 from core.memory_lock import slow
@@ -68,7 +68,7 @@ def _odds_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) ->
     caution = _caution(sentence, len(claims), is_first)
     weighed = {claim.text: _odds(claim.text, sentence, caution) for claim in others}
     # That is certain, and the judge only ranks such claims.
-    for text in manners.broken_by(sentence, [claim.text for claim in claims]):
+    for text in style_rules.broken_by(sentence, [claim.text for claim in claims]):
         weighed[text] = 0.9 + 0.1 * weighed.get(text, 0)
     return weighed
 

@@ -67,7 +67,7 @@ def inspiration(user: User, said: str) -> Echo | None:
     return max(liked, key=lambda echo: echo.score, default=None)
 
 
-def unparroted(sentences: Iterable[str], said: Message) -> Iterator[str]:
+def without_offered_phrase(sentences: Iterable[str], said: Message) -> Iterator[str]:
     """A reply without the very phrase that was offered for it, unless that is all there is to it."""
     offered, parroted, spoke = inspiration(said.user, said.text), "", False
     for sentence in sentences:
@@ -99,3 +99,6 @@ def _phrases(reply: str) -> list[str]:
         text for text in ends if 1 < len(text.split()) <= MAX_WORDS and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
     ]
     return [text for text in stock if len(text) < 100]
+
+
+unparroted = without_offered_phrase  # Its name in release 0.1.0.

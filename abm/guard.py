@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import translation
 from django.utils.translation import gettext
 
-from abm import comparison, manners, thresholds
+from abm import comparison, style_rules, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
 from abm.persona import READS, persona_of, translated
 from abm.voice import OwnVoice
@@ -87,7 +87,8 @@ class Guard:
         if not conflicts or self._was_excused(words):
             return None
         found = [
-            Finding(claim, sentence.strip(), odds, manners.mended(claim.text, sentence)) for claim, odds in conflicts
+            Finding(claim, sentence.strip(), odds, style_rules.mended(claim.text, sentence))
+            for claim, odds in conflicts
         ]
         worst = next((each for each in found if each.is_high and each.mended is None), found[0])
         self.findings.append(worst)

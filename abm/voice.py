@@ -2,7 +2,7 @@
 
 import re
 
-from abm.manners import EMOJI
+from abm.style_rules import EMOJI
 from core import runtime
 from core.memory_lock import slow
 from engines.judge.tasks import Task

@@ -54,7 +54,8 @@ def _write_archive(user: User, target: IO[bytes]) -> None:
             with archive.open(member, "w", force_zip64=True) as file:
                 file.write(b"[")
                 for number, row in enumerate(_rows(table, user, ids), 1):
-                    file.write(b"," * (number > 1) + b"\n" + to_json({"id": number, **row}))
+                    file.write(b"\n" if number == 1 else b",\n")
+                    file.write(to_json({"id": number, **row}))
                     counts[table.name] = number
                 file.write(b"\n]\n")
         for part in layout.PARTS:

@@ -15,7 +15,7 @@ class ChoiceNeededError(InvalidError):
         self.choices = choices
 
 
-def format_of(file: File, text: str, header: sheets.Header | None) -> Format:
+def format_of(file: File, text: str, header: sheets.HeaderRow | None) -> Format:
     """The name counts only where the content leaves a doubt."""
     name, start = file.name.lower(), text.lstrip()[:20].lower()
     is_sheet = name.endswith((".csv", ".tsv"))

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from archive import bundles, undoing
 from archive.bundles import Bundle
 from archive.models import Import, Lesson, Piece, Trace
-from archive.recognition import Plan, recognise
+from archive.recognition import ImportPlan, recognise
 from core import audit, jobs
 from core.db.bulk import copy_in
 from core.db.locks import advisory_lock
@@ -74,11 +74,11 @@ def read_upload(import_id: int) -> None:
             waiting.update(status=Status.FAILED, error=str(refusal), counts={})
 
 
-def _check(plan: Plan) -> int:
+def _check(plan: ImportPlan) -> int:
     return sum(1 for _ in plan.steps())
 
 
-def _open(user: User, bundle: Bundle, plan: Plan, read_as: str) -> Import:
+def _open(user: User, bundle: Bundle, plan: ImportPlan, read_as: str) -> Import:
     report = Report()
     for path in bundle.left_out:
         report.skip(
@@ -98,7 +98,7 @@ def _uploaded(batch: Import, stack: ExitStack) -> list[bundles.File]:
     return files
 
 
-def _store(batch: Import, plan: Plan, advance: Callable[[int], None] = lambda done: None) -> None:
+def _store(batch: Import, plan: ImportPlan, advance: Callable[[int], None] = lambda done: None) -> None:
     for number, step in enumerate(plan.steps(), 1):
         change_memory(batch.user_id, partial(_take, batch, number, step))
         advance(number)

@@ -82,4 +82,9 @@ def _ids(lessons: QuerySet[Lesson]) -> list[list[int]]:
 
 
 def _switched_on(user: User) -> list[str]:
-    return ["facts"] * user.profile.learns_facts + ["interests"] * user.profile.interests
+    kinds = []
+    if user.profile.learns_facts:
+        kinds.append("facts")
+    if user.profile.interests:
+        kinds.append("interests")
+    return kinds

@@ -36,7 +36,7 @@ FENCED = re.compile(r"```(?:json|csv|tsv|markdown|md|text)?\n((?:(?!\n```).)*)\n
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     """Listing the steps reads and checks the whole file, and changes nothing until they are called."""
 
     format: Format
@@ -45,16 +45,16 @@ class Plan:
     require_room: Callable[[User], None] = lambda user: None
 
 
-def recognise(files: list[File], zone: tzinfo, read_as: str = "") -> Plan:
+def recognise(files: list[File], zone: tzinfo, read_as: str = "") -> ImportPlan:
     if len(files) > 1 and files[0].name == MANIFEST:
-        return Plan(Format.KITH, partial(restoring.steps, files))
+        return ImportPlan(Format.KITH, partial(restoring.steps, files))
     if read_as == Format.CARD:  # It only says that the card may replace another.
         return replace(recognise(files, zone), require_room=lambda user: None)
     if len(files) == 1:
         return _plan(files[0], zone, read_as)
     day_first = dates.is_day_first(PurePosixPath(file.name).stem for file in files)
 
-    def plans() -> Iterator[Plan]:
+    def plans() -> Iterator[ImportPlan]:
         for file in files:
             try:
                 yield _plan(file, zone, read_as, day_first)
@@ -64,14 +64,14 @@ def recognise(files: list[File], zone: tzinfo, read_as: str = "") -> Plan:
                 # One odd file should not keep out a folder of notes.
                 yield _single(Format.NOTES, threads.Skip(file.path, str(refusal).replace(file.name, "It", 1)))
 
-    return Plan(next(plans()).format, lambda: (step for plan in plans() for step in plan.steps()))
+    return ImportPlan(next(plans()).format, lambda: (step for plan in plans() for step in plan.steps()))
 
 
 class NoChatsError(InvalidError):
     pass
 
 
-def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None) -> Plan:
+def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None) -> ImportPlan:
     head = file.head()
     if head.startswith(pictures.SIGNATURE):
         card = pictures.card_in(file.whole(limits.ONE_ITEM))
@@ -80,7 +80,7 @@ def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None)
         raise InvalidError(f"{file.name} is a PDF, so add it to a project instead.")
     bracket = "" if read_as else jsonstream.opening(head)
     if bracket == "{" and file.size <= limits.ONE_ITEM and sillytavern.is_chat(text := _decoded(file)):
-        return Plan(Format.SILLYTAVERN, lambda: threads.steps(sillytavern.read(file.name, text, zone)))
+        return ImportPlan(Format.SILLYTAVERN, lambda: threads.steps(sillytavern.read(file.name, text, zone)))
     if bracket:
         return _chats(file, "item") if bracket == "[" else _object(file)
 
@@ -93,7 +93,9 @@ def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None)
         return _plan(replace(file, size=len(inside), open=lambda: io.BytesIO(inside)), zone, read_as)
     plan = _text(file, decoded.lstrip("\ufeff"), zone, read_as, day_first)
     if guess := describe_guess(data):
-        remark = threads.Remark(f"{file.name} {guess}", "If this looks wrong, undo it and save the file as UTF-8.")
+        remark = threads.ReportRemark(
+            f"{file.name} {guess}", "If this looks wrong, undo it and save the file as UTF-8."
+        )
         return replace(plan, steps=lambda: chain(plan.steps(), [remark]))
     return plan
 
@@ -102,16 +104,16 @@ def _decoded(file: File) -> str:
     return (decode(file.whole(limits.ONE_ITEM)) or "").lstrip("\ufeff")
 
 
-def _chats(file: File, prefix: str) -> Plan:
+def _chats(file: File, prefix: str) -> ImportPlan:
     kind = next(filter(None, map(chats.format_of, islice(jsonstream.items(file, prefix), LOOKED_AT))), None)
     if kind is None:
         raise NoChatsError(
             f"{file.name} holds no ChatGPT or Claude conversations, nor Open WebUI's, so check that it is the right file."
         )
-    return Plan(kind, lambda: threads.steps(chats.read(jsonstream.items(file, prefix))))
+    return ImportPlan(kind, lambda: threads.steps(chats.read(jsonstream.items(file, prefix))))
 
 
-def _object(file: File) -> Plan:
+def _object(file: File) -> ImportPlan:
     if key := jsonstream.list_named(file, "conversations"):
         return _chats(file, f"{key}.item")
     data = jsonstream.whole(file)
@@ -138,7 +140,7 @@ def _object(file: File) -> Plan:
     )
 
 
-def _card(data: Any) -> Plan:
+def _card(data: Any) -> ImportPlan:
     card = Card.read(data)
     if not (card.data or card).model_dump(exclude_defaults=True):
         raise InvalidError("The character card is blank, so check that it is the right file.")
@@ -146,22 +148,22 @@ def _card(data: Any) -> Plan:
     return replace(plan, require_room=partial(characters.require_no_other, card=card))
 
 
-def _text(file: File, text: str, zone: tzinfo, read_as: str, day_first: bool | None) -> Plan:
+def _text(file: File, text: str, zone: tzinfo, read_as: str, day_first: bool | None) -> ImportPlan:
     header = sheets.find_header(text)
     kind = read_as or guessing.format_of(file, text, header)
     if kind == Format.FACTS:
-        return Plan(Format.FACTS, partial(sheets.steps, text, header or sheets.Header(), zone))
+        return ImportPlan(Format.FACTS, partial(sheets.steps, text, header or sheets.HeaderRow(), zone))
     if kind == Format.NOTES:
-        return Plan(Format.NOTES, lambda: threads.steps(notes.read(file, text, zone, day_first)))
+        return ImportPlan(Format.NOTES, lambda: threads.steps(notes.read(file, text, zone, day_first)))
     if kind == Format.CALENDAR:
-        return Plan(Format.CALENDAR, partial(calendars.steps, file.name, text, zone))
+        return ImportPlan(Format.CALENDAR, partial(calendars.steps, file.name, text, zone))
     if kind == Format.MEMORIES:
-        return Plan(Format.MEMORIES, partial(memories.in_text, text, f"the list of memories “{file.name[:200]}”"))
+        return ImportPlan(Format.MEMORIES, partial(memories.in_text, text, f"the list of memories “{file.name[:200]}”"))
     listing = read_listing(text)
     if not listing.categories and not listing.history:
         raise InvalidError(f"{file.name} lists no interests, so put keywords under “## Category” headings.")
     return _single(Format.INTERESTS, partial(interest_files.add_listing, listing=listing))
 
 
-def _single(kind: Format, step: Step) -> Plan:
-    return Plan(kind, lambda: iter([step]))
+def _single(kind: Format, step: Step) -> ImportPlan:
+    return ImportPlan(kind, lambda: iter([step]))

@@ -115,7 +115,8 @@ def victim(kith: Kith, name: str, rng: random.Random) -> psutil.Process | None:
     found = []
     for process in kith.processes():
         with suppress(psutil.Error):
-            found += [process] * (role(process) == name)
+            if role(process) == name:
+                found.append(process)
     return rng.choice(found) if found else None
 
 

@@ -24,7 +24,9 @@ def converse(name: str) -> list[bool]:
         text = "".join(turn.answer(reply))
         held = [issue.sentence for issue in GuardIssue.objects.filter(message=reply, severity="high")]
         altered.append(bool(held))
-        print(f"WITH     {prompt}\n         {text!r}" + f"\n         held back: {held}" * bool(held), flush=True)
+        print(f"WITH     {prompt}\n         {text!r}", flush=True)
+        if held:
+            print(f"         held back: {held}")
     return altered
 
 

@@ -69,13 +69,13 @@ def grow(user: "User", size: int) -> None:
     from django.db import connection
 
     from core.models import Passage
-    from core.search import shelves
+    from core.search import snapshots
 
     with connection.cursor() as cursor:
         cursor.execute(COPY, {"small": SMALL, "size": size, "held": Passage.objects.count()})
         cursor.execute("VACUUM ANALYZE core_passage")
     assert Passage.objects.filter(user=user).count() == size
-    shelves._shelves.clear()
+    snapshots._snapshots.clear()
 
 
 def while_talking(user: "User", questions: list[Question]) -> Answers:

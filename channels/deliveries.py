@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from channels import notifications
-from channels.errors import BlockedError, DeliveryError, RefusedError, SlowDownError
+from channels.errors import BlockedError, DeliveryError, MessageRefusedError, SlowDownError
 from channels.models import Channel, Delivery
 from channels.telegram import sending
 from chat.replies import settle_abandoned
@@ -86,7 +86,7 @@ def _try(delivery: Delivery) -> bool:
             notifications.send(delivery)
     except Exception as error:  # Whatever it was, the delivery must not be tried again at once.
         _note_failure(delivery, error)
-        return isinstance(error, RefusedError)
+        return isinstance(error, MessageRefusedError)
     row.update(status=Status.SENT, error="")
     if channel.exclude(error="").update(error=""):  # It is back, so the others need not sit out their pauses.
         delivery.channel.deliveries.waiting().update(run_at=timezone.now())
@@ -102,7 +102,7 @@ def _note_failure(delivery: Delivery, error: Exception) -> None:
         channel.update(wait_until=now + pause)
     else:
         channel.update(error=reason, is_blocked=isinstance(error, BlockedError))
-    may_pass = isinstance(error, DeliveryError) and not isinstance(error, RefusedError)
+    may_pass = isinstance(error, DeliveryError) and not isinstance(error, MessageRefusedError)
     status = Status.WAITING if may_pass and attempts < MAX_ATTEMPTS else Status.FAILED
     Delivery.objects.filter(pk=delivery.pk).update(status=status, attempts=attempts, error=reason, run_at=now + pause)
 

@@ -18,5 +18,5 @@ class BlockedError(DeliveryError):
         super().__init__("The bot is blocked in Telegram, so unblock it there and write to it.")
 
 
-class RefusedError(DeliveryError):
+class MessageRefusedError(DeliveryError):
     """Sending the same again will not help."""

@@ -46,14 +46,14 @@ LocalTime = Annotated[datetime, Field(description="ISO 8601. With no offset, it 
 ProjectName = Annotated[str | None, Field(description="The name of one of their projects. Without it, only general.")]
 
 
-class Answer(Shape):
+class AnsweredQuestion(Shape):
     question_id: str
     question: str
     answer: str
 
 
 class Answers(Shape):
-    answers: list[Answer]
+    answers: list[AnsweredQuestion]
 
 
 class Tools:
@@ -116,7 +116,9 @@ class Tools:
         """Kith's questions with what the person answered, newest first."""
         rows = Question.objects.filter(user=self.user, answer__withheld=False).order_by("-closed_at")
         found = rows.values_list("key", "text", "answer__text")[:n]
-        return Answers(answers=[Answer(question_id=key, question=text, answer=said) for key, text, said in found])
+        return Answers(
+            answers=[AnsweredQuestion(question_id=key, question=text, answer=said) for key, text, said in found]
+        )
 
     def answer_question(self, question_id: Text, answer: Text) -> Success:
         """Record the person's answer to a pending question. Pass their own words, since Kith learns from them."""
@@ -162,7 +164,7 @@ def _record_answer(user: User, question_id: str, answer: str) -> None:
         questions.link(reply, question)
 
 
-class Server(MCPServer[Any]):
+class ToolServer(MCPServer[Any]):
     async def call_tool(self, name: str, *details: Any, **options: Any) -> Any:
         """The SDK refuses wrong arguments with pydantic's whole report, its links and the values included."""
         try:
@@ -175,7 +177,7 @@ class Server(MCPServer[Any]):
 
 
 def server_for(user: User, *, read_only: bool = False) -> MCPServer[Any]:
-    server, tools = Server("Kith", instructions=INSTRUCTIONS, log_level="WARNING"), Tools(user.pk)
+    server, tools = ToolServer("Kith", instructions=INSTRUCTIONS, log_level="WARNING"), Tools(user.pk)
     reading: list[Callable[..., Shape]] = [
         tools.recall_user_context,
         tools.people,

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext
 
 from channels import networks
-from channels.errors import DeliveryError, RefusedError
+from channels.errors import DeliveryError, MessageRefusedError
 from channels.models import Channel, Delivery
 from core import accounts, audit, markdown
 from core.errors import ForbiddenError, InvalidError
@@ -42,7 +42,7 @@ def notify(channel: Channel, body: str) -> None:
     try:
         service = _service_for(channel.user, channel.address)
     except (InvalidError, ForbiddenError) as refusal:
-        raise RefusedError(str(refusal)) from None
+        raise MessageRefusedError(str(refusal)) from None
     service.socket_connect_timeout = service.socket_read_timeout = TIMEOUT
     with nullcontext() if channel.user.is_superuser else networks.public_only():
         is_sent = service.notify(body=body, title="Kith", body_format="text")

@@ -19,7 +19,7 @@ MAX_INTERESTS = 12
 
 
 @dataclass(frozen=True)
-class Line:
+class AboutLine:
     facts: list[UserFact]
     lead: str = ""
     """Whom or when the facts are about, or an interest."""
@@ -32,22 +32,22 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Section:
+class AboutSection:
     title: str
-    lines: list[Line]
+    lines: list[AboutLine]
 
 
-def sections(user: User, among: QuerySet[UserFact] | None = None) -> list[Section]:
+def sections(user: User, among: QuerySet[UserFact] | None = None) -> list[AboutSection]:
     """Each active fact stands once. `among` narrows them, as to those that apply in a project."""
     among = UserFact.objects.all() if among is None else among
-    lines: defaultdict[str, list[Line]] = defaultdict(list, {YOU: []})
+    lines: defaultdict[str, list[AboutLine]] = defaultdict(list, {YOU: []})
     if user.profile.learns_facts:
         lines.update(_known(user, among.filter(user=user)))
     lines[INTERESTS] = _interests(user)
-    return [Section(title, lines[title]) for title in lines if lines[title]]
+    return [AboutSection(title, lines[title]) for title in lines if lines[title]]
 
 
-def one_from_each(found: list[Section]) -> list[UserFact]:
+def one_from_each(found: list[AboutSection]) -> list[UserFact]:
     """The facts, taking turns between sections, so that however few fit a prompt they cover the whole life."""
     by_section = [_in_turn([line.facts for line in section.lines]) for section in found]
     return _in_turn(by_section)
@@ -57,37 +57,37 @@ def _in_turn(groups: list[list[UserFact]]) -> list[UserFact]:
     return [fact for row in zip_longest(*groups) for fact in row if fact]
 
 
-def _known(user: User, among: QuerySet[UserFact]) -> dict[str, list[Line]]:
+def _known(user: User, among: QuerySet[UserFact]) -> dict[str, list[AboutLine]]:
     active = among.filter(pk__in=UserFact.objects.active()).select_related("project", "user__profile")
     left = {fact.pk: fact for fact in active.order_by("-confirmed_at")}
     events = [event for event in agenda.coming_up(user, among) if not event.fact.yearly_on and event.fact.pk in left]
-    coming = [Line([left.pop(event.fact.pk)], f"{event.first:%a %-d %b %Y}") for event in events]
-    own = [Line([left.pop(fact.pk)]) for fact in list(left.values()) if fact.standing]
+    coming = [AboutLine([left.pop(event.fact.pk)], f"{event.first:%a %-d %b %Y}") for event in events]
+    own = [AboutLine([left.pop(fact.pk)]) for fact in list(left.values()) if fact.standing]
     people = _people(user, left)
 
     by_area = defaultdict(list)
     areas = scanning.areas_of_life(user.pk, Kind.FACT)
     for fact in left.values():
-        by_area[areas.get(fact.pk, OTHER)].append(Line([fact]))
+        by_area[areas.get(fact.pk, OTHER)].append(AboutLine([fact]))
     largest_first = sorted(by_area, key=lambda title: (title == OTHER, -len(by_area[title]), title))
     return {YOU: own, **{title: by_area[title] for title in largest_first}, PEOPLE: people, COMING_UP: coming}
 
 
-def _people(user: User, left: dict[int, UserFact]) -> list[Line]:
+def _people(user: User, left: dict[int, UserFact]) -> list[AboutLine]:
     """It takes their facts out of `left`."""
     facts_of = defaultdict(list)
     for person_id, fact_id in Mention.objects.filter(user=user, is_subject=True).values_list("person", "fact"):
         if fact_id in left:
             facts_of[person_id].append(left.pop(fact_id))
     people = Person.objects.filter(user=user).exclude(kind=Person.Kind.PLACE)
-    return [Line(facts_of[person.pk], capfirst(str(person)), person.get_absolute_url()) for person in people]
+    return [AboutLine(facts_of[person.pk], capfirst(str(person)), person.get_absolute_url()) for person in people]
 
 
-def _interests(user: User) -> list[Line]:
+def _interests(user: User) -> list[AboutLine]:
     if not user.profile.interests:
         return []
     now, days = timezone.now(), half_life(user)
     concepts = sorted(
         Concept.objects.filter(user=user, muted=False).current(), key=lambda each: -each.weight_at(now, days)
     )
-    return [Line([], concept.label, concept.get_absolute_url()) for concept in concepts[:MAX_INTERESTS]]
+    return [AboutLine([], concept.label, concept.get_absolute_url()) for concept in concepts[:MAX_INTERESTS]]

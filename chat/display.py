@@ -6,7 +6,7 @@ from typing import cast
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.contenttypes.prefetch import GenericPrefetch
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils.translation import gettext_noop
 
@@ -121,8 +121,8 @@ def _offer_reminders(shown: list[Shown]) -> None:
         sources__origin_type=ContentType.objects.get_for_model(UserFact),
         sources__origin_id__in=[fact.pk for fact in ahead],
     )
-    with_facts = already_set.annotate(fact_id=F("sources__origin_id"))
-    by_fact = {reminder.fact_id: reminder for reminder in with_facts}
+    reminders = {reminder.pk: reminder for reminder in already_set}
+    by_fact = {fact_id: reminders.get(pk) for fact_id, pk in already_set.values_list("sources__origin_id", "pk")}
     for each in shown:
         if each.message.request != Request.REMIND:  # That has its reminder.
             each.appointments = {fact: by_fact.get(fact.pk) for fact in each.facts if fact in ahead}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from abm.guard import Finding, Guard
-from chat import habits, wording
+from chat import small_model_faults, wording
 from core.models import Message
 from engines.llm.answer import ToolCall
 from engines.llm.request import Request
@@ -23,7 +23,7 @@ def sentences(
 ) -> Generator[str]:
     """`for_client` is filled with the calls that the model makes of another app's tools."""
     with closing(_pieces(client, reply, request, for_client)) as draft:
-        yield from habits.mended(stream_sentences(draft), message)
+        yield from small_model_faults.mended(stream_sentences(draft), message)
 
 
 def _pieces(client: "Client", reply: Message, request: Request, for_client: list[ToolCall]) -> Generator[str]:

@@ -9,7 +9,7 @@ from chat import overviews, wording
 from chat.prompt import Background
 from core import llm, reading
 from core.models import Kind, Message, Passage, Source
-from core.search import wanted
+from core.search import parsing
 from core.search.query import Hit, Query
 from curiosity.models import Note
 from engines.llm.request import count_tokens
@@ -64,7 +64,7 @@ def recall(message: Message, known: Background) -> list[Passage]:
 def _gathers(query: Query, request: Request) -> bool:
     """“Which books have I mentioned?” and “What does Mum take?” want a whole list, and not the best few."""
     if request == Request.MEMORY:
-        asked = wanted.among_messages(query.text, (), query.user.profile.zone)
+        asked = parsing.among_messages(query.text, (), query.user.profile.zone)
         if asked.anything or asked.is_broad:
             return True
     return (request == Request.MEMORY or is_question(query.text)) and bool(query.followed.about_them)
@@ -127,7 +127,7 @@ def _files(query: Query, known: Background, request: Request) -> list[Passage]:
     if query.project is None:
         return []
     best = _relevant(query.search([Kind.DOCUMENT], llm.profile().recalled_file_passages))
-    if request == Request.COMPANION or wanted.about(query.text).is_small_talk:
+    if request == Request.COMPANION or parsing.about(query.text).is_small_talk:
         return best
     whole = Passage.objects.filter(user=query.user, project=query.project, kind=Kind.DOCUMENT)
     if whole.aggregate(size=Sum(Length("text"), default=0))["size"] > CHARACTERS_A_TOKEN * llm.profile().project_tokens:

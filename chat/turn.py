@@ -147,7 +147,7 @@ def _written_by_model(
             return drafting.sentences(model, reply, message, client.applied_to(draft_request), client.tool_calls)
 
         try:
-            for sentence in echo.unparroted(_sentences(write, request, writer.guard, reply), message):
+            for sentence in echo.without_offered_phrase(_sentences(write, request, writer.guard, reply), message):
                 yield writer.add(sentence)
         finally:  # A stopped reply drew on them too.
             writer.remember(toolbox.recalled)

@@ -12,7 +12,7 @@ from engines.local_model import catalogue, weights
 
 
 @dataclass(frozen=True)
-class Choice:
+class BuiltInChoice:
     model: str
     # It goes on answering until `model` has been downloaded.
     previous: str = ""
@@ -41,7 +41,7 @@ def awaited() -> str:
 
 
 def choose(model: str) -> None:
-    write_private(_path(), json.dumps(asdict(Choice(model, previous=name()))))
+    write_private(_path(), json.dumps(asdict(BuiltInChoice(model, previous=name()))))
 
 
 def is_from_earlier_release() -> bool:
@@ -49,11 +49,11 @@ def is_from_earlier_release() -> bool:
     return not settings.KITH_LOCAL_MODEL and not _path().exists()
 
 
-def _saved() -> Choice:
+def _saved() -> BuiltInChoice:
     try:
-        choice = Choice(**json.loads(_path().read_bytes()))
+        choice = BuiltInChoice(**json.loads(_path().read_bytes()))
     except FileNotFoundError:
-        return Choice(catalogue.SMALLER.name)  # A new home is given the file: see `config.environment`.
+        return BuiltInChoice(catalogue.SMALLER.name)  # A new home is given the file: see `config.environment`.
     except (ValueError, TypeError):
         choice = None
     if choice is None or not isinstance(choice.model, str) or not isinstance(choice.previous, str):

@@ -102,4 +102,6 @@ def _draft(user: User, lead: Lead, angle: str) -> str:
 
 def _out_of_character(user: User, text: str) -> str:
     guard = guard_for(user)
-    return "went against the companion's own words" * any(map(guard.objection, stream_sentences([text])))
+    if any(guard.objection(sentence) for sentence in stream_sentences([text])):
+        return "went against the companion's own words"
+    return ""

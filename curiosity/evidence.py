@@ -68,7 +68,9 @@ def _reason_to_stay_local(user: User) -> str:
 
 
 def _remembered(user: User, topic: str, project: Project | None) -> list[Clue]:
-    kinds = [Kind.FACT, Kind.DOCUMENT, *[Kind.MESSAGE] * user.profile.recall]
+    kinds = [Kind.FACT, Kind.DOCUMENT]
+    if user.profile.recall:
+        kinds.append(Kind.MESSAGE)
     clues: dict[str, Clue] = {}  # By their words, since a fact often repeats its message.
     for hit in Query(user, topic, project).search(kinds, 20):
         passage, item = hit.passage, hit.passage.item

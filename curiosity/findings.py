@@ -10,7 +10,7 @@ from engines.text.cleaning import clip
 from engines.text.terms import overlap
 
 
-class Step(BaseModel):
+class ExplorationStep(BaseModel):
     """One entry of `Exploration.steps`."""
 
     focus: str
@@ -20,7 +20,7 @@ class Step(BaseModel):
     web_problem: str = ""
 
 
-def write_up(run: Exploration, steps: list[Step]) -> str:
+def write_up(run: Exploration, steps: list[ExplorationStep]) -> str:
     sources = dict.fromkeys(line for step in steps for line in step.sources)
     directions = dict.fromkeys(_direction(run, step.next) for step in steps[-3:] if step.next)
     parts = [

@@ -11,7 +11,7 @@ from core.ledger import Ledger
 from core.models import TrustLevel, User
 from core.portable import page_name
 from core.tables import Part, Table, always
-from curiosity.findings import Step
+from curiosity.findings import ExplorationStep
 from curiosity.models import Exploration, Note, Preferences, Question, Template
 
 AnyCase = BeforeValidator(lambda value: str(value).strip().lower().replace("-", "_").replace(" ", "_"))
@@ -67,7 +67,7 @@ PART = Part(
             "explorations",
             Exploration,
             lambda row: (row.topic, row.started_at.timestamp()),
-            adjust=lambda row: TypeAdapter(list[Step]).validate_python(row.steps),
+            adjust=lambda row: TypeAdapter(list[ExplorationStep]).validate_python(row.steps),
         ),
     ],
     _pages,

@@ -9,7 +9,7 @@ from core.search.indexing import index
 from curiosity import templates
 from curiosity.evidence import Evidence, gather
 from curiosity.explorations import MIN_BUDGET
-from curiosity.findings import Step, write_up
+from curiosity.findings import ExplorationStep, write_up
 from curiosity.models import Exploration, Note
 from engines.llm.errors import ModelError, UnavailableError
 from engines.llm.request import Request
@@ -30,7 +30,7 @@ def advance(run_id: int) -> jobs.Store | None:
     running = Exploration.objects.filter(pk=run_id, status=Exploration.Status.RUNNING)
     if (run := running.first()) is None:
         return None
-    steps = [Step(**step) for step in run.steps]
+    steps = [ExplorationStep(**step) for step in run.steps]
     focus = (steps[-1].next if steps else "") or run.topic
     # Later steps are steered by what the person's memories hold, so only their own topic goes to the web.
     evidence = gather(run.user, f"{run.topic} {focus}" if steps else run.topic, run.project, limit=3, web=not steps)
@@ -63,7 +63,7 @@ def advance(run_id: int) -> jobs.Store | None:
     return store
 
 
-def _look_into(run: Exploration, focus: str, steps: list[Step], evidence: Evidence) -> Finding:
+def _look_into(run: Exploration, focus: str, steps: list[ExplorationStep], evidence: Evidence) -> Finding:
     messages = prompts.dialogue(
         "curiosity",
         "explore",
@@ -76,19 +76,21 @@ def _look_into(run: Exploration, focus: str, steps: list[Step], evidence: Eviden
     return llm.ask(run.user, "exploration", Request(messages, 300, 0.5), Finding)
 
 
-def _adds_nothing(found: Finding, steps: list[Step]) -> bool:
+def _adds_nothing(found: Finding, steps: list[ExplorationStep]) -> bool:
     text = storable(found.finding).strip()
     return not text or meaning.closest(text, [step.finding for step in steps]) >= SAME_FINDING
 
 
-def _record(run: Exploration, focus: str, steps: list[Step], evidence: Evidence, found: Finding | None) -> str:
+def _record(
+    run: Exploration, focus: str, steps: list[ExplorationStep], evidence: Evidence, found: Finding | None
+) -> str:
     """Keep a step, and return how the run ends, if it does."""
     if found is None:
         return Completion.RATE_LIMITED
     text = storable(found.finding).strip()
     sources = [clue.line for clue in evidence.clues]
     steps.append(
-        Step(
+        ExplorationStep(
             focus=focus,
             finding=text,
             next=clip(storable(found.next), 100),
@@ -107,7 +109,7 @@ def _record(run: Exploration, focus: str, steps: list[Step], evidence: Evidence,
     return Completion.CAP if len(steps) >= run.budget else ""
 
 
-def _conclude(run: Exploration, steps: list[Step], completion: str) -> None:
+def _conclude(run: Exploration, steps: list[ExplorationStep], completion: str) -> None:
     run.note = Note.objects.create(
         user=run.user,
         project=run.project,

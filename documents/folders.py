@@ -61,8 +61,12 @@ def _with_rules_of(folder: Path, outer: Rules) -> Rules:
 
 def _is_ignored(path: Path, rules: Rules) -> bool:
     """The nearest .gitignore that has something to say decides."""
-    verdicts = (spec.check_file(f"{path.relative_to(base)}{'/' * path.is_dir()}").include for base, spec in rules)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+    ending = "/" if path.is_dir() else ""
+    for base, spec in rules:
+        verdict = spec.check_file(f"{path.relative_to(base)}{ending}").include
+        if verdict is not None:
+            return verdict
+    return False
 
 
 def _is_valid(pattern: str) -> bool:

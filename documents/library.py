@@ -5,6 +5,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from pydantic import Field
 
@@ -36,7 +37,7 @@ class Incomplete(Shape):
     pages_without_text: list[int]
 
     def __str__(self) -> str:
-        pages = f"page{'s' * (len(self.pages_without_text) > 1)} {_ranges(self.pages_without_text)}"
+        pages = f"page{pluralize(self.pages_without_text)} {_ranges(self.pages_without_text)}"
         return f"{self.path} has no text on {pages}; if that is a scan, run the file through OCR and add it again."
 
 

@@ -53,13 +53,13 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Mention:
+class TopicMention:
     name: str
     category: str
     clause: Clause
 
 
-def mentions(user: User, messages: Sequence[Message]) -> list[Mention]:
+def mentions(user: User, messages: Sequence[Message]) -> list[TopicMention]:
     readings = {message: reading.read(message.text) for message in messages}
     clauses = [Clause(each, text) for each in messages for text in split_sentences(readings[each].own_words)]
     parts = [part for read in readings.values() for part in read.own(*Tag)]
@@ -74,7 +74,7 @@ def mentions(user: User, messages: Sequence[Message]) -> list[Mention]:
     for topic, spellings in [*_known(user), *new]:
         if not any(occurs_in(slug, disliked) or slug in no_topics for slug in spellings):
             said_in = [clause for clause in clauses if any(occurs_in(slug, clause.slug) for slug in spellings)]
-            found += [Mention(topic.name, topic.category, clause) for clause in said_in]
+            found += [TopicMention(topic.name, topic.category, clause) for clause in said_in]
     return found
 
 

@@ -22,7 +22,11 @@ PRUNER = "interest-decay"
 def find(user: User, name: str) -> Concept | None:
     own, slug = Concept.objects.filter(user=user), slug_of(storable(name))
     spellings = [slug, slug_of(usual_name(name))]
-    spellings += [f"{slug}s"] * (len(slug) > 2) + [slug.removesuffix("s")] * (len(slug) > 3)
+    # With a very short name, an s makes another word: “io” and “ios”.
+    if len(slug) > 2:
+        spellings.append(f"{slug}s")
+    if len(slug) > 3:
+        spellings.append(slug.removesuffix("s"))
     candidates = [own.named(each) for each in dict.fromkeys(spellings)]
     # "Bird watching" is birdwatching, and "Node.js" is nodejs.
     candidates.append(own.alias(joined=Replace("slug", Value("-"))).filter(joined=slug.replace("-", "")))

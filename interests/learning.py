@@ -9,15 +9,15 @@ from core import audit
 from core.models import Message, Source
 from engines.text.cleaning import clip
 from interests import graph, suggestions
-from interests.extraction import Mention, disliked_in
+from interests.extraction import TopicMention, disliked_in
 from interests.models import Concept
 
 # A new mention is linked with this many of the topics that came last before it.
 LINKED = 8
 
 
-def grow(found: list[Mention]) -> None:
-    by_message: defaultdict[Message, list[Mention]] = defaultdict(list)
+def grow(found: list[TopicMention]) -> None:
+    by_message: defaultdict[Message, list[TopicMention]] = defaultdict(list)
     for mention in sorted(found, key=lambda mention: mention.clause.message.pk):
         by_message[mention.clause.message].append(mention)
     for message, own in by_message.items():
@@ -41,7 +41,7 @@ def drop_dislikes(message: Message) -> None:
                 question.after_losing_source()
 
 
-def _mention(mention: Mention) -> Concept:
+def _mention(mention: TopicMention) -> Concept:
     message = mention.clause.message
     concept = graph.concept_for(message.user, mention.name, mention.category)
     is_new = not concept.session_count

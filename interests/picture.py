@@ -66,7 +66,7 @@ def coloured_groups(graph: nx.Graph) -> list[tuple[int, list[Concept]]]:
     groups = communities(graph)
     loose = [group[0] for group in groups if len(group) == 1]
     linked = [(number % COLOURS, group) for number, group in enumerate(each for each in groups if len(each) > 1)]
-    return linked + [(COLOURS, loose)] * bool(loose)
+    return [*linked, (COLOURS, loose)] if loose else linked
 
 
 def draw(graph: nx.Graph, groups: list[tuple[int, list[Concept]]]) -> Picture:

@@ -28,13 +28,13 @@ WORKERS_LATE = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     name: str
     ok: bool
     detail: str
 
 
-def examine() -> list[Finding]:
+def examine() -> list[CheckResult]:
     database = _try("database", _database)
     checks: dict[str, Callable[[], str]] = {"models": _models}
     if model_choice.has_own_background():
@@ -45,11 +45,11 @@ def examine() -> list[Finding]:
     return [database, *(_try(name, check) for name, check in checks.items())]
 
 
-def _try(name: str, check: Callable[[], str]) -> Finding:
+def _try(name: str, check: Callable[[], str]) -> CheckResult:
     try:
-        return Finding(name, True, check())
+        return CheckResult(name, True, check())
     except EXPECTED as error:
-        return Finding(name, False, explain(error))
+        return CheckResult(name, False, explain(error))
 
 
 def _database() -> str:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from core import runtime
-from core.search import shelves
+from core.search import snapshots
 from engines.llm.profile import Traits
 from tests import watch
 from tests.people import Person
@@ -22,7 +22,7 @@ def model(settings):
     settings.OPENAI_BASE_URL, settings.OPENAI_MODEL = server.url, f"scripted-{os.urandom(4).hex()}"
     yield server
     server.close()
-    shelves._shelves.clear()  # Rolling back a test also takes back the revisions that they were read at.
+    snapshots._snapshots.clear()  # Rolling back a test also takes back the revisions that they were read at.
 
 
 @pytest.fixture(params=["small", "large"])

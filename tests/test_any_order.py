@@ -21,7 +21,7 @@ from chat import revising
 from core import accounts
 from core.forgetting import forget
 from core.models import Conversation, Message, Passage
-from core.search import shelves
+from core.search import snapshots
 from tests.people import Person, work
 from ucm import curation
 from ucm.models import UserFact
@@ -60,7 +60,7 @@ class Life(RuleBasedStateMachine):
     def teardown(self):
         transaction.set_rollback(True)
         self.transaction.close()
-        shelves._shelves.clear()
+        snapshots._snapshots.clear()
 
     @staticmethod
     def extract(request):

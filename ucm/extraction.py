@@ -10,7 +10,7 @@ from core.models import Message, User
 from engines.llm.request import Request, Turn, shorten
 from engines.text.cleaning import storable
 from engines.text.language import language_of
-from ucm import overlooked, thresholds
+from ucm import skipped_facts, thresholds
 from ucm.facts import Statement
 from ucm.remarks import Heard, hear
 from ucm.weighing import ends_a_fact, weigh
@@ -26,13 +26,13 @@ class Found(BaseModel):
 
 def extract(message: Message) -> list[Statement]:
     is_small = llm.background_profile().needs_help
-    bars = thresholds.BUILT_IN_MODEL if is_small else thresholds.CONFIGURED_MODEL
-    heard = hear(message, bars)
+    needed = thresholds.BUILT_IN_MODEL if is_small else thresholds.CONFIGURED_MODEL
+    heard = hear(message, needed)
     if heard is None:
         return []
     weighed = filter(None, (weigh(heard, text) for text in _ask(message.user, _prompt(heard))))
-    statements = [each for each in weighed if each.confidence >= bars.keep or ends_a_fact(each, heard)]
-    return overlooked.complete(heard, statements) if is_small else statements
+    statements = [each for each in weighed if each.confidence >= needed.keep or ends_a_fact(each, heard)]
+    return skipped_facts.complete(heard, statements) if is_small else statements
 
 
 def split(user: User, text: str) -> list[str]:

@@ -15,7 +15,7 @@ PROJECT_BONUS = 1.25
 RELATED = 0.12
 
 
-class Topic(BaseModel):
+class RecallTopic(BaseModel):
     topic: str = Field(description="A few words on what you need to know, such as 'food preferences'.")
 
 
@@ -67,4 +67,4 @@ def tool(user: User, project: Project | None, recalled: list[Hit]) -> Tool:
         "Look up what the person has told you before: facts, preferences and instructions. "
         "Call it before you suggest or write something that their tastes or situation could change."
     )
-    return Tool("recall_user_context", description, Topic, recall_user_context)
+    return Tool("recall_user_context", description, RecallTopic, recall_user_context)

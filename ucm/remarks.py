@@ -35,7 +35,7 @@ class Heard:
     """The known facts that it may outdate."""
 
 
-def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
+def hear(message: Message, needed: thresholds.ForLearning) -> Heard | None:
     prompt = _prompt(message)
     read = reading.read(message.text, prompt)
     if prompt and not read.tagged(Tag.SECRET, *TELLING):  # It may have nothing to do with the question.
@@ -47,7 +47,7 @@ def hear(message: Message, bars: thresholds.Bars) -> Heard | None:
         remark
         for remark in remarks
         if any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
-        or runtime.judge().states_fact(remark) >= bars.worth_a_call
+        or runtime.judge().states_fact(remark) >= needed.worth_a_call
     ]
     if not telling:
         return None

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Bars:
+class ForLearning:
     worth_a_call: float
     keep: float
 
 
-BUILT_IN_MODEL = Bars(worth_a_call=0.3, keep=0.5)
+BUILT_IN_MODEL = ForLearning(worth_a_call=0.3, keep=0.5)
 # A stronger model is overruled only when the judge is sure.
-CONFIGURED_MODEL = Bars(worth_a_call=0.1, keep=0.15)
+CONFIGURED_MODEL = ForLearning(worth_a_call=0.1, keep=0.15)
 
 SURE = 0.7
 OWN_WORDS = 0.5

@@ -61,10 +61,10 @@ def _with_their_words(facts: Sequence[UserFact], share: float, *, in_one_sentenc
 @slow
 def _scan(user_id: int, facts: tuple[tuple[str, int | None], ...], share: float, in_one_sentence: bool) -> set[int]:
     """The messages that hold this share of some fact's words, in any project where that fact applies."""
-    shelf = scanning.whole_shelf(user_id, Kind.MESSAGE)
+    snapshot = scanning.whole_snapshot(user_id, Kind.MESSAGE)
     facts_in = defaultdict(list)
     for text, project_id in facts:
-        for passage_id in scanning.holding_words(shelf, dict.fromkeys(query_terms(text), 1), share):
+        for passage_id in scanning.holding_words(snapshot, dict.fromkeys(query_terms(text), 1), share):
             facts_in[passage_id].append((text, project_id))
 
     found = set()

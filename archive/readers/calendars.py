@@ -10,7 +10,7 @@ import recurring_ical_events
 from django.utils import timezone
 from icalendar import Calendar
 
-from archive.readers.threads import Remark, Skip
+from archive.readers.threads import ReportRemark, Skip
 from core.errors import InvalidError
 from core.ledger import Step
 from ucm.portable import Planned, add_planned
@@ -58,7 +58,7 @@ def _next_of(events: list[Any], calendar: Any, name: str, zone: tzinfo) -> Itera
     is_yearly = isinstance(rule, dict) and rule.get("FREQ") == ["YEARLY"] and not rule.keys() - {"FREQ", "WKST"}
     yield partial(add_planned, event=_planned(event, zone, f"the calendar {name}", is_yearly=is_yearly))
     if not is_yearly and (rule or any("RDATE" in each for each in events)):
-        yield Remark(title, "Of these repeating events, only the next time joins the agenda.")
+        yield ReportRemark(title, "Of these repeating events, only the next time joins the agenda.")
     if any(detail in event for detail in DETAILS):
         yield Skip(title, "The descriptions, links and guests of these events were left out.")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from archive.readers import memories, trees
 from archive.readers.memories import Memory
-from archive.readers.trees import Chat, Node
+from archive.readers.trees import Chat, MessageNode
 from core.foreign import Foreign, When
 
 OLD_CITATION = re.compile(r" ?【[^】]{0,40}†[^】]{0,200}】")
@@ -19,7 +19,7 @@ STRAY_MARKS = re.compile("[\ue200-\ue206]")
 OWN_PREAMBLES = ("Follow the instructions below naturally", "All the following instructions should guide")
 
 
-class Part(Foreign):
+class ChatGptPart(Foreign):
     content_type: str = ""
     text: str = ""
 
@@ -30,14 +30,14 @@ class Author(Foreign):
 
 class Content(Foreign):
     content_type: str = "text"
-    parts: list[str | Part | None] = []
+    parts: list[str | ChatGptPart | None] = []
     text: str = ""
     user_profile: str = ""
     user_instructions: str = ""
     model_set_context: str = ""
 
 
-class Attachment(Foreign):
+class ChatGptAttachment(Foreign):
     name: str = ""
 
 
@@ -48,11 +48,11 @@ class CustomInstructions(Foreign):
 
 class Metadata(Foreign):
     is_visually_hidden_from_conversation: bool = False
-    attachments: list[Attachment] = []
+    attachments: list[ChatGptAttachment] = []
     user_context_message_data: CustomInstructions = CustomInstructions()
 
 
-class Message(Foreign):
+class ChatGptMessage(Foreign):
     author: Author = Author()
     create_time: When = None
     content: Content = Content()
@@ -61,7 +61,7 @@ class Message(Foreign):
 
     @property
     def written(self) -> str:
-        parts = (part.text if isinstance(part, Part) else part for part in self.content.parts)
+        parts = (part.text if isinstance(part, ChatGptPart) else part for part in self.content.parts)
         return "\n".join(filter(None, parts))
 
     @property
@@ -73,29 +73,29 @@ class Message(Foreign):
 
     @property
     def files(self) -> list[str]:
-        media = [part.content_type for part in self.content.parts if isinstance(part, Part) and not part.text]
+        media = [part.content_type for part in self.content.parts if isinstance(part, ChatGptPart) and not part.text]
         return [attachment.name or "a file" for attachment in self.metadata.attachments] or media
 
 
-class Entry(Foreign):
+class ChatGptEntry(Foreign):
     parent: str = ""
-    message: Message = Message()
+    message: ChatGptMessage = ChatGptMessage()
 
 
-class Conversation(Foreign):
+class ChatGptConversation(Foreign):
     id: str = ""
     conversation_id: str = ""
     title: str = ""
     create_time: When = None
     current_node: str = ""
     is_do_not_remember: bool = False
-    mapping: dict[str, Entry] = {}
+    mapping: dict[str, ChatGptEntry] = {}
 
     def as_chat(self) -> Chat:
         nodes = {}
         for key, entry in self.mapping.items():
             said = entry.message
-            nodes[key] = Node(entry.parent, said.author.role, said.words, said.create_time, files=said.files)
+            nodes[key] = MessageNode(entry.parent, said.author.role, said.words, said.create_time, files=said.files)
         path, own_id = trees.branch(nodes, self.current_node), self.id or self.conversation_id
         return Chat("ChatGPT", own_id, self.title, self.create_time, nodes, path, may_learn=not self.is_do_not_remember)
 
@@ -109,7 +109,7 @@ class Conversation(Foreign):
                 yield from memories.in_text(text, "ChatGPT's saved memories", at)
 
 
-def _custom_instructions(said: Message) -> Iterator[str]:
+def _custom_instructions(said: ChatGptMessage) -> Iterator[str]:
     """The person's own words stand between fences, inside ChatGPT's."""
     bare = said.metadata.user_context_message_data
     wrapped = [said.content.user_profile, said.content.user_instructions]

@@ -43,13 +43,13 @@ def read(items: Iterable[Any]) -> Iterator[Thread | Skip | Memory]:
 def _read_one(item: Any, place: str) -> Iterator[Thread | Skip | Memory]:
     kind = format_of(item)
     if kind == Format.CHATGPT:
-        conversation = chatgpt.Conversation.model_validate(item)
+        conversation = chatgpt.ChatGptConversation.model_validate(item)
         yield from trees.thread_of(conversation.as_chat(), place)
         yield from conversation.memories()
     elif kind == Format.CLAUDE:
-        yield from trees.thread_of(claude.Conversation.model_validate(item).as_chat(), place)
+        yield from trees.thread_of(claude.ClaudeConversation.model_validate(item).as_chat(), place)
     elif kind == Format.OPEN_WEBUI:
-        yield from trees.thread_of(open_webui.Conversation.model_validate(item).as_chat(), place)
+        yield from trees.thread_of(open_webui.WebUiConversation.model_validate(item).as_chat(), place)
     elif kind == Format.MEMORIES:
         yield from claude.Memories.model_validate(item).memories()
     else:

@@ -5,7 +5,7 @@ from typing import Any
 
 from archive.readers import memories, trees
 from archive.readers.memories import Memory
-from archive.readers.trees import Chat, Node
+from archive.readers.trees import Chat, MessageNode
 from core.foreign import Foreign, When
 
 
@@ -14,7 +14,7 @@ class Block(Foreign):
     text: str = ""
 
 
-class Attachment(Foreign):
+class ClaudeAttachment(Foreign):
     file_name: str = ""
     extracted_content: str = ""
 
@@ -23,22 +23,22 @@ class Attachment(Foreign):
         return self.file_name or "Pasted text"
 
 
-class Message(Foreign):
+class ClaudeMessage(Foreign):
     uuid: str = ""
     sender: str = ""
     text: str = ""
     content: list[Block] | str = []
     created_at: When = None
     parent_message_uuid: str = ""
-    attachments: list[Attachment] = []
-    files: list[Attachment] = []
+    attachments: list[ClaudeAttachment] = []
+    files: list[ClaudeAttachment] = []
 
-    def node(self) -> Node:
+    def node(self) -> MessageNode:
         blocks = self.content if isinstance(self.content, list) else [Block(type="text", text=self.content)]
         has_workings = any(block.type.lower() in ("thinking", "tool_use", "tool_result") for block in blocks)
         words = "\n\n".join(block.text for block in blocks if block.type.lower() == "text" and block.text)
         read = {each.name: each.extracted_content for each in self.attachments if each.extracted_content}
-        return Node(
+        return MessageNode(
             self.parent_message_uuid,
             self.sender,
             words or ("" if has_workings else self.text),  # The flat text would repeat the thinking.
@@ -49,14 +49,14 @@ class Message(Foreign):
         )
 
 
-class Conversation(Foreign):
+class ClaudeConversation(Foreign):
     uuid: str = ""
     name: str = ""
     created_at: When = None
-    chat_messages: list[Message] = []
+    chat_messages: list[ClaudeMessage] = []
 
     def as_chat(self) -> Chat:
-        nodes: dict[str, Node] = {}
+        nodes: dict[str, MessageNode] = {}
         for number, message in enumerate(self.chat_messages):
             nodes[message.uuid if message.uuid and message.uuid not in nodes else f"#{number}"] = message.node()
         return Chat("Claude", self.uuid, self.name, self.created_at, nodes, trees.branch(nodes))

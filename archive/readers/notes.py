@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from archive.bundles import File
 from archive.readers import dates
-from archive.readers.threads import Remark, Skip
+from archive.readers.threads import ReportRemark, Skip
 from core.models import Message
 from core.portable import Line, Thread
 from core.reading import without_secrets
@@ -30,7 +30,7 @@ UNDATED = "No date was found for these, so they carry the time at which their fi
 AMBIGUOUS = "These dates could have the day or the month first, so they were not used. Write them as 2024-03-21."
 
 
-def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> Iterator[Thread | Skip | Remark]:
+def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> Iterator[Thread | Skip | ReportRemark]:
     """`day_first` is what the names of the files beside it show."""
     front = FRONT_MATTER.match(text)
     whole = FRONT_MATTER.sub("", text).strip() or text.strip()
@@ -60,9 +60,9 @@ def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> 
             at = calendar.at or file.modified or timezone.now()
             former = Line.Former(undated_id, is_misdated=not calendar.is_iso) if calendar.at else None
             lines.append(Line(external_id, Message.Role.USER, piece, at, former=former))
-    yield from (Remark(f"{file.path}: {words}", AMBIGUOUS) for words in calendar.ambiguous)
+    yield from (ReportRemark(f"{file.path}: {words}", AMBIGUOUS) for words in calendar.ambiguous)
     if undated := sum(line.former is None for line in lines):
-        yield Remark(file.path, UNDATED, undated)
+        yield ReportRemark(file.path, UNDATED, undated)
     yield Thread(session_id, without_secrets(title[:500]), lines)
 
 

@@ -3,58 +3,58 @@
 import re
 
 from archive.readers import trees
-from archive.readers.trees import Chat, Node
+from archive.readers.trees import Chat, MessageNode
 from core.foreign import Foreign, When
 
 # How it keeps a model's thinking and tool calls inside a reply.
 WORKINGS = re.compile(r"<details type=\"\w+\"[^>]*>.*?(?:</details>|\Z)", re.DOTALL)
 
 
-class Part(Foreign):
+class WebUiPart(Foreign):
     text: str = ""
 
 
 class Output(Foreign):
     type: str = ""
-    content: list[Part] | str = []
+    content: list[WebUiPart] | str = []
 
 
-class File(Foreign):
+class WebUiFile(Foreign):
     name: str = ""
     type: str = "file"
 
 
-class Message(Foreign):
+class WebUiMessage(Foreign):
     id: str = ""
     parent_id: str = ""
     role: str = ""
-    content: str | list[Part] = ""
+    content: str | list[WebUiPart] = ""
     output: list[Output] = []
     timestamp: When = None
-    files: list[File] = []
+    files: list[WebUiFile] = []
 
-    def node(self) -> Node:
+    def node(self) -> MessageNode:
         answers = [_joined(each.content) for each in self.output if each.type == "message"]
         text, workings = WORKINGS.subn("", _joined(self.content) or "\n\n".join(answers))
         has_workings = bool(workings) or len(answers) < len(self.output)
         files = [file.name or file.type for file in self.files]
-        return Node(self.parent_id, self.role, text, self.timestamp, files=files, has_workings=has_workings)
+        return MessageNode(self.parent_id, self.role, text, self.timestamp, files=files, has_workings=has_workings)
 
 
 class History(Foreign):
-    messages: dict[str, Message] = {}
+    messages: dict[str, WebUiMessage] = {}
     current_id: str = ""
 
 
-class Conversation(Foreign):
+class WebUiConversation(Foreign):
     """An export wraps it in another of the same kind. Older ones do not."""
 
     id: str = ""
     title: str = ""
     created_at: When = None
     history: History = History()
-    messages: list[Message] = []
-    chat: "Conversation | None" = None
+    messages: list[WebUiMessage] = []
+    chat: "WebUiConversation | None" = None
 
     def as_chat(self) -> Chat:
         inner = self.chat or self
@@ -64,5 +64,5 @@ class Conversation(Foreign):
         return Chat("Open WebUI", self.id or inner.id, self.title or inner.title, self.created_at, nodes, path)
 
 
-def _joined(content: str | list[Part]) -> str:
+def _joined(content: str | list[WebUiPart]) -> str:
     return content if isinstance(content, str) else "\n".join(part.text for part in content)

@@ -9,7 +9,7 @@ from datetime import tzinfo
 from functools import partial
 
 from archive.readers import dates
-from archive.readers.threads import Remark, Skip
+from archive.readers.threads import ReportRemark, Skip
 from core.errors import InvalidError
 from core.foreign import plain
 from core.ledger import Step
@@ -27,7 +27,7 @@ HEADER_WITHIN = 30
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderRow:
     """`line` counts from 1, and is 0 for a plain list with no header."""
 
     line: int = 0
@@ -40,7 +40,7 @@ class Header:
         return len(set(self.columns) - {""})
 
 
-def find_header(text: str) -> Header | None:
+def find_header(text: str) -> HeaderRow | None:
     """The line that names most columns, under whatever title stands above it."""
     found = []
     for number, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], 1):
@@ -49,7 +49,7 @@ def find_header(text: str) -> Header | None:
             columns = tuple(NAMES.get(plain(fold(cell)), "") for cell in cells)
             is_markdown = line.lstrip().startswith(("|", "- ", "* ")) or (line.startswith("#") and len(cells) == 1)
             if "text" in columns and not is_markdown:
-                found.append(Header(number, delimiter, columns, sum(bool(cell.strip()) for cell in cells)))
+                found.append(HeaderRow(number, delimiter, columns, sum(bool(cell.strip()) for cell in cells)))
     if starts_as_list(text):
         return found[0]
     return max(found, key=lambda each: (each.known, each.width, len(each.columns)), default=None)
@@ -60,7 +60,7 @@ def starts_as_list(text: str) -> bool:
     return bool(re.match(r'\n{0,9} *"?(?:fact|text)"? *\n', text, re.IGNORECASE))
 
 
-def is_plainly_a_table(text: str, header: Header) -> bool:
+def is_plainly_a_table(text: str, header: HeaderRow) -> bool:
     """A line of prose such as “memory, time, loss” has a space after its commas, and names one column at most."""
     if starts_as_list(text):
         return True
@@ -71,19 +71,19 @@ def is_plainly_a_table(text: str, header: Header) -> bool:
     return header.width > 1 and not is_prose and _is_regular(text, header)
 
 
-def may_be_a_table(text: str, header: Header) -> bool:
+def may_be_a_table(text: str, header: HeaderRow) -> bool:
     if header.width == 1:
         return text.lstrip()[:4].lower() == "fact"
     return header.known > 1 or _is_regular(text, header)
 
 
-def _is_regular(text: str, header: Header) -> bool:
+def _is_regular(text: str, header: HeaderRow) -> bool:
     """Whether the next rows have as many cells as the header, as prose with commas would not."""
     sample = [line[:2000] for line in text.split("\n", header.line + 10)[header.line :][:10] if line.strip()]
     return {len(cells) for cells in csv.reader(sample, delimiter=header.delimiter)} == {len(header.columns)}
 
 
-def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
+def steps(text: str, header: HeaderRow, zone: tzinfo) -> Iterator[Step]:
     if twice := next((column for column in COLUMNS if header.columns.count(column) > 1), None):
         raise InvalidError(f"Line {header.line} has two columns that could hold the {twice}, so rename one of them.")
     rows: dict[int, dict[str, str]] = {}
@@ -105,18 +105,20 @@ def steps(text: str, header: Header, zone: tzinfo) -> Iterator[Step]:
         yield Skip(", ".join(unread), "Only the columns for the fact, its project and its date are read.", len(unread))
     for line, row in rows.items():
         if row.get("at") and line not in moments:
-            yield Remark(f"line {line}: {row['at'][:40]}", "These cells hold no date, so their facts count from today.")
+            yield ReportRemark(
+                f"line {line}: {row['at'][:40]}", "These cells hold no date, so their facts count from today."
+            )
         listed = Listed(f"line {line}", row["text"], row.get("project", ""), moments.get(line))
         yield partial(add_listed, row=listed)
 
 
-def _unread_columns(text: str, header: Header) -> list[str]:
+def _unread_columns(text: str, header: HeaderRow) -> list[str]:
     line = text.split("\n", header.line)[header.line - 1][:2000]
     names = next(csv.reader([line], delimiter=header.delimiter, skipinitialspace=True))
     return [name.strip() for name, column in zip(names, header.columns, strict=True) if name.strip() and not column]
 
 
-def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, header: HeaderRow) -> Iterator[tuple[int, list[str]]]:
     body = "\n".join(line.rstrip(" ") for line in text.split("\n")[header.line :])
     options = {"delimiter": header.delimiter, "skipinitialspace": len(header.columns) > 1}
     # The parser lets an open quote run to the end, so an empty last row shows that none did.

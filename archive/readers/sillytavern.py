@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 
 from archive.readers import dates, trees
-from archive.readers.threads import Remark, Skip
-from archive.readers.trees import Chat, Node
+from archive.readers.threads import ReportRemark, Skip
+from archive.readers.trees import Chat, MessageNode
 from core.foreign import Foreign, plain
 from core.portable import Thread
 from engines.files import fingerprint
@@ -19,7 +19,7 @@ TELLING_KEYS = {"mes", "chatmetadata", "charactername"}
 OWN_TIME = re.compile(r"\s*@(\d+)h\s*(\d+)m\s*(\d+)s.*")
 
 
-class Entry(Foreign):
+class TavernEntry(Foreign):
     name: str = ""
     is_user: bool = False
     is_system: bool = False
@@ -33,12 +33,12 @@ def is_chat(text: str) -> bool:
     return not TELLING_KEYS.isdisjoint(map(plain, first or ()))
 
 
-def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | Remark]:
+def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportRemark]:
     entries = []
     for number, line in enumerate(text.split("\n"), 1):
         found = _object_in(line)
         try:
-            entry = Entry.model_validate(found)
+            entry = TavernEntry.model_validate(found)
         except ValueError:
             if line.strip():
                 yield Skip(f"{name}, line {number}", "It is not laid out as a message should be.")
@@ -53,12 +53,12 @@ def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | Remark]
     yield from trees.thread_of(chat, name)
     if swipes := sum(max(len(entry.swipes) - 1, 0) for entry in entries):
         yield Skip(name, "These messages were replaced by an edit or another answer.", swipes)
-    yield Remark(name, "A chat with a character is play, so it can be searched and no facts are learned from it.")
+    yield ReportRemark(name, "A chat with a character is play, so it can be searched and no facts are learned from it.")
 
 
-def _node(entry: Entry, zone: tzinfo) -> Node:
+def _node(entry: TavernEntry, zone: tzinfo) -> MessageNode:
     role = "system" if entry.is_system else "user" if entry.is_user else "assistant"
-    return Node(role=role, text=storable(entry.mes), at=_time(entry.send_date, zone))
+    return MessageNode(role=role, text=storable(entry.mes), at=_time(entry.send_date, zone))
 
 
 def _time(written: str, zone: tzinfo) -> datetime | None:

@@ -26,7 +26,7 @@ class Skip:
         ledger.report.skip(self.what, self.reason, self.count)
 
 
-class Remark(Skip):
+class ReportRemark(Skip):
     def __call__(self, ledger: Ledger) -> None:
         ledger.report.remark(self.what, self.reason, self.count)
 

@@ -18,7 +18,7 @@ NO_MESSAGES = "It holds no messages."
 
 
 @dataclass(frozen=True)
-class Node:
+class MessageNode:
     """A message, wherever it came from. Without a role or text it only holds the tree together."""
 
     parent: str = ""
@@ -39,14 +39,14 @@ class Chat:
     id: str
     title: str
     at: datetime | None
-    nodes: Mapping[str, Node]
+    nodes: Mapping[str, MessageNode]
     path: Sequence[str]
     may_learn: bool = True
     # Who answered, if not the program.
     speaker: str = ""
 
 
-def branch(nodes: Mapping[str, Node], leaf: str = "") -> list[str]:
+def branch(nodes: Mapping[str, MessageNode], leaf: str = "") -> list[str]:
     """The way from the root to `leaf`, or else to the newest leaf. Without any parents, all of them in order."""
     if not any(node.parent in nodes for node in nodes.values()):
         return list(nodes)
@@ -82,7 +82,7 @@ def thread_of(chat: Chat, place: str) -> Iterator[Thread | Skip]:
     yield Thread(session_id, chat.title, list(_lines(chat, kept, session_id)), chat.may_learn)
 
 
-def _is_spoken(node: Node) -> bool:
+def _is_spoken(node: MessageNode) -> bool:
     return node.role.lower() in ROLES and bool(node.text.strip() or node.attachments)
 
 

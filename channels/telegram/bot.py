@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from channels.errors import BlockedError, DeliveryError, RefusedError, SlowDownError
+from channels.errors import BlockedError, DeliveryError, MessageRefusedError, SlowDownError
 from channels.models import Bot
 from core import audit
 from core.errors import InvalidError
@@ -73,7 +73,7 @@ def _call(secret: str, method: str, arguments: dict[str, Any]) -> Any:
             "Another program or a webhook takes this bot's messages, so give Kith its own bot."
         ) from None
     except error.BadRequest:
-        raise RefusedError("Telegram refused the message.") from None
+        raise MessageRefusedError("Telegram refused the message.") from None
     except error.TelegramError:
         raise DeliveryError("Telegram cannot be reached.") from None
 

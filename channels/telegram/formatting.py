@@ -30,23 +30,23 @@ STAND_INS = {
 
 
 @dataclass(frozen=True)
-class Part:
+class MessagePart:
     source: str
     html: str
 
 
-def markdown_parts(text: str) -> list[Part]:
+def markdown_parts(text: str) -> list[MessagePart]:
     parts = []
     for source in MarkdownSplitter.from_callback(_length, PART_LENGTH).chunks(text):
         html = _parser.render(source).strip()
         # Telegram refuses a message that shows nothing, as the bare fence of a long code block would.
-        parts.append(Part(source, html if strip_tags(html).strip() else escape(source, quote=False)))
+        parts.append(MessagePart(source, html if strip_tags(html).strip() else escape(source, quote=False)))
     return parts
 
 
-def plain_parts(text: str) -> list[Part]:
+def plain_parts(text: str) -> list[MessagePart]:
     sources = TextSplitter.from_callback(_length, PART_LENGTH).chunks(text)
-    return [Part(source, escape(source, quote=False)) for source in sources]
+    return [MessagePart(source, escape(source, quote=False)) for source in sources]
 
 
 def _length(text: str) -> int:

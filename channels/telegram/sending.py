@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from channels.errors import RefusedError
+from channels.errors import MessageRefusedError
 from channels.models import Delivery
 from channels.telegram import bot, buttons, formatting
 from chat import forgetting
@@ -28,7 +28,7 @@ def send(delivery: Delivery) -> None:
         Delivery.objects.filter(pk=delivery.pk).update(sent_ids=delivery.sent_ids)
 
 
-def _parts_of(delivery: Delivery) -> list[formatting.Part]:
+def _parts_of(delivery: Delivery) -> list[formatting.MessagePart]:
     message = delivery.message
     if message is None:
         return formatting.plain_parts(delivery.notice)
@@ -41,12 +41,12 @@ def _parts_of(delivery: Delivery) -> list[formatting.Part]:
     return formatting.markdown_parts(message.text)
 
 
-def _send_part(chat_id: str, part: formatting.Part, extras: dict[str, Any]) -> int:
+def _send_part(chat_id: str, part: formatting.MessagePart, extras: dict[str, Any]) -> int:
     # For a preview Telegram would fetch whatever address a model wrote.
     details = {"chat_id": chat_id, "disable_web_page_preview": True, **extras}
     try:
         sent = bot.call("send_message", text=part.html, parse_mode="HTML", **details)
-    except RefusedError:  # The words matter more than their look.
+    except MessageRefusedError:  # The words matter more than their look.
         sent = bot.call("send_message", text=part.source, **details)
     return int(sent.message_id)
 

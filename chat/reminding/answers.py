@@ -3,8 +3,8 @@
 from django.utils.translation import gettext
 
 from chat.reminding import timing, wishes
-from chat.reminding.timing import Plan
-from chat.reminding.wishes import Wanted
+from chat.reminding.timing import UntimedCall
+from chat.reminding.wishes import ReminderRequest
 from chat.tools import Toolbox
 from chat.tools.reminders import MOST_LISTED, OFF_THE_RECORD
 from core import llm, reading
@@ -90,7 +90,7 @@ def _answer_to_wish(toolbox: Toolbox) -> str:
     return _change(meant[0], wanted, toolbox)
 
 
-def _set(wanted: Wanted, toolbox: Toolbox) -> str:
+def _set(wanted: ReminderRequest, toolbox: Toolbox) -> str:
     message, read = toolbox.message, wanted.read
     if message.conversation.off_record:
         return gettext(OFF_THE_RECORD)
@@ -105,22 +105,22 @@ def _set(wanted: Wanted, toolbox: Toolbox) -> str:
         replied_to = message.reply_to if message.reply_to and not message.reply_to.withheld else None
         text = reading.without_secrets(replied_to.text) if replied_to else read.without_times
     arguments: dict[str, str | int | bool] = {"text": clip(text or read.text, MAX_LENGTH), "is_request": is_request}
-    return timing.carry_out(Plan(tool="set_reminder", arguments=arguments), read, toolbox)
+    return timing.carry_out(UntimedCall(tool="set_reminder", arguments=arguments), read, toolbox)
 
 
-def _change(reminder: Reminder, wanted: Wanted, toolbox: Toolbox) -> str:
+def _change(reminder: Reminder, wanted: ReminderRequest, toolbox: Toolbox) -> str:
     if wanted.wish == Wish.CANCEL:
         return toolbox.call("cancel_reminders", ids=[reminder.pk])
     if wanted.wish == Wish.MOVE:
         comes_every_day = reminder.repeats in (Reminder.Repeats.DAILY, Reminder.Repeats.WEEKDAYS)
         keeps_its_day = reminder.status == Reminder.Status.PENDING and not comes_every_day
         earlier = f"{reminder.local_at:%Y-%m-%d %H:%M}" if keeps_its_day else f"{reminder.local_at:%H:%M}"
-        plan = Plan(tool="move_reminder", arguments={"id": reminder.pk}, earlier=earlier)
+        plan = UntimedCall(tool="move_reminder", arguments={"id": reminder.pk}, earlier=earlier)
         return timing.carry_out(plan, wanted.read, toolbox)
     counted_from = scheduling.snoozes_from(reminder)
     if not wanted.read.when:
         return toolbox.call("snooze_reminder", id=reminder.pk, at=counted_from + scheduling.SNOOZE)
-    plan = Plan(tool="snooze_reminder", arguments={"id": reminder.pk}, counted_from=counted_from)
+    plan = UntimedCall(tool="snooze_reminder", arguments={"id": reminder.pk}, counted_from=counted_from)
     return timing.carry_out(plan, wanted.read, toolbox)
 
 

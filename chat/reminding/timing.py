@@ -15,7 +15,7 @@ ASK_WHEN = "ask_when"
 UNCLEAR = gettext_noop("That time is unclear to me, or has passed. On which day, and at what time?")
 
 
-class Plan(BaseModel):
+class UntimedCall(BaseModel):
     """A call that lacks only its time."""
 
     tool: str
@@ -25,7 +25,7 @@ class Plan(BaseModel):
     counted_from: datetime | None = None
 
 
-def carry_out(plan: Plan, read: Reading, toolbox: Toolbox, *, is_answer: bool = False) -> str:
+def carry_out(plan: UntimedCall, read: Reading, toolbox: Toolbox, *, is_answer: bool = False) -> str:
     """Kith's statement, or its question."""
     phrase = time_in(read) if is_answer or plan.earlier else read.when
     now = (plan.counted_from or toolbox.message.at).astimezone(toolbox.message.user.profile.zone)
@@ -52,11 +52,11 @@ def carry_out(plan: Plan, read: Reading, toolbox: Toolbox, *, is_answer: bool = 
     return _ask(plan, gettext(UNCLEAR), toolbox)
 
 
-def waiting_for(message: Message) -> Plan | None:
+def waiting_for(message: Message) -> UntimedCall | None:
     """The plan whose time Kith has just asked for."""
     before = said_before(message)
     asked = ToolCall.objects.filter(reply=before, name=ASK_WHEN).first() if before else None
-    return Plan.model_validate(asked.arguments) if asked else None
+    return UntimedCall.model_validate(asked.arguments) if asked else None
 
 
 def _names_the_past(read: Reading) -> bool:
@@ -65,6 +65,6 @@ def _names_the_past(read: Reading) -> bool:
     return any(not any(map(part.overlaps, subjects)) for part in read.own(Tag.PAST))
 
 
-def _ask(plan: Plan, question: str, toolbox: Toolbox) -> str:
+def _ask(plan: UntimedCall, question: str, toolbox: Toolbox) -> str:
     toolbox.note(ASK_WHEN, **plan.model_dump())
     return question

@@ -28,12 +28,12 @@ LATELY = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ReminderRequest:
     wish: Wish
     read: Reading
 
 
-def wanted_by(message: Message) -> Wanted | None:
+def wanted_by(message: Message) -> ReminderRequest | None:
     request, read = reading.request_in(message), reading.skim(message.text)
     if request in (Request.NONE, Request.NO, Request.CORRECT) and (in_context := _as_follow_up(message, read)):
         return _follow_up(in_context)
@@ -49,7 +49,7 @@ def wanted_by(message: Message) -> Wanted | None:
         wish = Wish.SNOOZE
     elif wish == Wish.CANCEL_ALL and (read.about or odds[wish] < SURE):
         wish = Wish.CANCEL
-    return Wanted(wish, read)
+    return ReminderRequest(wish, read)
 
 
 def said_before(message: Message) -> Message | None:
@@ -72,7 +72,7 @@ def time_in(read: Reading) -> str:
     return numbers[0] if len(numbers) == 1 and is_understood(numbers[0], read.language) else ""
 
 
-def meant_by(message: Message, wanted: Wanted) -> list[Reminder]:
+def meant_by(message: Message, wanted: ReminderRequest) -> list[Reminder]:
     """The reminders that it may mean. It is clear only if there is one."""
     is_open = Q(status=Reminder.Status.PENDING)
     if wanted.wish != Wish.CANCEL:  # One that has just arrived can still be put off.
@@ -100,10 +100,10 @@ def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
     return read if read.request == Request.REMINDERS and (cancels or is_only_a_time(read)) else None
 
 
-def _follow_up(read: Reading) -> Wanted:
+def _follow_up(read: Reading) -> ReminderRequest:
     if not time_in(read):
-        return Wanted(Wish.CANCEL, read)
-    return Wanted(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.reminder_odds).__getitem__), read)
+        return ReminderRequest(Wish.CANCEL, read)
+    return ReminderRequest(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.reminder_odds).__getitem__), read)
 
 
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:

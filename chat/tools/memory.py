@@ -1,11 +1,11 @@
-from chat.tools.registry import Outcome, register
+from chat.tools.registry import ToolResult, register
 from core.models import Message
 from core.search.query import Hit
 from ucm import recall
 
 
-@register(recall.Topic)
-def recall_user_context(message: Message, topic: str) -> Outcome:
+@register(recall.RecallTopic)
+def recall_user_context(message: Message, topic: str) -> ToolResult:
     """Look up what the person has told you before: facts, preferences and instructions.
 
     Call it before you suggest or write something that their tastes or situation could change.
@@ -13,4 +13,4 @@ def recall_user_context(message: Message, topic: str) -> Outcome:
     hits: list[Hit] = []
     text = recall.tool(message.user, message.project, hits).function(topic=topic)
     passages = [hit.passage for hit in hits]
-    return Outcome(text, [passage.item for passage in passages if passage.item], passages)
+    return ToolResult(text, [passage.item for passage in passages if passage.item], passages)

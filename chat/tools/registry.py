@@ -12,7 +12,7 @@ from engines.reader import Request
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ToolResult:
     """For a change, `text` is Kith's own statement of it to the person."""
 
     text: str
@@ -21,12 +21,12 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Definition:
+class ToolDefinition:
     name: str
     description: str
     arguments: type[BaseModel]
     # It is given the person's message, and then the arguments by name.
-    run: Callable[..., Outcome]
+    run: Callable[..., ToolResult]
     # A tool that changes something runs only when the person's own words ask for one of these.
     asked_by: Sequence[Request] = ()
     undo: Callable[[ToolCall], None] | None = None
@@ -36,17 +36,17 @@ class Definition:
         return bool(self.asked_by)
 
 
-DEFINITIONS: dict[str, Definition] = {}
+DEFINITIONS: dict[str, ToolDefinition] = {}
 
 
 def register(
     arguments: type[BaseModel], *, asked_by: Sequence[Request] = (), undo: Callable[[ToolCall], None] | None = None
-) -> Callable[[Callable[..., Outcome]], Callable[..., Outcome]]:
+) -> Callable[[Callable[..., ToolResult]], Callable[..., ToolResult]]:
     """A tool is named after its function, whose docstring is what the model reads."""
 
-    def add(run: Callable[..., Outcome]) -> Callable[..., Outcome]:
+    def add(run: Callable[..., ToolResult]) -> Callable[..., ToolResult]:
         description = " ".join((run.__doc__ or "").split())
-        DEFINITIONS[run.__name__] = Definition(run.__name__, description, arguments, run, asked_by, undo)
+        DEFINITIONS[run.__name__] = ToolDefinition(run.__name__, description, arguments, run, asked_by, undo)
         return run
 
     return add

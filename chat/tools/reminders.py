@@ -3,7 +3,7 @@ from datetime import datetime
 from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel, Field
 
-from chat.tools.registry import Outcome, register
+from chat.tools.registry import ToolResult, register
 from core.errors import InvalidError
 from core.http import owned
 from core.languages import language_at
@@ -57,17 +57,17 @@ def _restore(call: ToolCall) -> None:
 
 
 @register(Nothing)
-def list_reminders(message: Message) -> Outcome:
+def list_reminders(message: Message) -> ToolResult:
     """List the reminders that are set, with their ids."""
     pending = list(Reminder.objects.filter(user=message.user).pending().select_related("user__profile")[:MOST_LISTED])
     lines = [f"{reminder.pk}: {wording.line_for(reminder)}" for reminder in pending]
-    return Outcome("\n".join(lines) or gettext("You have no reminders."), pending)
+    return ToolResult("\n".join(lines) or gettext("You have no reminders."), pending)
 
 
 @register(NewReminder, asked_by=[Request.REMIND, Request.YES], undo=_cancel_again)
 def set_reminder(
     message: Message, text: str, at: datetime, repeats: str | None = None, is_request: bool = False
-) -> Outcome:
+) -> ToolResult:
     """Set a reminder that they ask for. If its time is unclear or has passed, ask them, and never guess."""
     if message.conversation.off_record:
         raise InvalidError(gettext(OFF_THE_RECORD))
@@ -78,7 +78,7 @@ def set_reminder(
 
 
 @register(Move, asked_by=[Request.REMINDERS])
-def move_reminder(message: Message, id: int, at: datetime, repeats: str | None = None) -> Outcome:
+def move_reminder(message: Message, id: int, at: datetime, repeats: str | None = None) -> ToolResult:
     """Give a reminder another time."""
     reminder = owned(Reminder, message.user, pk=id)
     scheduling.change(reminder, at=at, repeats=repeats)
@@ -86,23 +86,23 @@ def move_reminder(message: Message, id: int, at: datetime, repeats: str | None =
 
 
 @register(NewTime, asked_by=[Request.REMINDERS, Request.REMIND])
-def snooze_reminder(message: Message, id: int, at: datetime) -> Outcome:
+def snooze_reminder(message: Message, id: int, at: datetime) -> ToolResult:
     """Have a reminder come once more, without shifting its repeats."""
     reminder = owned(Reminder, message.user, pk=id)
     scheduling.snooze(reminder, at)
     statement = gettext("Reminder snoozed until {time}: {text}")
-    return Outcome(statement.format(time=wording.exact_time(reminder.local_at), text=reminder.text), [reminder])
+    return ToolResult(statement.format(time=wording.exact_time(reminder.local_at), text=reminder.text), [reminder])
 
 
 @register(Chosen, asked_by=[Request.REMINDERS], undo=_restore)
-def cancel_reminders(message: Message, ids: list[int]) -> Outcome:
+def cancel_reminders(message: Message, ids: list[int]) -> ToolResult:
     """Cancel reminders."""
     chosen = [owned(Reminder.objects.pending(), message.user, pk=pk) for pk in dict.fromkeys(ids)]
     for reminder in chosen:
         scheduling.cancel(reminder)
     lines = [gettext("Reminder cancelled: {text}").format(text=reminder.text) for reminder in chosen]
-    return Outcome("\n".join(lines), chosen)
+    return ToolResult("\n".join(lines), chosen)
 
 
-def _stated(statement: str, reminder: Reminder) -> Outcome:
-    return Outcome(statement.format(time=wording.time_of(reminder), text=reminder.text), [reminder])
+def _stated(statement: str, reminder: Reminder) -> ToolResult:
+    return ToolResult(statement.format(time=wording.time_of(reminder), text=reminder.text), [reminder])

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
-from chat.tools.registry import DEFINITIONS, Definition, Outcome, declared
+from chat.tools.registry import DEFINITIONS, ToolDefinition, ToolResult, declared
 from core import reading
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
@@ -57,7 +57,7 @@ class Toolbox:
 
     def note(self, name: str, **arguments: Any) -> None:
         """Keep something with the reply that the next turn needs."""
-        change_memory(self.message.user_id, partial(self._store, name, arguments, Outcome("")))
+        change_memory(self.message.user_id, partial(self._store, name, arguments, ToolResult("")))
 
     def _call_for_model(self, name: str, **arguments: Any) -> str:
         tool = DEFINITIONS[name]
@@ -71,7 +71,7 @@ class Toolbox:
             return self._refuse(name, arguments, f"Nothing was done. {refusal}")
         return STATED + result if tool.is_change else result
 
-    def _is_asked_for(self, tool: Definition) -> bool:
+    def _is_asked_for(self, tool: ToolDefinition) -> bool:
         """Only their own words are read for this, so no file, web page, memory or pasted text can bring it about."""
         if self.message.role != Message.Role.USER or self.message.withheld:
             return False
@@ -83,7 +83,7 @@ class Toolbox:
         only_looks = likeliest(dict(read.reminder_odds)) == ReminderWish.LIST
         return not only_looks and read.likeliest_request in tool.asked_by and read.request_odds >= MAY_BE_ASKED
 
-    def _run(self, tool: Definition, arguments: dict[str, Any], *, by_model: bool) -> str:
+    def _run(self, tool: ToolDefinition, arguments: dict[str, Any], *, by_model: bool) -> str:
         def run_and_store() -> str:
             if same := self.changes().filter(name=tool.name, arguments=_as_json(arguments)).first():
                 return same.result
@@ -97,10 +97,16 @@ class Toolbox:
         return change_memory(self.message.user_id, partial(self._store, tool.name, arguments, outcome, by_model))
 
     def _refuse(self, name: str, arguments: dict[str, Any], reason: str) -> str:
-        return change_memory(self.message.user_id, partial(self._store, name, arguments, Outcome(reason), True))
+        return change_memory(self.message.user_id, partial(self._store, name, arguments, ToolResult(reason), True))
 
     def _store(
-        self, name: str, arguments: dict[str, Any], outcome: Outcome, by_model: bool = False, *, is_change: bool = False
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        outcome: ToolResult,
+        by_model: bool = False,
+        *,
+        is_change: bool = False,
     ) -> str:
         if not Message.objects.filter(pk=self.reply.pk, status=Message.Status.WRITING).exists():
             raise CancelledError  # It was stopped or deleted, and a change is rolled back with this.

@@ -35,7 +35,7 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _Forgettable:
     holder: Holder
     pk: int
     text: str
@@ -45,7 +45,7 @@ class _Candidate:
 def find(user: User, about: str, *, withheld_too: bool = False) -> Findings:
     """It reads every project, and works whatever the person has switched off."""
     subject = Subject(checked_subject(about))
-    candidates: list[_Candidate] = []
+    candidates: list[_Forgettable] = []
     for holder in all_holders():
         candidates += _indexed(user, holder, subject) + _unindexed(user, holder, subject, withheld_too)
     sure = [each for each in candidates if each.share >= matching.SURE_WORDS]
@@ -65,20 +65,20 @@ def checked_subject(about: str) -> str:
     return about
 
 
-def _indexed(user: User, holder: Holder, subject: Subject) -> list[_Candidate]:
+def _indexed(user: User, holder: Holder, subject: Subject) -> list[_Forgettable]:
     if not holder.indexed_as:
         return []
-    shelf = scanning.whole_shelf(user.pk, holder.indexed_as)
-    shares = scanning.holding_words(shelf, subject.words, matching.RELATED_WORDS)
+    snapshot = scanning.whole_snapshot(user.pk, holder.indexed_as)
+    shares = scanning.holding_words(snapshot, subject.words, matching.RELATED_WORDS)
     ranked = sorted(shares, key=lambda pk: (-shares[pk], -pk))
     sure = sum(share >= matching.SURE_WORDS for share in shares.values())
-    ids = [*ranked[: sure + PARTLY_WORDED], *scanning.nearest(shelf, subject.about, NEAREST)]
+    ids = [*ranked[: sure + PARTLY_WORDED], *scanning.nearest(snapshot, subject.about, NEAREST)]
     passages = Passage.objects.filter(user=user, pk__in=ids, object_id__in=holder.rows(user).values("pk"))
     rows = passages.values_list("pk", "object_id", "text")
-    return [_Candidate(holder, object_id, text, shares.get(pk, 0)) for pk, object_id, text in rows]
+    return [_Forgettable(holder, object_id, text, shares.get(pk, 0)) for pk, object_id, text in rows]
 
 
-def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool) -> list[_Candidate]:
+def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool) -> list[_Forgettable]:
     """Such as a fact that has become history, or talk that was off the record."""
     rows = holder.rows(user).filter(passages=None) if holder.indexed_as else holder.rows(user)
     if holder.model is Message and not withheld_too:
@@ -90,11 +90,11 @@ def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool)
         if holder.needs_every_word and share < 1:
             continue
         if text.strip() and (share >= matching.RELATED_WORDS or place < UNINDEXED):
-            candidates.append(_Candidate(holder, pk, text, share))
+            candidates.append(_Forgettable(holder, pk, text, share))
     return candidates
 
 
-def _by_meaning(subject: Subject, candidates: list[_Candidate]) -> tuple[list[_Candidate], list[_Candidate]]:
+def _by_meaning(subject: Subject, candidates: list[_Forgettable]) -> tuple[list[_Forgettable], list[_Forgettable]]:
     """Those that tell the same in other words, and those that are only related, closest first."""
     read = [(*subject.nearest_sentence(candidate.text), candidate) for candidate in candidates]
     read.sort(key=lambda each: -each[0])
@@ -123,7 +123,7 @@ def _replies_that_go_on(subject: Subject, found: list[Owned]) -> list[Owned]:
     return [reply for reply in replies[:FOLLOWING] if subject.nearest_sentence(reply.text)[0] >= matching.GOES_ON]
 
 
-def _rows(candidates: list[_Candidate]) -> list[Owned]:
+def _rows(candidates: list[_Forgettable]) -> list[Owned]:
     """In the candidates' order, each once."""
     stored: dict[type[Owned], dict[int, Owned]] = {}
     for model in {each.holder.model for each in candidates}:
@@ -133,6 +133,6 @@ def _rows(candidates: list[_Candidate]) -> list[Owned]:
 
 
 def _files(user: User, subject: Subject) -> list[Owned]:
-    ids = scanning.holding_words(scanning.whole_shelf(user.pk, Kind.DOCUMENT), subject.words, matching.SURE_WORDS)
+    ids = scanning.holding_words(scanning.whole_snapshot(user.pk, Kind.DOCUMENT), subject.words, matching.SURE_WORDS)
     passages = Passage.objects.filter(user=user, pk__in=ids).defer("embedding", "terms").prefetch_related("item")
     return list(dict.fromkeys(passage.item for passage in passages.order_by("pk") if passage.item))

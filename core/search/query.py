@@ -7,9 +7,9 @@ import numpy as np
 from core import runtime
 from core.memory_lock import slow
 from core.models import Kind, Passage, Project, User
-from core.search import following, shelves, wanted
+from core.search import following, parsing, snapshots
 from core.search.ranking import Match
-from core.search.shelf import Shelf
+from core.search.snapshot import Snapshot
 from core.search.subjects import Subjects, subjects_for
 from core.search.turns import rank_turns
 from engines.encoder import Floats
@@ -53,9 +53,9 @@ class Query:
         """The best `k` passages, general or of the query's project."""
         if not self.text.strip():
             return []
-        revision = shelves.revision_of(self.user.pk)
+        revision = snapshots.revision_of(self.user.pk)
         searched = {
-            kind: shelves.current(self.user.pk, kind, revision, self._subjects)
+            kind: snapshots.current(self.user.pk, kind, revision, self._subjects)
             for kind in kinds
             if kind != Kind.FACT or self.user.profile.learns_facts
         }
@@ -68,34 +68,36 @@ class Query:
             candidates = sorted(candidates, key=lambda each: (-each.score, -each.id))[:k]
             if not any(each.relevance >= floor for each in candidates):
                 return []
-            # The shelves only rank. What is shown comes from the database, so nothing deleted ever is.
+            # The snapshots only rank. What is shown comes from the database, so nothing deleted ever is.
             rows = Passage.objects.filter(user=self.user, pk__in=[each.id for each in candidates])
             found = {passage.pk: passage for passage in rows.defer("embedding", "terms")}
             if not (stale := {each.kind for each in candidates if each.id not in found}):
                 near = [each for each in candidates if each.score >= NEAR_BEST * candidates[0].score]
                 return [Hit(found[each.id], each.score, each.relevance) for each in near]
-            searched |= {kind: shelves.swept(self.user.pk, kind, searched[kind]) for kind in stale}
+            searched |= {kind: snapshots.swept(self.user.pk, kind, searched[kind]) for kind in stale}
 
     @cached_property
     def followed(self) -> following.Followed:
         """The passages about whoever the query names."""
         return following.follow(self.user, self.text) if self._follows_people else following.Followed()
 
-    def _candidates(self, kind: str, shelf: Shelf, k: int) -> list[_Candidate]:
-        visible = shelf.alive & ((shelf.projects == 0) | (shelf.projects == (self.project.pk if self.project else 0)))
+    def _candidates(self, kind: str, snapshot: Snapshot, k: int) -> list[_Candidate]:
+        visible = snapshot.alive & (
+            (snapshot.projects == 0) | (snapshot.projects == (self.project.pk if self.project else 0))
+        )
         if not visible.any():
             return []
         if kind == Kind.MESSAGE:
-            asked = wanted.among_messages(self.text, shelf.names, self.user.profile.zone)
+            asked = parsing.among_messages(self.text, snapshot.names, self.user.profile.zone)
         else:
-            asked = wanted.about(self.text)
+            asked = parsing.about(self.text)
         subject = None if asked.anything else self._subject(asked.topic)
         followed = self.followed if kind in (Kind.MESSAGE, Kind.FACT) else following.Followed()
-        match = Match(shelf, asked, subject, visible, followed)
+        match = Match(snapshot, asked, subject, visible, followed)
         scores = match.following_people(RANKINGS.get(kind, Match.as_texts)(match)) * visible
         best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
         return [
-            _Candidate(int(shelf.ids[row]), kind, float(scores[row]), float(match.relevances[row]))
+            _Candidate(int(snapshot.ids[row]), kind, float(scores[row]), float(match.relevances[row]))
             for row in best
             if scores[row] > 0
         ]

@@ -1,4 +1,4 @@
-"""Scores every passage on a shelf for a query. `benchmarks/recall.py` chose the weights. `turns` ranks messages."""
+"""Scores every passage in a snapshot for a query. `benchmarks/recall.py` chose the weights. `turns` ranks messages."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ import numpy as np
 
 from core.search.following import Followed
 from core.search.marks import code
-from core.search.shelf import Mask, Shelf
+from core.search.parsing import ParsedQuery
 from core.search.sittings import Integers
-from core.search.wanted import Wanted
+from core.search.snapshot import Mask, Snapshot
 from engines.encoder import Floats
 
 BM25_SATURATION, BM25_LENGTH = 0.9, 0.4
@@ -36,10 +36,10 @@ YEAR = 365.2425 * 86400
 
 @dataclass(frozen=True)
 class Match:
-    """A query against a shelf. Scores are by row, and mean nothing where `visible` is false."""
+    """A query against a snapshot. Scores are by row, and mean nothing where `visible` is false."""
 
-    shelf: Shelf
-    wanted: Wanted
+    snapshot: Snapshot
+    query: ParsedQuery
     subject: Floats | None
     visible: Mask
     followed: Followed = field(default_factory=Followed)
@@ -50,7 +50,7 @@ class Match:
     def as_facts(self) -> Floats:
         rank: Floats = self.meaning + FACT_KEYWORDS * self.keywords
         if self.subject is not None:
-            rank += FACT_AREA * self.shelf.shared_area(self.subject)
+            rank += FACT_AREA * self.snapshot.shared_area(self.subject)
         return rank
 
     def following_people(self, scores: Floats) -> Floats:
@@ -63,12 +63,12 @@ class Match:
     def relevances(self) -> Floats:
         """How much each passage by itself has to do with the query."""
         own = np.maximum(self.meaning, self._keyword_trust * self.keywords.clip(max=1))
-        if self.wanted.span:
+        if self.query.span:
             own = np.maximum(own, SLIGHT * (self.timely > 0.5))
-        if self.wanted.is_small_talk:
+        if self.query.is_small_talk:
             own = own.clip(max=SLIGHT)
-        if self.wanted.anything:
-            own = np.maximum(own, ASKED_FOR * (self.timely == 1 if self.wanted.span else self.by_speaker))
+        if self.query.anything:
+            own = np.maximum(own, ASKED_FOR * (self.timely == 1 if self.query.span else self.by_speaker))
         if self.followed.about_them:
             own = np.where(self._about_others, ABOUT_OTHERS * own, np.maximum(own, NAMED * self._about_them))
         relevances: Floats = own * self.visible
@@ -76,17 +76,17 @@ class Match:
 
     @cached_property
     def _about_them(self) -> Mask:
-        return np.isin(self.shelf.ids, list(self.followed.about_them))
+        return np.isin(self.snapshot.ids, list(self.followed.about_them))
 
     @cached_property
     def _about_others(self) -> Mask:
-        return np.isin(self.shelf.ids, list(self.followed.about_others))
+        return np.isin(self.snapshot.ids, list(self.followed.about_others))
 
     @cached_property
     def meaning(self) -> Floats:
         if self.subject is None:
             return np.zeros(len(self.visible), np.float32)
-        meaning: Floats = self.shelf.similarity(self.subject).clip(min=0) * self.visible
+        meaning: Floats = self.snapshot.similarity(self.subject).clip(min=0) * self.visible
         return meaning
 
     @cached_property
@@ -96,7 +96,7 @@ class Match:
     @cached_property
     def terms(self) -> list[Floats]:
         """BM25 for each term, as a share of what an ordinary passage would get for holding every term once."""
-        lengths, possible = self.shelf.lengths, sum(rarity for _, _, rarity in self._postings)
+        lengths, possible = self.snapshot.lengths, sum(rarity for _, _, rarity in self._postings)
         usual_length = max(lengths.mean(where=self.visible), 1)
         terms = []
         for rows, counts, rarity in self._postings:
@@ -109,7 +109,7 @@ class Match:
     @cached_property
     def _postings(self) -> list[tuple[Integers, Integers, float]]:
         """For each term: the rows that hold it, how often, and how rare it is."""
-        found = [self.shelf.counts(stems) for stems in self.wanted.terms]
+        found = [self.snapshot.counts(stems) for stems in self.query.terms]
         found = [(rows[self.visible[rows]], counts[self.visible[rows]]) for rows, counts in found]
         return [(rows, counts, self._rarity(len(rows))) for rows, counts in found]
 
@@ -124,15 +124,15 @@ class Match:
 
     @cached_property
     def by_speaker(self) -> Mask:
-        spoke: Mask = self.shelf.speakers == code(self.wanted.speaker or "")
+        spoke: Mask = self.snapshot.speakers == code(self.query.speaker or "")
         return spoke
 
     @cached_property
     def timely(self) -> Floats:
         """1 within the span asked for, and less and less outside it."""
-        span = self.wanted.span
+        span = self.query.span
         assert span
-        times = self.shelf.times.astype(np.float64)
+        times = self.snapshot.times.astype(np.float64)
         years = np.round(((span.start + span.end) / 2 - times) / YEAR) if span.yearly else 0
         times += years * YEAR
         outside = np.maximum(3 * (span.start - times), times - span.end).clip(0, 50 * PERIOD_FADE)

@@ -5,39 +5,39 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.models import Passage
-from core.search import shelves
+from core.search import snapshots
 from core.search.query import open_subjects, subject_of
-from core.search.shelf import Shelf
+from core.search.snapshot import Snapshot
 
 # Each word's stems, and how much the word counts.
 Words = Mapping[frozenset[str], float]
 
 
-def whole_shelf(user_id: int, kind: str) -> Shelf:
-    return shelves.current(user_id, kind, shelves.revision_of(user_id), open_subjects())
+def whole_snapshot(user_id: int, kind: str) -> Snapshot:
+    return snapshots.current(user_id, kind, snapshots.revision_of(user_id), open_subjects())
 
 
-def holding_words(shelf: Shelf, words: Words, least: float) -> dict[int, float]:
+def holding_words(snapshot: Snapshot, words: Words, least: float) -> dict[int, float]:
     """The passages that hold at least this share of the words, by id, each with its share."""
-    if not words or not shelf.alive.any():
+    if not words or not snapshot.alive.any():
         return {}
-    shares = np.zeros(len(shelf.ids))
+    shares = np.zeros(len(snapshot.ids))
     for stems, weight in words.items():
-        shares[shelf.counts(stems)[0]] += weight
+        shares[snapshot.counts(stems)[0]] += weight
     shares /= sum(words.values())
-    return {int(shelf.ids[row]): float(shares[row]) for row in np.flatnonzero((shares >= least) & shelf.alive)}
+    return {int(snapshot.ids[row]): float(shares[row]) for row in np.flatnonzero((shares >= least) & snapshot.alive)}
 
 
-def nearest(shelf: Shelf, text: str, count: int) -> list[int]:
+def nearest(snapshot: Snapshot, text: str, count: int) -> list[int]:
     """The ids of the passages that are closest in meaning."""
-    if shelf.subjects is None or not shelf.alive.any():
+    if snapshot.subjects is None or not snapshot.alive.any():
         return []
-    rows = np.argsort(-(shelf.similarity(subject_of(text)) * shelf.alive))[:count]
-    return [int(shelf.ids[row]) for row in rows]
+    rows = np.argsort(-(snapshot.similarity(subject_of(text)) * snapshot.alive))[:count]
+    return [int(snapshot.ids[row]) for row in rows]
 
 
 def areas_of_life(user_id: int, kind: str) -> dict[int, str]:
     """Such as “Health” or “Work”, by the id of the fact or other row. One that is not yet embedded has none."""
-    areas = whole_shelf(user_id, kind).main_areas()
+    areas = whole_snapshot(user_id, kind).main_areas()
     passages = Passage.objects.filter(user=user_id, kind=kind).values_list("pk", "object_id")
     return {object_id: areas[pk] for pk, object_id in passages if pk in areas}

@@ -18,7 +18,7 @@ LOOSE = 2
 
 
 class Sittings:
-    """`rows` are a shelf's rows in order. Every other array here is by place in that order."""
+    """`rows` are a snapshot's rows in order. Every other array here is by place in that order."""
 
     def __init__(self, rows: Integers, threads: Integers, times: Integers, projects: Integers) -> None:
         _, members, sizes = np.unique(threads, return_inverse=True, return_counts=True)

@@ -14,7 +14,7 @@ from engines.local_model.speed import Speed
 
 
 @dataclass(frozen=True)
-class Offer:
+class BuiltInOffer:
     model: catalogue.Model
     speed: Speed | None
     fits: bool
@@ -55,10 +55,10 @@ def _act(request: Request) -> None:
     audit.record("built_in_model_chosen", request.user, actor="person", model=name)
 
 
-def _offers(speed: Speed | None) -> list[Offer]:
+def _offers(speed: Speed | None) -> list[BuiltInOffer]:
     memory = machine.memory()
     suited = catalogue.suited_to(speed, memory) if speed else None
     return [
-        Offer(model, speed.scaled_to(model.size) if speed else None, model.fits(memory), model == suited)
+        BuiltInOffer(model, speed.scaled_to(model.size) if speed else None, model.fits(memory), model == suited)
         for model in catalogue.MODELS
     ]

@@ -21,7 +21,7 @@ from engines.local_model import catalogue
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownModel:
     name: str
     traits: dict[str, str]
 
@@ -97,9 +97,9 @@ def _in_use() -> dict[str, Any]:
     }
 
 
-def _shown(choice: Choice) -> Shown:
+def _shown(choice: Choice) -> ShownModel:
     profile = llm.profile_of(choice)
-    return Shown(name_of(profile), describe(profile))
+    return ShownModel(name_of(profile), describe(profile))
 
 
 def _chosen(request: Request, next_page: str) -> HttpResponse:

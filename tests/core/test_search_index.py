@@ -11,7 +11,7 @@ from core import runtime
 from core.conversations import Said, record
 from core.forgetting import forget
 from core.models import Conversation, Message, Passage
-from core.search import shelves
+from core.search import snapshots
 from core.search.indexing import unembedded
 from core.search.query import Query
 from engines import embedder
@@ -127,10 +127,10 @@ def test_deleted_messages_give_way_in_a_few_queries(ana):
 def test_a_process_that_did_not_see_the_writes_catches_up(ana):
     tell(ana, DOG)
     assert found(ana, "cello") == []
-    as_it_was = dict(shelves._shelves)
+    as_it_was = dict(snapshots._snapshots)
     tell(ana, CELLO)
     forget(ana.user, Message.objects.filter(text=DOG))
-    shelves._shelves.update(as_it_was)
+    snapshots._snapshots.update(as_it_was)
     assert found(ana, "greyhound or cello") == [CELLO]
 
 

@@ -58,7 +58,7 @@ def figures_in(text: str) -> tuple[Figure, ...]:
     return tuple(figures)
 
 
-def overlooked_in(text: str, known_names: Collection[str]) -> list[Figure]:
+def unmarked_names_in(text: str, known_names: Collection[str]) -> list[Figure]:
     """The reader misses some odd names, but one that is known can be recognised as it is spelled."""
     if not known_names:
         return []

@@ -20,14 +20,14 @@ LAST_MENTIONED, COMPARED = 0.08, 12
 
 
 @dataclass(frozen=True)
-class Match:
+class PersonMatch:
     person: Person | None = None
     is_guess: bool = False
     may_be: Person | None = None
     """Without a person, it is someone new, who may be this one."""
 
 
-def match(figure: Figure, known: list[Person]) -> Match:
+def match(figure: Figure, known: list[Person]) -> PersonMatch:
     """`known` has those who came up last first."""
     known = [person for person in known if (person.kind == Person.Kind.PLACE) == figure.is_place]
     if not figure.names:
@@ -79,23 +79,23 @@ def related_as(figure: Figure, known: list[Person]) -> list[Person]:
     return related
 
 
-def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Person]) -> Match:
+def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Person]) -> PersonMatch:
     """Nobody has both this name and this relation."""
     if (nicknamed := _nearly_called(figure, related)) and figure.role in roles.ONLY_ONE:
-        return Match(nicknamed)
+        return PersonMatch(nicknamed)
     if len(related) == 1 and not related[0].names:  # “My sister” now has a name.
-        return Match(related[0])
+        return PersonMatch(related[0])
     acquainted = [person for person in namesakes if {person.role, figure.role} <= roles.ACQUAINTED]
     predecessors = related if figure.role in roles.ONLY_ONE else []
-    return Match(may_be=nicknamed or next(iter(acquainted + predecessors), None))
+    return PersonMatch(may_be=nicknamed or next(iter(acquainted + predecessors), None))
 
 
-def _by_short_name(figure: Figure, known: list[Person]) -> Match:
+def _by_short_name(figure: Figure, known: list[Person]) -> PersonMatch:
     """It is a guess, which the person can split off. Any other likeness stays apart, and is offered for merging."""
     fitting = [person for person in known if all(is_short_for(name, person) for name in figure.names)]
     if len(fitting) == 1 and not figure.is_place:
-        return Match(fitting[0], is_guess=True)
-    return Match(may_be=_nearly_called(figure, known))
+        return PersonMatch(fitting[0], is_guess=True)
+    return PersonMatch(may_be=_nearly_called(figure, known))
 
 
 def _nearly_called(figure: Figure, known: list[Person]) -> Person | None:
@@ -105,17 +105,17 @@ def _nearly_called(figure: Figure, known: list[Person]) -> Person | None:
     return None
 
 
-def _one_of(people: list[Person], figure: Figure, *, is_vague: bool = False) -> Match:
+def _one_of(people: list[Person], figure: Figure, *, is_vague: bool = False) -> PersonMatch:
     if not people:
-        return Match()
+        return PersonMatch()
     if len(people) == 1:
         is_exact = len(figure.relation.split()) > 1 and figure.relation in people[0].relations
-        return Match(people[0], is_guess=is_vague and not is_exact)
+        return PersonMatch(people[0], is_guess=is_vague and not is_exact)
     if is_vague:
-        return Match()
+        return PersonMatch()
     fits = {person: _closeness(figure.sentence, _said_of(person), tuple(person.names)) for person in people}
     fits[people[0]] += LAST_MENTIONED
-    return Match(max(people, key=fits.__getitem__), is_guess=True)
+    return PersonMatch(max(people, key=fits.__getitem__), is_guess=True)
 
 
 def _said_of(person: Person) -> tuple[str, ...]:

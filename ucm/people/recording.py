@@ -6,8 +6,8 @@ from core.memory_lock import changes_memory
 from core.models import Message, User
 from ucm.models import Mention, Person, UserFact
 from ucm.people import entries, roles
-from ucm.people.figures import Figure, figures_in, overlooked_in
-from ucm.people.matching import Match, match
+from ucm.people.figures import Figure, figures_in, unmarked_names_in
+from ucm.people.matching import PersonMatch, match
 
 
 @changes_memory
@@ -17,7 +17,7 @@ def read_message(message: Message) -> None:
         return
     people = Person.objects.filter(user=message.user_id).exclude(kind=Person.Kind.PLACE)
     known_names = [name for person in people for name in person.names if name in message.text]
-    for figure in (*figures_in(message.text), *overlooked_in(message.text, known_names)):
+    for figure in (*figures_in(message.text), *unmarked_names_in(message.text, known_names)):
         found = match(figure, _known(message.user))
         # A place gets its entry from a fact. Most that are only talked about are not in the person's life.
         if (found.person or not figure.is_place) and (mention := _mention(message.user, figure, found, message.at)):
@@ -35,7 +35,7 @@ def read_fact(fact: UserFact) -> None:
     for figure in figures_in(fact.text):
         found = match(figure, list(Person.objects.filter(pk__in=beside.values("person"))))
         if found.person:
-            found = Match(found.person, is_guess=found.person.pk in guessed)
+            found = PersonMatch(found.person, is_guess=found.person.pk in guessed)
         else:
             found = match(figure, _known(fact.user))
         if mention := _mention(fact.user, figure, found, fact.said_at):
@@ -48,7 +48,7 @@ def _known(user: User) -> list[Person]:
     return list(Person.objects.filter(user=user))
 
 
-def _mention(user: User, figure: Figure, found: Match, at: datetime) -> Mention | None:
+def _mention(user: User, figure: Figure, found: PersonMatch, at: datetime) -> Mention | None:
     """Not yet saved. None for “the kids” or “a friend”, who are nobody in particular."""
     person = found.person
     if person is None:

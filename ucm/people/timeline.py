@@ -13,26 +13,26 @@ MAX_MESSAGES = 100
 
 
 @dataclass(frozen=True)
-class Line:
+class TimelineEntry:
     mention: Mention
     quote: str
     message: Message | None
     fact: UserFact | None = None
 
 
-def lines_of(person: Person) -> list[Line]:
+def lines_of(person: Person) -> list[TimelineEntry]:
     lines = []
     in_facts = person.mentions.exclude(fact=None).select_related("fact").prefetch_related("fact__sources__message")
     for mention in in_facts:
         assert mention.fact
         source = next((source for source in mention.fact.sources.all() if source.message), None)
         quote, message = (source.quote, source.message) if source else ("", None)
-        lines.append(Line(mention, quote, message, mention.fact))
+        lines.append(TimelineEntry(mention, quote, message, mention.fact))
     quoted = [line.message.pk for line in lines if line.message]
     in_messages = person.mentions.filter(fact=None).exclude(message__in=quoted).select_related("message")
     for mention in in_messages.reverse()[:MAX_MESSAGES]:
         assert mention.message
-        lines.append(Line(mention, _sentence_with(mention, mention.message.text), mention.message))
+        lines.append(TimelineEntry(mention, _sentence_with(mention, mention.message.text), mention.message))
     return sorted(lines, key=lambda line: (line.mention.at, line.mention.pk))
 
 

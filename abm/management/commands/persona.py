@@ -107,4 +107,5 @@ def _one(claim: ABMItem) -> Result:
 
 
 def _describe(claim: ABMItem) -> str:
-    return f"{claim.pk:>5}  {claim.type:<12} {claim.text}" + (f"  [{claim.status}]" * (claim.status != "active"))
+    line = f"{claim.pk:>5}  {claim.type:<12} {claim.text}"
+    return line if claim.status == ABMItem.Status.ACTIVE else f"{line}  [{claim.status}]"

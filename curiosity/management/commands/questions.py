@@ -33,9 +33,10 @@ class Command(KithCommand):
     def show(self, status: str) -> Result:
         """List questions, oldest first."""
         data = Questions.of(Question.objects.filter(user=self.person).with_status(status))
-        rows = (
-            f"{each.id}  {each.question}{f'  [{each.status}]' * (each.status != 'pending')}" for each in data.questions
-        )
+        rows = []
+        for each in data.questions:
+            mark = "" if each.status == Question.Status.PENDING else f"  [{each.status}]"
+            rows.append(f"{each.id}  {each.question}{mark}")
         return Result(data, lines(rows, "No questions."))
 
     def ask(self) -> Result:

@@ -29,7 +29,10 @@ class Command(KithCommand):
     def show(self) -> Result:
         """List interests, with today's weights."""
         data = Interests.of(self.person)
-        rows = (f"{each.weight:6.2f}  {each.label}{'  [muted]' * each.muted}" for each in data.concepts)
+        rows = []
+        for each in data.concepts:
+            mark = "  [muted]" if each.muted else ""
+            rows.append(f"{each.weight:6.2f}  {each.label}{mark}")
         return Result(data, lines(rows, "No interests."))
 
     def suggest(self, n: int) -> Result:

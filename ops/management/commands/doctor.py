@@ -1,7 +1,7 @@
 from typing import Any
 
 from core.commands import KithCommand, Result
-from ops.checkup import Finding, examine
+from ops.checkup import CheckResult, examine
 
 
 class Command(KithCommand):
@@ -18,6 +18,6 @@ class Command(KithCommand):
         return Result({"success": healthy, "checks": findings}, text, failed=not healthy)
 
 
-def _lines(finding: Finding) -> str:
+def _lines(finding: CheckResult) -> str:
     lead = f"{'ok' if finding.ok else 'PROBLEM':<9}{finding.name:<10}"
     return lead + finding.detail.replace("\n", "\n".ljust(len(lead) + 1))

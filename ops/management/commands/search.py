@@ -23,8 +23,9 @@ class Command(KithCommand):
     def run(self, **options: Any) -> Result:
         query = Query(self.person, options["text"], find_project(self.person, options["project"]))
         data = Results.of(query.search([options["kind"]] if options["kind"] else Kind.values, options["k"]))
-        rows = (
-            f"{each.at:%Y-%m-%d}  {each.kind:<8} {f'{each.title}: ' * bool(each.title)}{clip(each.text, 160)}{'  [outdated]' * each.outdated}"
-            for each in data.results
-        )
+        rows = []
+        for each in data.results:
+            title = f"{each.title}: " if each.title else ""
+            mark = "  [outdated]" if each.outdated else ""
+            rows.append(f"{each.at:%Y-%m-%d}  {each.kind:<8} {title}{clip(each.text, 160)}{mark}")
         return Result(data, lines(rows, "Nothing found."))

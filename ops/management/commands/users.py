@@ -36,10 +36,8 @@ class Command(KithCommand):
     def show(self) -> Result:
         """List accounts."""
         rows = [{"name": user.username, "owner": user.is_superuser} for user in User.objects.order_by("pk")]
-        return Result(
-            {"users": rows},
-            lines((f"{row['name']}{'  [owner]' * bool(row['owner'])}" for row in rows), "No accounts."),
-        )
+        names = [f"{row['name']}  [owner]" if row["owner"] else str(row["name"]) for row in rows]
+        return Result({"users": rows}, lines(names, "No accounts."))
 
     def add(self, name: str) -> Result:
         """Add an account. The first one owns the installation."""

@@ -1,4 +1,7 @@
-"""One person's passages of one kind, as arrays. A shelf never changes, so threads can share it."""
+"""A snapshot of one person's index: their passages of one kind, as arrays.
+
+It never changes, so threads can share it.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,7 +23,7 @@ Mask = NDArray[np.bool_]
 BLOCK = 2048
 
 
-class Row(NamedTuple):
+class PassageRow(NamedTuple):
     id: int
     project: int | None
     thread: int | None
@@ -38,7 +41,7 @@ _integers, _mask, _codes = (partial(_none, dtype) for dtype in (np.int64, np.boo
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Snapshot:
     subjects: Subjects | None  # None until the embedding model is ready.
     revision: int = -1
     ids: Integers = field(default_factory=_integers)
@@ -55,7 +58,7 @@ class Shelf:
     blocks: tuple[Floats, ...] = ()
     names: frozenset[str] = frozenset()
 
-    def extended(self, rows: Sequence[Row], revision: int) -> Self:
+    def extended(self, rows: Sequence[PassageRow], revision: int) -> Self:
         """With these rows, each in place of any earlier version of itself."""
         if not rows:
             # The same arrays, so whatever was worked out from them still holds.
@@ -132,7 +135,7 @@ class Shelf:
         assert self.subjects
         return np.concatenate([self.subjects.areas(block) for block in self.blocks])
 
-    def _count_new_terms(self, rows: Sequence[Row]) -> Integers:
+    def _count_new_terms(self, rows: Sequence[PassageRow]) -> Integers:
         """For each row, how many of its terms no earlier one holds."""
         each_row = [np.frombuffer(row.terms, CODE)[1:] for row in rows]
         owners = np.repeat(np.arange(len(rows)), [len(terms) for terms in each_row])
@@ -142,7 +145,7 @@ class Shelf:
         known = self.terms[np.isin(self.terms, terms) & others]
         return np.bincount(owners[first_places[~np.isin(terms, known)]], minlength=len(rows))
 
-    def _blocks_with(self, rows: Sequence[Row]) -> tuple[Floats, ...]:
+    def _blocks_with(self, rows: Sequence[PassageRow]) -> tuple[Floats, ...]:
         if not self.subjects:
             return ()
         blocks, blank = list(self.blocks), bytes(2 * self.subjects.dimension)

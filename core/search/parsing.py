@@ -45,7 +45,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ParsedQuery:
     topic: str
     terms: list[frozenset[str]]
     speaker: str | None = None
@@ -67,11 +67,11 @@ class Wanted:
         return not (self.anything or query_terms(PLEASANTRIES.sub("", fold(self.topic))))
 
 
-def about(text: str) -> Wanted:
-    return Wanted(text, query_terms(text)[:MAX_TERMS])
+def about(text: str) -> ParsedQuery:
+    return ParsedQuery(text, query_terms(text)[:MAX_TERMS])
 
 
-def among_messages(text: str, names: Collection[str], zone: tzinfo) -> Wanted:
+def among_messages(text: str, names: Collection[str], zone: tzinfo) -> ParsedQuery:
     """`names` are those of everyone who has spoken."""
     words, named = _without_names(text, set(names) - set(ROLES))
     topic, span = words, None
@@ -81,7 +81,7 @@ def among_messages(text: str, names: Collection[str], zone: tzinfo) -> Wanted:
     has_topic = bool(_terms(topic))
     folded = REQUEST.sub("", fold(text))
     speakers = named or [role for role, pattern in ROLES.items() if re.search(pattern, folded)][:1]
-    return Wanted(
+    return ParsedQuery(
         topic=topic if has_topic else text,
         terms=_terms(words) or about(text).terms,
         speaker=speakers[0] if len(set(speakers)) == 1 else None,

@@ -1,6 +1,6 @@
 import pytest
 
-from abm.manners import broken_by
+from abm.style_rules import broken_by
 
 
 @pytest.mark.parametrize(
