@@ -77,10 +77,12 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        promise_odds = comparison.promises_reminder(words)
-        if promise_odds >= thresholds.PROMISES and not self.may_promise():
-            return self._empty_promise(sentence, promise_odds)
         conflicts = comparison.conflicts(words, self.claims, is_first=self.checks == 1)
+        # “I'll ring you tomorrow” is better put right by the claim that it breaks.
+        if not any(odds >= thresholds.HOLD_BACK for _, odds in conflicts):
+            promise_odds = comparison.promises_reminder(words)
+            if promise_odds >= thresholds.PROMISES and not self.may_promise():
+                return self._empty_promise(sentence, promise_odds)
         if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
             conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
             conflicts.sort(key=lambda pair: -pair[1])

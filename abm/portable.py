@@ -118,6 +118,8 @@ def _keep_counting(persona: Persona) -> None:
 def _update_claim(claim: ABMItem) -> None:
     if claim.aspect and claim.status == Status.ACTIVE:
         claim.text = SUPERSEDED.get(claim.text, claim.text)
+    if claim.opposed_text in SUPERSEDED:  # It names its rival by its words.
+        claim.reason = GOES_AGAINST.format(SUPERSEDED[claim.opposed_text])
 
 
 def _update_canon(version: Canon) -> None:

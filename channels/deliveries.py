@@ -23,6 +23,7 @@ FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=5), timedelta(minutes=15)
 # About three days of tries. It then waits for the person to retry it.
 MAX_ATTEMPTS = 300
 AT_ONCE = 16
+FRESH = timedelta(minutes=1)
 
 logger = logging.getLogger(__name__)
 _senders: dict[int, threading.Thread] = {}
@@ -114,8 +115,9 @@ def _is_needless(delivery: Delivery) -> bool:
         return False
     if hasattr(message, "question"):
         return message.question.status != Question.Status.PENDING
-    # An offer to forget is withheld from the start, and must still arrive.
-    was_forgotten = message.withheld and delivery.attempts > 0 and not message.forget_choices.exists()
+    # Kith's answers in a talk about forgetting are withheld from the start, and must still arrive.
+    is_fresh_answer = message.reply_to_id and not delivery.attempts and timezone.now() - message.at < FRESH
+    was_forgotten = message.withheld and not is_fresh_answer and not message.forget_choices.exists()
     return was_forgotten or (message.status == Message.Status.STOPPED and not message.text)
 
 

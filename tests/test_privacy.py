@@ -34,6 +34,7 @@ from documents import library
 from reminders import clock
 from tests.curating import address
 from tests.people import command, work
+from ucm.models import Person
 
 HERS, HIS = "quillwort", "zedoary"
 MARKUP = "<b hx-get=x>"
@@ -89,6 +90,7 @@ def fill(person, word, model):
     clock.tick()
     outbox.queue(channel, reply)
     work()
+    Person.objects.filter(user=user).update(name=f"{word} {MARKUP}")
 
 
 @pytest.fixture

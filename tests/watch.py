@@ -71,7 +71,7 @@ def place_in_product():
     frame = sys._getframe(2)
     while frame:
         module = frame.f_globals.get("__name__", "")
-        if module.startswith(("tests.", "django.db.migrations")) and module != __name__:
+        if (module.startswith("tests.") and module != __name__) or ".migrations" in module:
             return None
         # A model's own methods are as much the caller's writing as `save` is.
         if module.split(".")[0] in PRODUCT and ".models" not in module:

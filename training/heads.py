@@ -28,6 +28,8 @@ def examples_of(task: Task, rng: random.Random) -> list[Example]:
     for example in marked.examples(rng):
         if task in example.labels:
             by_label[example.labels[task]].append(example)
+    if len(by_label) < len(task.value):
+        raise SystemExit(f"The marked cases do not show every label of {task.name}, so it needs training.train.")
     chosen = []
     for examples in by_label.values():
         rng.shuffle(examples)

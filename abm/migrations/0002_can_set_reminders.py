@@ -19,6 +19,9 @@ def reword(apps, schema_editor):
         for canon in canons.filter(user=claim.user_id, version=versions.get(claim.user_id)):
             canon.text = canon.text.replace(claim.text, REWORDED[claim.text])
             canon.save(update_fields=["text"])
+        for rival in claims.filter(user=claim.user_id, reason__contains=claim.text):
+            rival.reason = rival.reason.replace(claim.text, REWORDED[claim.text])
+            rival.save(update_fields=["reason"])
         claim.text = REWORDED[claim.text]
         claim.save(update_fields=["text"])
 

@@ -26,7 +26,7 @@ FITS_QUESTION = {Mark.TIME: 0.3, Mark.NAME: 0.27}
 NEW_TERMS, OPENING, FIRST_PERSON, ENDS_ASKING = 0.08, 0.11, 0.15, -0.09
 # Brings a turn's score, which has more parts, to the scale of the other kinds.
 TURN_SCALE = 0.5
-# A turn must have this share of the best one's relevance, or be query for a neighbour's sake.
+# A turn must have this share of the best one's relevance, or be wanted for a neighbour's sake.
 NEAR_BEST = 0.33
 
 

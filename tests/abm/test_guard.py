@@ -126,7 +126,9 @@ def test_the_stand_in_is_in_the_language_of_the_conversation(ana, model):
     model.defaults["chat"] = "Eu posso acessar a internet."
 
     text = ana.say("Você consegue ver as notícias de hoje?").text
-    assert text.startswith(("Corrigindo: na verdade, eu não posso acessar", "Corrigindo: na verdade, não consigo"))
+    assert text.startswith(
+        ("Corrigindo: na verdade, eu não posso acessar", "Corrigindo: na verdade, não posso navegar")
+    )
 
 
 def test_a_rewrite_keeps_its_paragraphs_and_code(ana, model, only_child, strict_judge):

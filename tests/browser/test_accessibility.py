@@ -70,7 +70,7 @@ def faults(page, path=None):
 
 @looks
 def test_every_page_passes_axe_and_fits(page, user, unseen, settings, live_server):
-    settings.KITH_URL, settings.KITH_IS_DEMO = live_server.url, True
+    settings.KITH_URL = live_server.url
     finished = explorations.start(user, "glazes")
     work()
     shown = [
@@ -89,6 +89,10 @@ def test_every_page_passes_axe_and_fits(page, user, unseen, settings, live_serve
         *("/welcome/", "/setup/", "/setup/built-in/", "/login/", accounts.make_link(user), "/link/spent/", "/nowhere/"),
     ]
     found = [fault for path in paths for fault in faults(page, path)]
+    settings.KITH_IS_DEMO = True
+    page.goto(accounts.make_link(user))
+    assert "/link/" not in page.url  # The demo asks for no password.
+    found += faults(page)
     settings.OPENAI_BASE_URL = settings.OPENAI_MODEL = ""  # Only then does the page offer a choice.
     assert found + faults(page, "/setup/") == []
     assert {name for name in unseen if not name.startswith("admin/")} == set()

@@ -13,7 +13,8 @@ from archive import exporting
 from archive.models import Format
 from channels import deliveries
 from channels.models import Channel, Delivery
-from core import conversations
+from core import conversations, forgetting
+from core.models import Message
 
 
 class Mailbox:
@@ -120,3 +121,12 @@ def test_an_address_that_turns_private_later_is_not_connected_to(ana, ben, mailb
     deliveries.send_all_due()
     assert [each.status for each in Delivery.objects.all()] == ["waiting", "sent"]
     assert len(mailbox.bodies) == 1
+
+
+def test_what_is_forgotten_while_it_waits_is_not_sent(ana, mailbox):
+    mailbox.open()
+    ana.post("channels", url=mailbox.address, includeText=True)
+    message = conversations.announce(ana.user, "How did the bees begin?")
+    forgetting.withhold(Message.objects.filter(pk=message.pk))
+    deliveries.send_all_due()
+    assert (mailbox.bodies, Delivery.objects.get().status) == ([], "skipped")

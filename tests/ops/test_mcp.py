@@ -81,5 +81,5 @@ def test_the_command_serves_on_stdio_and_can_be_read_only(settings, tmp_path):
 
     server = StdioServerParameters(command=sys.executable, args=[manage, "mcp", "--read-only"], env=environment)
     tools, canon = session(server, talk)
-    assert (len(tools), all(tool.annotations.read_only_hint for tool in tools)) == (6, True)
+    assert (len(tools), all(tool.annotations.read_only_hint for tool in tools)) == (8, True)
     assert canon.structured_content["text"].startswith("I am Kith")
