@@ -10,7 +10,7 @@ LEAST_CAUTION, CAUTION_LATER, CAUTION_BARE = 2.2, 2.7, 7
 CLAIMS_CHECKED = 3
 HEAD_START, PERSONAL, RELATED = 0.25, 0.15, 0.3  # See `comparison.nearest`.
 # A claim states a rule of `style_rules` if it is this close to it in meaning, and implies it with these odds.
-NEAR_RULE, STATES_RULE = 0.55, 0.8
+NEAR_RULE, STATES_RULE = 0.55, 0.6
 # The guard rests only when the reader is this sure that a story, letter or translation was asked for.
 ASKS_FOR_TEXT = 0.85
 # A sentence says that a reminder is or will be set.
