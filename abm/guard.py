@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 
 from abm import comparison, style_rules, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
-from abm.persona import READS, persona_of, translated
+from abm.persona import REACH, READS, persona_of, translated
 from abm.voice import OwnVoice
 from core import reading
 from core.languages import language_among
@@ -77,12 +77,13 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        conflicts = comparison.conflicts(words, self.claims, is_first=self.checks == 1)
-        # “I'll ring you tomorrow” is better put right by the claim that it breaks.
-        if not any(odds >= thresholds.HOLD_BACK for _, odds in conflicts):
-            promise_odds = comparison.promises_reminder(words)
-            if promise_odds >= thresholds.PROMISES and not self.may_promise():
+        claims, promise_odds = self.claims, comparison.promises_reminder(words)
+        if promise_odds >= thresholds.PROMISES:
+            if not self.may_promise():
                 return self._empty_promise(sentence, promise_odds)
+            # The judge takes a reminder for one of the messages that Kith cannot send.
+            claims = [claim for claim in claims if claim.text != REACH]
+        conflicts = comparison.conflicts(words, claims, is_first=self.checks == 1)
         if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
             conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
             conflicts.sort(key=lambda pair: -pair[1])

@@ -32,7 +32,7 @@ TELLING_KEYS = {
     Format.CURIOSITY: set(map(plain, Settings.model_fields)),
 }
 LOOKED_AT = 100
-FENCED = re.compile(r"```(?:json|csv|tsv|markdown|md|text)?\n((?:(?!\n```).)*)\n```", re.DOTALL)
+FENCED = re.compile(r"```(?:jsonl?|csv|tsv|markdown|md|text)?\n((?:(?!\n```).)*)\n```", re.DOTALL)
 
 
 @dataclass(frozen=True)

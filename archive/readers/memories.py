@@ -15,7 +15,7 @@ from ucm.portable import Listed, add_listed
 BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,4}[.)])\s+")
 # ChatGPT and Claude both put a day before each entry of a list.
 DATED = re.compile(r"^\[([^\]]{1,30})\][\s.:–-]*")
-HEADING = re.compile(r"#+\s.*|[*_]{1,2}[^*_]+[*_]{1,2}:?|[^.!?]{1,60}:")
+HEADING = re.compile(r"#+\s.*|[*_]{1,2}[^*_]*[^*_.!?。][*_]{1,2}:?|[^.!?]{1,60}:")
 EMPHASIS = re.compile(r"\*\*|__")
 
 

@@ -15,7 +15,7 @@ from engines.llm.request import Request, shorten
 
 # How sure the reader must be that a program wrote it. People's own messages are nearly always streamed.
 SURE_IF_STREAMED, SURE_IF_NOT = 0.97, 0.8
-QUOTED_LENGTH = 40
+QUOTED_LENGTH, LATELY = 40, 5
 
 
 def is_aside(user: User, call: Completion, exchanges: Sequence[Exchange]) -> bool:
@@ -61,12 +61,16 @@ def _ends_in_task(call: Completion) -> bool:
 
 
 def _is_about_latest_turn(user: User, call: Completion, newest: Exchange) -> bool:
-    """It quotes the last exchange, or repeats its message under a program's instructions."""
+    """It quotes a late exchange, or repeats the last message under a program's instructions."""
     latest = ClientTurn.objects.filter(user=user).select_related("message").order_by("pk").last()
     if latest is None:
         return False
     if latest.digest == newest.digest:
         return bool(call.instructions) and reading.skim(call.instructions[:1000]).program_odds >= SURE_IF_STREAMED
-    reply = latest.message.replies.filter(role=Message.Role.ASSISTANT).exclude(text="").last()
-    quoted = [latest.message.text, reply.text] if reply else []
-    return bool(quoted) and all(text.strip()[:QUOTED_LENGTH] in newest.message.text for text in quoted)
+    # Not only the latest turn's: an older one may have been regenerated, or another chat may be open.
+    turns = ClientTurn.objects.filter(user=user).values("message")
+    replies = Message.objects.filter(reply_to__in=turns, role=Message.Role.ASSISTANT).exclude(text="")
+    for exchange in replies.order_by("-pk").values_list("reply_to__text", "text")[:LATELY]:
+        if all(text.strip()[:QUOTED_LENGTH] in newest.message.text for text in exchange):
+            return True
+    return False

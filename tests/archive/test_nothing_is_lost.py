@@ -168,12 +168,13 @@ def test_all_that_a_file_holds_is_kept_or_named_and_a_second_run_adds_nothing(br
 def test_another_assistants_memory_waits_for_review_with_its_origin_and_replaces_nothing(ana, bring):
     give(ana, "I live in Oslo.")
     bring([with_memory(), with_memory() | {"id": "again"}], "--no-learn")
-    ana.browser.post("/archive/", {"pasted": "1. I live in Rome now."})
+    ana.browser.post("/archive/", {"pasted": "1. I live in Rome now.\n**I own a kayak.**"})
     command("work")
     assert {each["text"]: each["origin"] for each in ana.get("facts", status="review")["facts"]} == {
         "Preferred name: Quince": "ChatGPT's custom instructions",
         "I keep marmots.": "ChatGPT's custom instructions",
         "User grows yarrow.": "ChatGPT's saved memories",
+        "I own a kayak.": "the list of memories “Pasted”",
         "I live in Rome now.": "the list of memories “Pasted”",
     }
     assert UserFact.objects.get(text__contains="Rome").conflicts_with.status == "active"

@@ -156,6 +156,7 @@ def test_a_clients_hidden_call_is_answered_and_leaves_nothing(ana, model, messag
     give(ana, "My name is Ana Quill.")
     chat = Chat(ana, headers={"X-OpenWebUI-Chat-Id": "a"})
     chat.say("I keep bees.")
+    Chat(ana, headers={"X-OpenWebUI-Chat-Id": "b"}).say("Meanwhile, in another tab.")
     before = list(Message.objects.values_list("pk", "text"))
     model.will("chat", '{"title": "Bees"}')
     response = chat.post([{"role": role, "content": text} for role, text in messages])
