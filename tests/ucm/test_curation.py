@@ -18,7 +18,9 @@ def cars(ana, monkeypatch):
 def test_the_review_queue_shows_the_conflict(ana, cars):
     shown = page(ana, UserFact, status="review")
 
-    assert "does it replace “I drive a Fiat.”?" in shown
+    card = f"{address(UserFact, 'review')}?from={cars[1].pk}"
+    assert card in shown
+    assert "I drive a Fiat." in ana.browser.get(card).text
     assert address(UserFact, "change", cars[0].pk) not in shown
 
 
