@@ -77,7 +77,7 @@ class Reading:
     @property
     def about(self) -> str:
         """What the request is about."""
-        return " ".join(self._with_whole_duration(part) for part in self.own(Tag.ABOUT))
+        return " ".join(part.text for part in self.own(Tag.ABOUT))
 
     @property
     def when(self) -> str:
@@ -116,11 +116,6 @@ class Reading:
         """Without secrets, code, and whatever is pasted, quoted or play."""
         return self._replaced({Tag.SECRET: HIDDEN, Tag.BORROWED: "…"}).strip()
 
-    def _with_whole_duration(self, part: Part) -> str:
-        """Cut off in the middle, “for the next two weeks” would mean something else."""
-        ends = [duration.end for duration in self.own(Tag.UNTIL) if duration.overlaps(part)]
-        return self.text[part.start : max([part.end, *ends])]
-
     def _times_of_request(self) -> list[Part]:
         times = self.own(Tag.EVERY, Tag.AHEAD)
         outside = [part for part in times if not any(map(part.is_within, self.tagged(Tag.ABOUT, *TELLING)))]
@@ -150,6 +145,8 @@ def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) 
         scenes.append(scene := tasks.scene(Remark(lead + text[start:end], "" if start else prompt)))
         parts += _parts(judge, scene, text, start, end)
 
+    parts = [_with_whole_duration(part, parts, text) for part in parts]
+
     asking = min(scenes[0], scenes[-1], key=lambda scene: judge.ask(Task.REQUEST, scene)[Request.NONE])
     asked = judge.ask(Task.REQUEST, asking)
     del asked[Request.NONE]
@@ -176,6 +173,14 @@ def _own_judge() -> Judge:
     folder = Path(os.environ.get("KITH_CACHE") or platformdirs.user_cache_path("kith"))
     prepare(folder)
     return Judge(folder)
+
+
+def _with_whole_duration(part: Part, parts: list[Part], text: str) -> Part:
+    """Cut off in the middle, “for the next two weeks” would mean something else."""
+    if part.tag not in (Tag.ABOUT, *TELLING):
+        return part
+    end = max(other.end for other in parts if other is part or (other.tag == Tag.UNTIL and other.overlaps(part)))
+    return replace(part, end=end, text=text[part.start : end])
 
 
 def _place(part: Part) -> tuple[int, int]:
