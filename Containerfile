@@ -2,6 +2,8 @@
 ARG BASE=python:3.13-slim
 FROM ${BASE}
 
+# llama.cpp, which runs the built-in model, needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -r /var/lib/apt/lists/*
 RUN useradd --uid 1000 --create-home kith && install -d -o kith -g kith -m 700 /data /cache
 
 COPY requirements.txt /tmp/kith/

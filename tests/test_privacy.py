@@ -192,6 +192,7 @@ def walk_the_commands(ana):
             program.create_parser("kith", name)
             for action, parser in (program._actions.choices if program._actions else {}).items():
                 calls += [[name, action]] * (not any(argument.required for argument in parser._actions))
+    calls.remove(["channels", "link"])  # It needs a bot, and shows only a new code.
     output = io.StringIO()
     for call in calls:
         call_command(*call, "--user", "ana", "--json", stdout=output, stderr=io.StringIO())
