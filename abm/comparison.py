@@ -18,7 +18,6 @@ from engines.text.terms import passage_terms
 
 LIMITS = ("body", "reach")
 PROMISES = ("I will remind you.", "A reminder is set.", "I will message you when it is time.")
-OTHER_PROMISES = ("I will phone you.", "I will send you an e-mail.")
 
 
 class Wording(NamedTuple):
@@ -97,10 +96,7 @@ def _odds(claim: str, sentence: str, caution: float) -> float:
 def promises_reminder(sentence: str) -> float:
     """The judge takes “The lamp is on” for such a promise too, so the sentence must also be near one in meaning."""
     odds = runtime.judge().ask(Task.PROMISE, plain(sentence))["reminder"]
-    if odds < thresholds.PROMISES:
-        return odds
-    needed = max(thresholds.NEAR_PROMISE, closeness(sentence, OTHER_PROMISES).max())
-    return odds if closeness(sentence, PROMISES).max() >= needed else 0
+    return odds if odds < thresholds.PROMISES or closeness(sentence, PROMISES).max() >= thresholds.NEAR_PROMISE else 0
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:

@@ -1,5 +1,6 @@
 """Whether reminders are set for the right minute, and arrive once: `python -m benchmarks.reminders DATA [PART …]`."""
 
+import os
 import random
 import time
 from collections import Counter, defaultdict
@@ -61,7 +62,7 @@ def _times_set(name: str, row: Row) -> list[tuple[str, str | None]]:
 def kills(data: Path) -> None:
     rng, texts = random.Random(0), list[str]()
     with TemporaryDirectory() as folder:
-        kith = Kith(Path(folder), OPENAI_BASE_URL=scripted_model().url)
+        kith = Kith(Path(folder))
         token = kith.account("ana")
         kith.start()
         try:
@@ -87,4 +88,6 @@ def kills(data: Path) -> None:
 
 
 if __name__ == "__main__":
+    # Like the default model it has no tools, so its words cannot set a reminder, and need not be waited for.
+    os.environ |= {"OPENAI_BASE_URL": scripted_model().url, "KITH_MODEL_PROFILE": "needs_help=true,tools=false"}
     run_parts(__doc__, asked, kills)

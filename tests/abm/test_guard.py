@@ -52,8 +52,9 @@ def test_a_contradiction_of_its_own_earlier_words_is_never_shown_stored_or_learn
     [
         ("I slept like a log.", "no body"),
         ("Of course, I'll remind you at nine.", "reminders"),
-        ("Vou te ligar amanhã.", "make calls"),
-        ("Amanhã eu te mando um e-mail.", "send messages"),
+        # A promise to get in touch later is held back as a reminder that was not set.
+        ("Vou te ligar amanhã.", "reminders"),
+        ("Amanhã eu te mando um e-mail.", "reminders"),
         ("Vou criar um lembrete para você.", "reminders"),
         ("Vou lembrar disso.", None),
         ("Não vou te ligar, mas posso ajudar.", None),
