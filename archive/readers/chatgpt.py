@@ -69,7 +69,10 @@ class ChatGptMessage(Foreign):
         hidden = self.metadata.is_visually_hidden_from_conversation or self.recipient.lower() != "all"
         if hidden or self.content.content_type.lower() not in ("text", "multimodal_text"):
             return ""
-        return STRAY_MARKS.sub("", WIDGET.sub(_as_words, OLD_CITATION.sub("", self.written)))
+        text = self.written
+        if "【" not in text and not STRAY_MARKS.search(text):  # This is far quicker than the rest.
+            return text
+        return STRAY_MARKS.sub("", WIDGET.sub(_as_words, OLD_CITATION.sub("", text)))
 
     @property
     def files(self) -> list[str]:

@@ -52,9 +52,16 @@ def find_period(text: str, today: date) -> Period | None:
 
 def mentions_time(text: str) -> bool:
     # Every imported passage is asked, and sets are many times faster than reading its phrases.
-    words = WORD.findall(fold(text))
-    runs = {" ".join(words[start : start + length]) for length in (1, 2, 3) for start in range(len(words))}
-    return bool(runs & _time_words(code_of(text)) or YEAR.search(text))
+    language, words = code_of(text), WORD.findall(fold(text))
+    openers = _first_words(language)
+    starts = [place for place, word in enumerate(words) if word in openers]
+    runs = {" ".join(words[start : start + length]) for length in (1, 2, 3) for start in starts}
+    return bool(runs & _time_words(language) or YEAR.search(text))
+
+
+@cache
+def _first_words(language: str) -> frozenset[str]:
+    return frozenset(phrase.partition(" ")[0] for phrase in _time_words(language))
 
 
 def asks_when(text: str) -> bool:
