@@ -17,7 +17,7 @@ from tests.people import work
 from tests.scripted import Refusal, Stream
 
 LAMP = {"type": "function", "function": {"name": "switch_lamp", "parameters": {"type": "object", "properties": {}}}}
-# The shapes of what Open WebUI 0.12 sent, in other words.
+# The shapes of what Open WebUI 0.12 sends, in other words.
 TASK = "### Task:\n{}\n### Output:\nJSON only.\n### Chat History:\n<chat_history>\nUSER: {}\nASSISTANT: Noted.\n</chat_history>"
 WITH_FILE = (
     "### Task:\nAnswer from the context, and cite it.\n\n<context>\n"
