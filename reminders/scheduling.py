@@ -15,6 +15,8 @@ from reminders.models import MAX_LENGTH, Reminder
 
 MAX_PENDING = 1000
 SNOOZE = timedelta(minutes=10)
+# For this long, a reminder that has arrived can still be put off.
+JUST_ARRIVED = timedelta(hours=12)
 # “Now”, typed to the minute, is a little past by the time that it is sent.
 STILL_NOW = timedelta(minutes=1)
 
@@ -79,7 +81,7 @@ def snooze(reminder: Reminder, until: datetime | None = None) -> None:
 def snoozes_from(reminder: Reminder) -> datetime:
     """Now for one that has just arrived. One that is still to come is put off from its own time."""
     now = timezone.now()
-    has_arrived = reminder.arrivals.filter(message__at__gt=now - timedelta(hours=12)).exists()
+    has_arrived = reminder.arrivals.filter(message__at__gt=now - JUST_ARRIVED).exists()
     return now if has_arrived else max(now, reminder.at)
 
 

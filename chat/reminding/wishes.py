@@ -1,7 +1,6 @@
 """What a message wants of a reminder, and of which."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -16,6 +15,7 @@ from engines.text.cleaning import fold
 from engines.text.terms import content_words, overlap
 from engines.text.times import is_understood
 from reminders.models import Reminder
+from reminders.scheduling import JUST_ARRIVED
 
 SETTING = (Wish.NOTE, Wish.REQUEST)
 # To go against the kind of request that was read, or to cancel everything, the reader must be this sure.
@@ -24,7 +24,6 @@ SURE = 0.8
 FITS, MARGIN = 0.4, 0.1
 # A message that only gives a time may hold this many other words: “make it 7 please”.
 WORDS_BESIDE_TIME = 2
-LATELY = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def meant_by(message: Message, wanted: ReminderRequest) -> list[Reminder]:
     """The reminders that it may mean. It is clear only if there is one."""
     is_open = Q(status=Reminder.Status.PENDING)
     if wanted.wish != Wish.CANCEL:  # One that has just arrived can still be put off.
-        is_open |= Q(status=Reminder.Status.DELIVERED, at__gt=timezone.now() - LATELY)
+        is_open |= Q(status=Reminder.Status.DELIVERED, at__gt=timezone.now() - JUST_ARRIVED)
     candidates = list(Reminder.objects.filter(is_open, user=message.user).select_related("user__profile"))
     if wanted.read.about:
         return _closest(wanted.read.about, candidates)
@@ -125,5 +124,5 @@ def _reminder_in(said: Message) -> Reminder | None:
 
 
 def _arrived_lately(message: Message) -> Reminder | None:
-    arrived = Reminder.objects.filter(user=message.user, arrivals__message__at__gt=timezone.now() - LATELY)
+    arrived = Reminder.objects.filter(user=message.user, arrivals__message__at__gt=timezone.now() - JUST_ARRIVED)
     return arrived.order_by("arrivals__message").last()
