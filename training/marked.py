@@ -50,6 +50,8 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         yield Example(tasks.plain(text), {Task.AUTHOR: author})
     for _, setting, text in lines("settings"):
         yield Example(tasks.plain(text), {Task.SETTING: setting})
+    for _, introduction, text, name in lines("introductions"):
+        yield Example(tasks.introduces(text, name), {Task.INTRODUCTION: introduction})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     yield from _guard(lines("guard"), rng)

@@ -35,5 +35,7 @@ MAY_BE_CHANGED, CHANGES = 10, 0.5
 
 # That a name and a relation word in one text mean one person, and that two names do.
 IS_RELATED, ALSO_CALLED = 0.5, 0.8
+# That a name is presented as someone new.
+INTRODUCED = 0.8
 # That a fact tells of a birthday, an anniversary, or that someone has died or left.
 OCCASION = 0.6

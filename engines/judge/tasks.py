@@ -102,6 +102,7 @@ class Task(Enum):
     PROMISE = ("none", "reminder")
     AUTHOR = ("person", "program")
     SETTING = ("assistant", "role-play")
+    INTRODUCTION = ("known", "new")
 
     @property
     def outputs(self) -> slice:
@@ -161,6 +162,10 @@ def is_related(text: str, name: str, relation_word: str) -> Query:
 
 def is_also_called(text: str, name: str, other_name: str) -> Query:
     return plain(text), plain(f"{name} is also called {other_name}.")
+
+
+def introduces(text: str, name: str) -> Query:
+    return plain(text), plain(f"There is someone called {name}.")
 
 
 def plain(text: str) -> str:

@@ -63,6 +63,12 @@ def test_a_bare_name_goes_to_the_namesake_whom_it_fits_and_is_marked_as_a_guess(
         (["My brother Ivo is a nurse.", "My brother Dario is a welder."], [("Dario", "brother"), ("Ivo", "brother")]),
         (["I took my dad to see Priya."], [("Priya", ""), ("dad", "dad")]),
         (["Mi hermana Lucía viene mañana.", "Lucía se ha roto el brazo."], [("Lucía", "hermana")]),
+        (
+            ["My brother Emil plays chess.", "we also have an Emil in the warehouse, he's a nightmare"],
+            [("Emil", ""), ("Emil", "brother")],
+        ),
+        (["My aunt Margaret is eighty.", "Peggy phoned last night."], [("Margaret", "aunt")]),
+        (["My friend Mark is a baker.", "Mary phoned last night."], [("Mark", "friend"), ("Mary", "")]),
         (["A friend told me that the kids are fine."], []),
         (["Who was Marie Curie?", "Write a story about a pirate called Silas.", "My name is Ana."], []),
         (['Translate this: "My uncle Gaspard lives in Lyon."'], []),

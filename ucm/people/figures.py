@@ -36,6 +36,8 @@ class Figure:
     is_place: bool = False
     is_subject: bool = False
     sentence: str = ""
+    is_introduced: bool = False
+    """As in “there is also an Ines at work”, so nobody who is known by that name."""
 
 
 @slow
@@ -54,7 +56,8 @@ def figures_in(text: str) -> tuple[Figure, ...]:
         joined.append(relation)
         figures.append(_figure(read, group, relation))
     figures += [_figure(read, [], relation) for relation in relations if relation not in joined]
-    figures += [replace(_figure(read, [place], None), is_place=True, is_subject=False) for place in places]
+    for place in places:
+        figures.append(Figure((_with_capitals(place.text),), is_place=True, sentence=_sentence_with(read, place)))
     return tuple(figures)
 
 
@@ -111,6 +114,11 @@ def _relation_of(text: str, name: Part, relations: list[Part]) -> Part | None:
     return likeliest if odds[likeliest] >= (thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED) else None
 
 
+def _is_introduced(text: str, name: Part) -> bool:
+    query = tasks.introduces(_around(text, name, name), name.text)
+    return runtime.judge().ask(Task.INTRODUCTION, query)["new"] >= thresholds.INTRODUCED
+
+
 def _odds_of_one(query: Query, one: Part, other: Part) -> float:
     return runtime.judge().ask(Task.SAME_PERSON, query)["one"] if abs(one.start - other.start) <= REACH else 0
 
@@ -132,8 +140,13 @@ def _figure(read: Reading, names: list[Part], relation: Part | None) -> Figure:
         relation=word,
         role=role,
         is_subject=len(before.split()) <= WORDS_BEFORE_SUBJECT and not content_words(before),
-        sentence=next((each for each in split_sentences(read.without_secrets) if first.text in each), first.text),
+        sentence=_sentence_with(read, first),
+        is_introduced=bool(names) and not role and _is_introduced(read.text, first),
     )
+
+
+def _sentence_with(read: Reading, part: Part) -> str:
+    return next((each for each in split_sentences(read.without_secrets) if part.text in each), part.text)
 
 
 def _with_capitals(name: str) -> str:

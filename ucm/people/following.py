@@ -17,7 +17,7 @@ from engines.text.terms import TOKEN, stem
 from ucm.models import Mention, Person, UserFact
 from ucm.people import roles
 from ucm.people.figures import Figure, role_of
-from ucm.people.matching import is_called, is_short_for, related_as
+from ucm.people.matching import is_called, may_be_called, related_as
 
 # Of someone who comes up every day, only the latest mentions are followed.
 MAX_MENTIONS = 2000
@@ -33,7 +33,7 @@ def named_in(user: User, text: str) -> list[Person]:
         return []
     names, relations = _words_for_people(text)
     by_name = [person for person in known if is_called(person, names) or _is_spelled_out(person, text)]
-    by_name = by_name or [person for person in known if any(is_short_for(name, person) for name in names)]
+    by_name = by_name or [person for person in known if any(may_be_called(person, name) for name in names)]
     named = list(by_name)
     for relation in relations:
         related = related_as(relation, known)

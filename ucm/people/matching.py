@@ -1,20 +1,15 @@
 """Who a figure is. One name is not one person, and one person has many names."""
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 from core.memory_lock import slow
 from core.search import meaning
 from engines.text.cleaning import fold
 from engines.text.terms import overlap
 from ucm.models import Person
-from ucm.people import roles
+from ucm.people import roles, spelling
 from ucm.people.figures import Figure
 
-# Names that share this much of their spelling may be one, and so may a name and its first few letters.
-ALIKE, SHORTEST_NICKNAME = 0.8, 3
-# A short form leaves off at least this many letters.
-LEFT_OFF = 3
 # Between namesakes, what was said of each counts most. Having come up last adds this to its closeness.
 LAST_MENTIONED, COMPARED = 0.08, 12
 
@@ -34,8 +29,10 @@ def match(figure: Figure, known: list[Person]) -> PersonMatch:
         related = related_as(figure, known)
         return _one_of(related, figure, is_vague=figure.role in roles.COMMON)
     namesakes = [person for person in known if is_called(person, figure.names)]
+    if figure.is_introduced:
+        return PersonMatch(may_be=next(iter(namesakes), None))
     if not figure.role:
-        return _one_of(namesakes, figure) if namesakes else _by_short_name(figure, known)
+        return _one_of(namesakes, figure) if namesakes else _by_nickname(figure, known)
     if both := [person for person in namesakes if roles.agree(person.role, figure.role)]:
         return _one_of(related_as(figure, both) or both, figure)
     if unrelated := [person for person in namesakes if not person.role]:
@@ -53,18 +50,8 @@ def is_called(person: Person, names: tuple[str, ...]) -> bool:
     return False
 
 
-def is_short_for(name: str, person: Person) -> bool:
-    """“Cal” for Callum. “Paul” is too near to Paula to be short for it."""
-    short = fold(name)
-    if len(short) < SHORTEST_NICKNAME:
-        return False
-    return any(fold(full).startswith(short) and len(full.split()[0]) - len(short) >= LEFT_OFF for full in person.names)
-
-
-def are_alike(one: str, other: str) -> bool:
-    shorter, longer = sorted((fold(one), fold(other)), key=len)
-    is_short_form = len(shorter) >= SHORTEST_NICKNAME and longer.startswith(shorter)
-    return is_short_form or SequenceMatcher(a=shorter, b=longer).ratio() >= ALIKE
+def may_be_called(person: Person, name: str) -> bool:
+    return any(spelling.may_stand_for(name, known) for known in person.names)
 
 
 def related_as(figure: Figure, known: list[Person]) -> list[Person]:
@@ -83,6 +70,8 @@ def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Pe
     """Nobody has both this name and this relation."""
     if (nicknamed := _nearly_called(figure, related)) and figure.role in roles.ONLY_ONE:
         return PersonMatch(nicknamed)
+    if (by_nickname := _by_nickname(figure, related)).person:
+        return by_nickname
     if len(related) == 1 and not related[0].names:  # “My sister” now has a name.
         return PersonMatch(related[0])
     acquainted = [person for person in namesakes if {person.role, figure.role} <= roles.ACQUAINTED]
@@ -90,9 +79,9 @@ def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Pe
     return PersonMatch(may_be=nicknamed or next(iter(acquainted + predecessors), None))
 
 
-def _by_short_name(figure: Figure, known: list[Person]) -> PersonMatch:
+def _by_nickname(figure: Figure, known: list[Person]) -> PersonMatch:
     """It is a guess, which the person can split off. Any other likeness stays apart, and is offered for merging."""
-    fitting = [person for person in known if all(is_short_for(name, person) for name in figure.names)]
+    fitting = [person for person in known if all(may_be_called(person, name) for name in figure.names)]
     if len(fitting) == 1 and not figure.is_place:
         return PersonMatch(fitting[0], is_guess=True)
     return PersonMatch(may_be=_nearly_called(figure, known))
@@ -100,7 +89,7 @@ def _by_short_name(figure: Figure, known: list[Person]) -> PersonMatch:
 
 def _nearly_called(figure: Figure, known: list[Person]) -> Person | None:
     for person in known:
-        if any(are_alike(name, other) for name in figure.names for other in person.names):
+        if any(spelling.are_alike(name, other) for name in figure.names for other in person.names):
             return person
     return None
 

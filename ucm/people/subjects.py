@@ -4,7 +4,7 @@ from engines.text.cleaning import fold
 from ucm.models import Mention, UserFact
 from ucm.people import roles
 from ucm.people.figures import Figure, figures_in
-from ucm.people.matching import are_alike
+from ucm.people.spelling import are_alike
 
 
 def is_about_someone_else(later: UserFact, earlier: UserFact) -> bool:
