@@ -155,8 +155,8 @@ def test_nothing_of_one_person_reaches_another(people, model):
 
     walk_the_admin(ana, ben)
     walk_the_commands(ana)
-    walk_the_tools(ana, ben)
     walk_as_a_client(ana, ben)
+    walk_the_tools(ana, ben)  # Tables count alike, so this also forgets some of Ana's own facts.
     walk_the_routes(ana, ben)
 
     assert HIS not in str(model.requests)
