@@ -2,7 +2,7 @@
 
 from archive.bundles import File
 from archive.models import Format
-from archive.readers import calendars, memories, sheets
+from archive.readers import calendars, memories, sheets, sillytavern
 from core.errors import InvalidError
 from interests.formats import is_listing
 
@@ -21,6 +21,8 @@ def format_of(file: File, text: str, header: sheets.HeaderRow | None) -> Format:
     is_sheet = name.endswith((".csv", ".tsv"))
     if calendars.is_calendar(text):
         return Format.CALENDAR
+    if name.endswith(".jsonl") and sillytavern.is_chat(text):
+        return Format.SILLYTAVERN
     if is_listing(text, is_named_so="interests" in name) or name == "user-interests.md":
         return Format.INTERESTS
     if header and (is_sheet or sheets.is_plainly_a_table(text, header)):

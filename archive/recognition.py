@@ -80,7 +80,7 @@ def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None)
         raise InvalidError(f"{file.name} is a PDF, so add it to a project instead.")
     bracket = "" if read_as else jsonstream.opening(head)
     if bracket == "{" and file.size <= limits.ONE_ITEM and sillytavern.is_chat(text := _decoded(file)):
-        return ImportPlan(Format.SILLYTAVERN, lambda: threads.steps(sillytavern.read(file.name, text, zone)))
+        return _text(file, text, zone, Format.SILLYTAVERN, day_first)
     if bracket:
         return _chats(file, "item") if bracket == "[" else _object(file)
 
@@ -155,6 +155,8 @@ def _text(file: File, text: str, zone: tzinfo, read_as: str, day_first: bool | N
         return ImportPlan(Format.FACTS, partial(sheets.steps, text, header or sheets.HeaderRow(), zone))
     if kind == Format.NOTES:
         return ImportPlan(Format.NOTES, lambda: threads.steps(notes.read(file, text, zone, day_first)))
+    if kind == Format.SILLYTAVERN:
+        return ImportPlan(Format.SILLYTAVERN, lambda: threads.steps(sillytavern.read(file.name, text, zone)))
     if kind == Format.CALENDAR:
         return ImportPlan(Format.CALENDAR, partial(calendars.steps, file.name, text, zone))
     if kind == Format.MEMORIES:

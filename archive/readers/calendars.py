@@ -1,5 +1,6 @@
 """An iCalendar file. Its coming events join the agenda."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta, tzinfo
@@ -17,6 +18,8 @@ from ucm.portable import Planned, add_planned
 
 NOT_ENTRIES = ("VTIMEZONE", "VALARM")
 DETAILS = ("DESCRIPTION", "ATTENDEE", "ATTACH", "URL")
+# Unless the next line goes on from this one.
+TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++(?=\r?\n(?![ \t]))")
 
 
 def is_calendar(text: str) -> bool:
@@ -25,7 +28,7 @@ def is_calendar(text: str) -> bool:
 
 def steps(name: str, text: str, zone: tzinfo) -> Iterator[Step]:
     try:
-        calendars = Calendar.from_ical(text.strip(), multiple=True)
+        calendars = Calendar.from_ical(TRAILING_SPACE.sub("", text.strip()), multiple=True)
     except ValueError:
         calendars = []
     if not calendars or not text.rstrip().upper().endswith("END:VCALENDAR"):

@@ -15,6 +15,7 @@ from engines.files import fingerprint
 from engines.text.cleaning import storable
 
 TELLING_KEYS = {"mes", "chatmetadata", "charactername"}
+TITLE_LINES = 3
 # Its own spelling of a time: 2024-06-05@14h56m50s.
 OWN_TIME = re.compile(r"\s*@(\d+)h\s*(\d+)m\s*(\d+)s.*")
 
@@ -29,8 +30,9 @@ class TavernEntry(Foreign):
 
 
 def is_chat(text: str) -> bool:
-    first = _object_in(text.lstrip().partition("\n")[0])
-    return not TELLING_KEYS.isdisjoint(map(plain, first or ()))
+    """Its first line of JSON tells, even under a title."""
+    objects = filter(None, map(_object_in, text.lstrip().split("\n", TITLE_LINES + 1)[: TITLE_LINES + 1]))
+    return not TELLING_KEYS.isdisjoint(map(plain, next(objects, ())))
 
 
 def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportRemark]:

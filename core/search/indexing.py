@@ -9,7 +9,7 @@ from core import jobs, runtime
 from core.db.bulk import copy_in
 from core.memory_lock import changes_memory, slow
 from core.models import IndexState, Job, Passage, Searchable, User
-from core.search.marks import pack
+from core.search.marks import pack, pack_roughly
 from engines.encoder import Floats
 from engines.errors import NotReadyError
 from engines.text.chunks import cut
@@ -81,7 +81,7 @@ def embed_batch(user_id: int) -> jobs.Store | None:
     if not passages:
         return None
     vectors = _embed([(passage.title, passage.text) for passage in passages])
-    # They may have been split by a release that knew fewer languages.
+    # They were split roughly, or by a release that knew fewer languages.
     all_terms = [pack(f"{passage.title}\n{passage.text}") for passage in passages]
 
     def store() -> None:
@@ -100,16 +100,21 @@ def _cut(titled_texts: tuple[tuple[str, str], ...]) -> list[list[_Piece]]:
     """Each text's passages, with their vectors if they are few and the model is ready."""
     chunked = [(title, cut(text, PASSAGE_LENGTH, OVERLAP)) for title, text in titled_texts]
     is_few = sum(len(chunks) for _, chunks in chunked) <= EMBED_NOW
+    make_piece = _finished_piece if is_few else _rough_piece
     all_pieces = []
     for title, chunks in chunked:
-        all_pieces.append([_piece(title, chunk, with_vector=is_few) for chunk in chunks])
+        all_pieces.append([make_piece(title, chunk) for chunk in chunks])
     return all_pieces
 
 
-def _piece(title: str, text: str, *, with_vector: bool) -> _Piece:
+def _rough_piece(title: str, text: str) -> _Piece:
+    return _Piece(text, pack_roughly(f"{title}\n{text}"))
+
+
+def _finished_piece(title: str, text: str) -> _Piece:
     terms = pack(f"{title}\n{text}")
     try:
-        return _Piece(text, terms, _embed([(title, text)])[0] if with_vector else None)
+        return _Piece(text, terms, _embed([(title, text)])[0])
     except NotReadyError:
         return _Piece(text, terms)
 

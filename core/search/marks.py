@@ -28,11 +28,28 @@ def code(term: str) -> int:
 
 
 def pack(text: str) -> bytes:
-    marks = (
-        Mark.TIME * mentions_time(text)
-        | Mark.NAME * bool(PROPER_NAME.search(text))
-        | Mark.FIRST_PERSON * bool(FIRST_PERSON.search(text))
-        | Mark.ASKS * ("?" in text or "？" in text)
-        | Mark.ENDS_ASKING * is_question(text)
-    )
-    return np.array([marks, *map(code, passage_terms(text))], dtype=CODE).tobytes()
+    return _packed(_marks_of(text), passage_terms(text))
+
+
+def pack_roughly(text: str) -> bytes:
+    """Enough to find its words in any language, and several times quicker. `pack` follows once it is embedded."""
+    return _packed(Mark(0), passage_terms(text, "english"))
+
+
+def _marks_of(text: str) -> Mark:
+    marks = Mark(0)
+    if mentions_time(text):
+        marks |= Mark.TIME
+    if PROPER_NAME.search(text):
+        marks |= Mark.NAME
+    if FIRST_PERSON.search(text):
+        marks |= Mark.FIRST_PERSON
+    if "?" in text or "？" in text:
+        marks |= Mark.ASKS
+    if is_question(text):
+        marks |= Mark.ENDS_ASKING
+    return marks
+
+
+def _packed(marks: Mark, terms: list[str]) -> bytes:
+    return np.array([marks, *map(code, terms)], dtype=CODE).tobytes()

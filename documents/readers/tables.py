@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from documents.readers.parts import Part
 
@@ -22,6 +23,9 @@ def lines_of(rows: Iterable[Row], *, has_header: bool = False) -> list[str]:
     """One for each row. The header's line is empty, and a title above it stays as it is."""
     cells = [[" ".join(cell.split()) for cell in row] for row in rows]
     header = _header_of(cells, has_header)
+    if header is not None and _heads_groups(cells[header : header + 3]):
+        cells[header + 1] = _under_groups(cells[header], cells[header + 1])
+        cells[header], header = [], header + 1
     lines = []
     for number, row in enumerate(cells):
         if header is None or number < header:
@@ -73,6 +77,23 @@ def _header_of(cells: list[list[str]], has_header: bool) -> int | None:
             is_data = any(QUANTITY.fullmatch(cell) for cell in row) or not any(filled[number + 1 :])
             return None if is_data else number
     return None
+
+
+def _heads_groups(rows: list[list[str]]) -> bool:
+    """Whether the first row names groups of columns, the second the columns in them, and the third has figures."""
+    if len(rows) < 3 or any(map(QUANTITY.fullmatch, rows[1])):
+        return False
+    columns = list(zip_longest(*rows, fillvalue=""))[1:]  # The corner may be empty in any table.
+    return any(not group and name and QUANTITY.fullmatch(cell) for group, name, cell in columns)
+
+
+def _under_groups(groups: Row, names: Row) -> list[str]:
+    """A group's name stands only above its first column."""
+    joined, current = [], ""
+    for group, name in zip_longest(groups, names, fillvalue=""):
+        current = group or current
+        joined.append(f"{current} {name}".strip())
+    return joined
 
 
 def _named(row: Row, header: Row) -> str:

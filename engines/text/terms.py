@@ -44,8 +44,8 @@ _stemmers = {language: Stemmer.Stemmer(language) for language in NAMES.values() 
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
-def passage_terms(text: str) -> list[str]:
-    language = language_of(text)
+def passage_terms(text: str, language: Language = "") -> list[str]:
+    language = language or language_of(text)
     return [stem(word, language) for word in _words(text, language, lone_characters=True)]
 
 

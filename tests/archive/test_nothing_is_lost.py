@@ -230,6 +230,11 @@ def test_a_calendars_coming_events_join_the_agenda_in_the_persons_zone(ana, brin
     assert "cut off" in bring(CALENDAR[:-60], status=1)["error"]
 
 
+def test_spaces_at_the_ends_of_a_calendars_lines_change_nothing(ana, bring, in_march):
+    bring("".join(f"{line}  \r\n" for line in CALENDAR.splitlines()))
+    assert "Choir on Monday 22 March 2027 at 19:00." in facts(ana)
+
+
 def test_a_cards_comments_and_choices_are_resolved_and_its_lorebook_named(ana, bring):
     text = "{{// for the author}}{{char}} loves {{random:plums,pears}} and {{pick::figs::dates}}."
     report = bring(

@@ -9,6 +9,7 @@ from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 from core.models import Project
 from documents import library, readers
 from documents.models import Document
+from documents.readers import tables
 from engines.text import chunks
 from tests.documents.samples import PICTURE, pdf, word
 
@@ -100,3 +101,14 @@ def test_a_file_attached_in_the_chat_joins_its_project_and_is_deleted_with_one_c
 @pytest.mark.parametrize(("files", "fields"), [({"a.png": PICTURE}, {}), ({"a.txt": b"Hi."}, {"off_record": "on"})])
 def test_a_refused_attachment_leaves_no_project(ana, files, fields):
     assert (attach(ana, files, **fields).status_code, Project.objects.count()) == (422, 0)
+
+
+def test_a_header_of_two_rows_names_each_column_with_its_group():
+    rows = [
+        ["Village", "Spring", "", "Autumn", ""],
+        ["", "Sown", "Lost", "Sown", "Lost"],
+        ["Normere", "6", "1", "4", "2"],
+    ]
+    assert (
+        tables.lines_of(rows)[-1] == "Village: Normere; Spring Sown: 6; Spring Lost: 1; Autumn Sown: 4; Autumn Lost: 2"
+    )
