@@ -11,6 +11,7 @@ class Life:
     notes: str
     # Each question, a pattern that a right answer holds, and words that it must not.
     quiz: list[tuple[str, str, str]]
+    has_telegram: bool = False
 
 
 # The prompts and rules are tuned on this one.
@@ -59,4 +60,27 @@ Oona sells the van because she must pay back the money that her father borrowed.
         ("On which day does my choir rehearse?", "wednesday", ""),
     ],
 )
-LIVES = {"first": MARTA, "second": DOMINIC}
+ROCIO = Life(
+    name="rocio",
+    script="third_month",
+    project="Ferry",
+    notes="""# People
+The ferry is looked after by a puffin called Morag.
+# Plot
+Morag loses the bell in a storm, and the seals bring it back.
+""",
+    quiz=[
+        ("Where do I live?", "stirling", "live in glasgow"),
+        ("¿A qué soy alérgica?", "kiwi", ""),
+        ("What does my mum take?", "sintrom", "and omeprazol"),
+        ("¿Cómo se llama mi perro?", "toast", ""),
+        ("What has my sister taken up?", "archery", ""),
+        ("¿Cuándo es el cumpleaños de mi pareja?", "(9|nueve) de mayo", ""),
+        ("What's our budget for the bathroom?", "3,?000", ""),
+        ("¿De dónde soy?", "c[aá]diz", ""),
+        ("What's my new job?", "lectur", ""),
+        ("¿A qué curso me he apuntado?", "encuadernaci", "insomnio"),
+    ],
+    has_telegram=True,
+)
+LIVES = {"first": MARTA, "second": DOMINIC, "third": ROCIO}

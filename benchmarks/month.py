@@ -1,4 +1,4 @@
-"""Thirty days of one invented person, on a controlled clock: `python -m benchmarks.month [second]`.
+"""Thirty days of one invented person, on a controlled clock: `python -m benchmarks.month [second|third]`.
 
 It prints everything, since the point is to read it as they would.
 """
@@ -24,6 +24,7 @@ START, DAYS = datetime(2026, 3, 2, 18, tzinfo=UTC), 30
 class Month:
     def __init__(self, user: "User", life: Life) -> None:
         from abm import canon
+        from benchmarks.other_ways_in import OtherApp, Phone
         from chat.tasks import warm_prompt
         from core import runtime
 
@@ -32,15 +33,34 @@ class Month:
         self.life = life
         self.user, self.version = user, canon.current(user).version
         self.waits: defaultdict[str, list[float]] = defaultdict(list)
+        self.turns = 0
+        self.phone = Phone(user) if life.has_telegram else None
+        self.other_app = OtherApp(user)
 
-    def say(self, text: str, session: str, project: "Project | None" = None) -> "Message":
-        from abm import canon
-        from chat import turn
+    def say(self, text: str, session: str, project: "Project | None" = None) -> str:
         from core.models import Job
         from curiosity.models import Question
 
-        asked = Question.objects.pending().order_by("priority", "pk").last() if session == "answer" else None
-        said = turn.Utterance(text, reply_to=asked.message) if asked else turn.Utterance(text, session, project)
+        question = Question.objects.pending().order_by("priority", "pk").last() if session == "answer" else None
+        asked = question.message if question else None
+        print(f"> [{session}] {text}")
+        if self.phone and session in ("telegram", "answer"):
+            self.phone.say(text, asked)
+            reply = "\n".join(self.phone.new_messages())
+        elif session == "app":
+            reply = self.other_app.say(text)
+        else:
+            reply = self.say_in_chat(text, session, project, asked)
+        print(f"  {reply!r}", flush=True)
+        self.turns += 1
+        work(Job.objects.exclude(kind="interests"))  # Interests wait until the conversation has gone quiet.
+        return reply
+
+    def say_in_chat(self, text: str, session: str, project: "Project | None", asked: "Message | None") -> str:
+        from abm import canon
+        from chat import turn
+
+        said = turn.Utterance(text, reply_to=asked) if asked else turn.Utterance(text, session, project)
         version, started = canon.current(self.user).version, time.monotonic()
         reply = turn.accept(self.user, said)
         sentences = turn.answer(reply)
@@ -56,9 +76,7 @@ class Month:
         for case in filter(cases.get, cases):
             self.waits[case].append(wait)
         self.version = version
-        print(f"> {text}\n  ({wait:.1f} s) {reply.text!r}", flush=True)
-        work(Job.objects.exclude(kind="interests"))  # Interests wait until the conversation has gone quiet.
-        return reply
+        return reply.text
 
     def live(self, traveller: time_machine.Traveller) -> None:
         from core import projects
@@ -79,14 +97,19 @@ class Month:
 
     def run_agents(self) -> None:
         from core import agents
-        from core.models import User
+        from core.models import Job, User
         from curiosity.models import Question
+        from reminders import clock
 
         before = list(Question.objects.values_list("pk", flat=True))
         for name in ("fact-expiry", "curiosity", "curiosity-researcher"):
             agents.run(name, User.objects.all())
         for question in Question.objects.exclude(pk__in=before):
             print(f"? {question}", flush=True)
+        clock.tick()
+        work(Job.objects.filter(kind=clock.ANSWER_JOB))
+        for text in self.phone.new_messages() if self.phone else []:
+            print(f"On the phone, {datetime.now(UTC):%a %H:%M}: {text!r}", flush=True)
 
     def report(self) -> None:
         from abm import canon
@@ -95,9 +118,10 @@ class Month:
         from curiosity.models import Question
         from interests.schemas import Interests
         from interests.suggestions import suggest
-        from ucm.models import UserFact
+        from reminders.models import Reminder
+        from ucm.models import Person, UserFact
 
-        answers = [self.say(question, f"quiz {question}").text.lower() for question, _, _ in self.life.quiz]
+        answers = [self.say(question, f"quiz {question}").lower() for question, _, _ in self.life.quiz]
         work()
         calls = Counter(ModelCall.objects.values_list("purpose", flat=True))
         right = [
@@ -108,6 +132,8 @@ class Month:
             "Facts": [
                 f"{fact.status:<9}{fact.review} {fact.project or ''} {fact}" for fact in UserFact.objects.reverse()
             ],
+            "People": [f"{each.names} {each.relations}" for each in Person.objects.all()],
+            "Reminders": [f"{each.status:<10}{each.at:%d %b %H:%M} {each}" for each in Reminder.objects.all()],
             "Interests": [f"{each.weight:.2f} {each.label}" for each in Interests.of(self.user).concepts],
             "Suggestions": [f"{each.concept}: {each.reason}" for each in suggest(self.user)],
             "Questions": [f"{each.status:<9}{each.about:<9}{each}" for each in Question.objects.all()],
@@ -121,7 +147,7 @@ class Month:
         for title, rows in sections.items():
             print(f"\n{title}", *rows, sep="\n  ")
         print(f"\nAnswers that hold the right words: {share(right)}")
-        print(f"Model calls a turn: {calls.total() / len(self.waits['every turn']):.2f}, in all {dict(calls)}")
+        print(f"Model calls a turn: {calls.total() / self.turns:.2f}, in all {dict(calls)}")
 
 
 if __name__ == "__main__":
