@@ -1,10 +1,10 @@
 """The canon: the claims that matter most, in the few sentences that lead every prompt."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from abm.models import ABMItem, Canon
-from abm.persona import abilities, persona_of
+from abm.persona import REACH, REACH_WITH_WEB, abilities, persona_of, reach
 from core import audit, jobs
 from core.memory_lock import changes_memory
 from core.models import Job, User
@@ -41,7 +41,8 @@ def is_due(user: User) -> bool:
 def rebuild(user: User) -> Canon:
     """A new version, unless the words are the same."""
     persona = persona_of(user)
-    _outdated_abilities(user).update(text=abilities(user.profile))
+    _outdated_abilities(user).filter(aspect="tools").update(text=abilities(user.profile))
+    _outdated_abilities(user).filter(aspect="reach").update(text=reach(user))
     active = list(ABMItem.objects.filter(user=user).active())
     chosen = _choose(active)
     text = " ".join(map(_sentence, chosen))
@@ -62,7 +63,10 @@ def rebuild(user: User) -> Canon:
 
 
 def _outdated_abilities(user: User) -> QuerySet[ABMItem]:
-    return ABMItem.objects.filter(user=user, aspect="tools").active().exclude(text=abilities(user.profile))
+    """Those in Kith's own words, which follow the person's switches."""
+    kiths_own = Q(aspect="tools") | Q(aspect="reach", text__in=[REACH, REACH_WITH_WEB])
+    true_now = [abilities(user.profile), reach(user)]
+    return ABMItem.objects.filter(kiths_own, user=user).active().exclude(text__in=true_now)
 
 
 def _sentence(claim: ABMItem) -> str:

@@ -1,5 +1,6 @@
 """Each person's companion: how it starts out, and the claims that follow from what is really wired in."""
 
+from django.dispatch import Signal
 from django.utils.translation import gettext, gettext_noop
 
 from abm.models import ABMItem, Persona
@@ -10,6 +11,9 @@ Type = ABMItem.Type
 
 NAME = gettext_noop("I am {name}, an AI companion.")
 REACH = gettext_noop("I can't browse the web, make calls or send messages to other people.")
+REACH_WITH_WEB = gettext_noop(
+    "I search the web only for research in the background, and can't make calls or send messages to other people."
+)
 STARTING = [
     (Type.C_PET, "body", gettext_noop("I have no body, family or pets."), 0.9),
     (Type.C_PET, "reach", REACH, 0.9),
@@ -19,12 +23,16 @@ STARTING = [
 ]
 REMEMBERS = gettext_noop("I can remember what you tell me, read your project files and set reminders.")
 READS = gettext_noop("I can read your project files and set reminders.")
+KITHS_OWN_WORDS = [REACH_WITH_WEB, REMEMBERS, READS, *(text for _, _, text, _ in STARTING)]
 # What release 0.1.0 gave every companion, which an archive may still hold.
 SUPERSEDED = {
     "I can't browse the web, make calls, send messages or set reminders.": REACH,
     "I can remember what you tell me and read your project files.": REMEMBERS,
     "I can read your project files.": READS,
 }
+
+# With `user`. An app above this one answers True if it may search the web for them.
+may_search_the_web = Signal()
 
 
 def persona_of(user: User) -> Persona:
@@ -33,6 +41,11 @@ def persona_of(user: User) -> Persona:
 
 def abilities(profile: Profile) -> str:
     return REMEMBERS if profile.recall or profile.learns_facts else READS
+
+
+def reach(user: User) -> str:
+    answers = [answer for _, answer in may_search_the_web.send(None, user=user)]
+    return REACH_WITH_WEB if any(answers) else REACH
 
 
 def translated(claim: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from abm import canon, comparison, thresholds
 from abm.cards import UNUSED, Card, claims_in, unknown_macros
 from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
-from abm.persona import NAME, READS, REMEMBERS, STARTING, SUPERSEDED, persona_of
+from abm.persona import KITHS_OWN_WORDS, NAME, SUPERSEDED, persona_of
 from core.ledger import Ledger
 from core.memory_lock import changes_memory
 from core.models import User
@@ -18,7 +18,7 @@ MAX_CARD_CLAIMS = 60
 OTHER_CARD = "Another character card took its card's place."
 # A card's first sentences lead the canon, and its last are still too important to be pruned.
 FIRST_IMPORTANCE, LAST_IMPORTANCE = 0.88, 0.5
-FACTORY = {NAME.format(name=Persona().name), READS, REMEMBERS, *(text for _, _, text, _ in STARTING)}
+FACTORY = {NAME.format(name=Persona().name), *KITHS_OWN_WORDS}
 
 
 def adopt_card(ledger: Ledger, card: Card) -> None:

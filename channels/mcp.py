@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db import connection
 from mcp.server.mcpserver import MCPServer
@@ -43,6 +43,7 @@ INSTRUCTIONS = (
 
 HowMany = Annotated[int, Field(ge=1, le=100, description="How many at most.")]
 LocalTime = Annotated[datetime, Field(description="ISO 8601. With no offset, it is in the person's time zone.")]
+IsRequest = Annotated[bool, Field(description="The companion answers the text then, as in 'ask me how it went'.")]
 ProjectName = Annotated[str | None, Field(description="The name of one of their projects. Without it, only general.")]
 
 
@@ -129,15 +130,22 @@ class Tools:
         """The reminders that are set, soonest first."""
         return Reminders.of(Reminder.objects.filter(user=self.user).pending().select_related("user__profile")[:n])
 
-    def set_reminder(self, text: str, at: LocalTime, repeats: Repeats | None = None) -> OneReminder:
+    def set_reminder(
+        self, text: str, at: LocalTime, repeats: Repeats | None = None, is_request: IsRequest = False
+    ) -> OneReminder:
         """Set a reminder that the person asks for. It arrives in Kith's chat, and on their channels."""
-        return OneReminder.of(scheduling.add(self.user, text, at, repeats or ""))
+        return OneReminder.of(scheduling.add(self.user, text, at, repeats or "", is_request=is_request))
 
     def change_reminder(
-        self, reminder_id: int, text: str | None = None, at: LocalTime | None = None, repeats: Repeats | None = None
+        self,
+        reminder_id: int,
+        text: str | None = None,
+        at: LocalTime | None = None,
+        repeats: Repeats | Literal["never"] | None = None,
     ) -> OneReminder:
         """Change a reminder's words, its time or how it repeats. What is left out stays."""
-        scheduling.change(reminder := owned(Reminder, self.user, pk=reminder_id), text=text, at=at, repeats=repeats)
+        reminder = owned(Reminder, self.user, pk=reminder_id)
+        scheduling.change(reminder, text=text, at=at, repeats="" if repeats == "never" else repeats)
         return OneReminder.of(reminder)
 
     def snooze_reminder(self, reminder_id: int, until: LocalTime | None = None) -> OneReminder:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from django.conf import settings
-from django.contrib.contenttypes.models import ContentType
 from django.contrib.contenttypes.prefetch import GenericPrefetch
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
@@ -117,12 +116,7 @@ def _offer_reminders(shown: list[Shown]) -> None:
     ahead = [fact for each in shown for fact in each.facts if appointments.is_ahead(fact)]
     if not ahead:
         return
-    already_set = Reminder.objects.pending().filter(
-        sources__origin_type=ContentType.objects.get_for_model(UserFact),
-        sources__origin_id__in=[fact.pk for fact in ahead],
-    )
-    reminders = {reminder.pk: reminder for reminder in already_set}
-    by_fact = {fact_id: reminders.get(pk) for fact_id, pk in already_set.values_list("sources__origin_id", "pk")}
+    by_fact = appointments.reminders_of(ahead)
     for each in shown:
         if each.message.request != Request.REMIND:  # That has its reminder.
             each.appointments = {fact: by_fact.get(fact.pk) for fact in each.facts if fact in ahead}

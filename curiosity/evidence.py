@@ -55,6 +55,10 @@ def gather(user: User, topic: str, project: Project | None = None, *, limit: int
     return Evidence([*evidence.clues, *(Clue(page.title, page.excerpt, page.url) for page in pages)])
 
 
+def may_use_the_web(user: User) -> bool:
+    return not _reason_to_stay_local(user) and Preferences.of(user).research_mode == Preferences.Research.WEB
+
+
 @lru_cache(maxsize=32)
 def _search(url: str, topic: str, day: date) -> list[web_search.Page]:
     """Kept for the day, or a step that waits for the model would search again with each try."""

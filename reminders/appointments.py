@@ -1,11 +1,15 @@
 """The reminder that Kith offers when it learns of an appointment."""
 
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import F
 from django.utils import timezone
 
 from core import reading
 from core.errors import InvalidError
+from core.memory_lock import changes_memory
 from engines.reader import Tag
 from engines.text.times import moment_of
 from reminders import scheduling
@@ -26,11 +30,35 @@ def is_ahead(fact: UserFact) -> bool:
 
 def remind_of(fact: UserFact) -> Reminder:
     """An hour before it or, if only its day is known, on that morning."""
-    if not is_ahead(fact) or fact.happened_on is None:
+    if not is_ahead(fact):
         raise InvalidError("That is no longer ahead, so there is nothing to be reminded of.")
+    return scheduling.add(fact.user, fact.text, _time_to_remind(fact), source=fact)
+
+
+def reminders_of(facts: Sequence[UserFact]) -> dict[int, Reminder]:
+    """Those that are still to come, by their fact's id."""
+    kind = ContentType.objects.get_for_model(UserFact)
+    found = Reminder.objects.pending().filter(
+        sources__origin_type=kind, sources__origin_id__in=[fact.pk for fact in facts]
+    )
+    return {reminder.fact_id: reminder for reminder in found.annotate(fact_id=F("sources__origin_id"))}
+
+
+@changes_memory
+def follow(reminder: Reminder, fact: UserFact) -> None:
+    """Give it the words and time of the fact that now tells of its appointment. One that was reworded stays."""
+    if is_ahead(fact) and not reminder.by_hand:
+        reminder.text = fact.text
+        reminder.save(update_fields=["text"])
+        scheduling.change(reminder, at=_time_to_remind(fact))
+        reminder.cite(fact, fact.text)
+
+
+def _time_to_remind(fact: UserFact) -> datetime:
+    assert fact.happened_on
     start = time_of(fact)
     at = start - NOTICE if start else datetime.combine(fact.happened_on, MORNING, fact.user.profile.zone)
-    return scheduling.add(fact.user, fact.text, max(at, timezone.now()), source=fact)
+    return max(at, timezone.now())
 
 
 def time_of(fact: UserFact) -> datetime | None:

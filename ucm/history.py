@@ -13,6 +13,7 @@ from core.models import Message, Reason
 from core.search.indexing import index
 from engines.text.terms import overlap
 from ucm.models import UserFact
+from ucm.signals import fact_replaced
 from ucm.traces import holding, retellings
 
 
@@ -26,6 +27,8 @@ def retire(fact: UserFact, at: datetime, successor: UserFact | None = None, *, i
     if not is_still_true:
         mark_outdated(fact, before=at if successor else None)
     index(fact.user, [fact])
+    if successor:
+        fact_replaced.send(UserFact, fact=fact, successor=successor)
     audit.record(f"fact_{fact.status}", fact.user, factId=fact.pk, byFactId=successor.pk if successor else None)
 
 

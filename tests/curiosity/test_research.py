@@ -7,7 +7,7 @@ from core.projects import create_project
 from curiosity.models import Note, Question
 from engines import web_search
 from tests.curiosity.scenes import ASKED, allow_web, cycle, events, pose, tell, wish
-from tests.learning import teach
+from tests.learning import canon, teach
 
 RESEARCHER = "curiosity-researcher"
 
@@ -113,6 +113,14 @@ def test_the_web_needs_both_the_mode_and_the_trust(ana, searxng, mode, trust, sa
     wish(ana, research_mode=mode), ana.set(trust_level=trust), pose(ana)
     assert says in cycle(RESEARCHER)["ana"]
     assert searxng.requests == []
+
+
+def test_what_the_companion_says_of_the_web_follows_the_switch(ana, searxng):
+    assert "can't browse the web" in canon(ana)
+    allow_web(ana)
+    assert ("can't browse" in canon(ana), "I search the web only for research" in canon(ana)) == (False, True)
+    wish(ana, research_mode="local")
+    assert ("can't browse" in canon(ana), "I search the web" in canon(ana)) == (True, False)
 
 
 def test_web_research_without_an_address_says_so(ana):

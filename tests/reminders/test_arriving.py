@@ -15,6 +15,8 @@ from tests.learning import give, teach
 from tests.people import command, work
 from tests.scripted import Refusal
 from tests.threads import together
+from ucm import curation
+from ucm.models import UserFact
 
 NEW_YORK = ZoneInfo("America/New_York")
 
@@ -149,6 +151,19 @@ def test_an_appointment_is_offered_a_reminder_an_hour_before(ana, clock, model):
     assert "Fri 12 Mar, 14:00" in page
     ana.post("forget", about="the dentist", confirm=True)
     assert not Reminder.objects.exists()
+
+
+def test_a_reminder_moves_with_its_appointment_and_back_when_that_is_undone(ana, clock, model):
+    said = teach(ana, model, "I have the dentist on Friday at 3pm.")
+    ana.browser.post(f"/m/{said.pk}/remind/", {"fact": said.derived.first().object_id})
+
+    def reminders():
+        return [(each["text"], each["at"][:16]) for each in ana.get("reminders")["reminders"]]
+
+    moved = teach(ana, model, "My dentist appointment has moved to Saturday at 11am.")
+    assert reminders() == [("My dentist appointment has moved to Saturday at 11am.", "2027-03-13T10:00")]
+    curation.undo(UserFact.objects.active().get(), moved)
+    assert reminders() == [("I have the dentist on Friday at 3pm.", "2027-03-12T14:00")]
 
 
 def test_forgetting_its_subject_takes_a_reminder_and_its_messages(ana, clock):
