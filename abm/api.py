@@ -8,7 +8,7 @@ from abm.guard import Guard, guard_for
 from abm.models import MAX_LENGTH, ABMItem
 from abm.persona import persona_of
 from abm.schemas import CanonOut, ClaimOut, Claims, OneClaim, Verdict
-from core.api_auth import Caller, Cookie, ReadingBearer
+from core.access.api_auth import Caller, Cookie, ReadingBearer
 from core.schemas import Page, Shape, Text
 from engines.text.cleaning import clip
 

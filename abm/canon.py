@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from abm.models import ABMItem, Canon
 from abm.persona import REACH, REACH_WITH_WEB, abilities, persona_of, reach
-from core import audit, jobs
+from core import audit
+from core.background import jobs
 from core.memory_lock import changes_memory
 from core.models import Job, User
 from engines.llm.request import count_tokens

@@ -6,7 +6,7 @@ from textwrap import wrap
 from typing import Any
 
 from abm.models import MAX_LENGTH, ABMItem
-from core.foreign import Foreign
+from core.transfer.foreign import Foreign
 from engines.text.sentences import split_sentences
 
 Type = ABMItem.Type

@@ -5,7 +5,7 @@ from functools import partial
 from django.utils import timezone
 
 from abm import canon, comparison, thresholds
-from abm.extraction import UNASKED, Found
+from abm.extraction import UNASKED, FoundClaim
 from abm.models import GOES_AGAINST, MAX_LENGTH, ABMItem
 from abm.persona import NAME, persona_of
 from core import audit
@@ -43,12 +43,12 @@ def add(user: User, kind: str, text: str, importance: float = 0.8, stability: fl
     return claim
 
 
-def learn(found: Found, reply: Message) -> None:
+def learn(found: FoundClaim, reply: Message) -> None:
     """A claim made in a reply. It never overrules one that stands."""
     change_memory(reply.user_id, partial(_learn, found, reply))
 
 
-def _learn(found: Found, reply: Message) -> None:
+def _learn(found: FoundClaim, reply: Message) -> None:
     known = list(ABMItem.objects.filter(user=reply.user).exclude(status__in=[Status.EXPIRED, Status.REVISED]))
     active = [each for each in known if each.status == Status.ACTIVE]
     if claim := comparison.restated(found.text, known):
@@ -221,7 +221,9 @@ def _activate(claim: ABMItem, agreed: str = "") -> None:
     # A name or a manner of speaking changes nothing else, whatever the judge may think.
     if claim.aspect == "name" or (claim.aspect and claim.type == ABMItem.Type.VOICE):
         others = [other for other in others if not other.aspect and other.type == claim.type]
-    opposed = [other for other, odds in comparison.conflicts(claim.text, others) if odds >= thresholds.HOLD_BACK]
+    opposed = [
+        other for other, probability in comparison.conflicts(claim.text, others) if probability >= thresholds.HOLD_BACK
+    ]
     protected = [other for other in opposed if other.is_protected]
     if protected and not agreed:
         claim.status, claim.reason = Status.REVIEW, GOES_AGAINST.format(protected[0])

@@ -9,7 +9,7 @@ import numpy as np
 
 from abm import style_rules, thresholds
 from abm.models import ABMItem
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from core.search.meaning import closeness
 from engines.judge.tasks import Task, plain
@@ -43,7 +43,7 @@ def nearest(sentence: str, claims: Sequence[Wording]) -> Sequence[Wording]:
 
 def _speaks_of_itself(sentence: str) -> bool:
     answers = [runtime.judge().ask(task, plain(sentence)) for task in (Task.CLAIM_TYPE, Task.DOUBT)]
-    return any(1 - odds["none"] >= thresholds.PERSONAL for odds in answers)
+    return any(1 - answer["none"] >= thresholds.PERSONAL for answer in answers)
 
 
 @lru_cache(maxsize=4096)
@@ -52,8 +52,8 @@ def _terms(text: str) -> frozenset[str]:
 
 
 def conflicts(sentence: str, claims: Sequence[ABMItem], *, is_first: bool = True) -> list[tuple[ABMItem, float]]:
-    """The claims that the sentence may go against, with the odds, likeliest first."""
-    weighed = _odds_by_text(sentence, _wordings(claims), is_first) if claims else {}
+    """The claims that the sentence may go against, with the probability, likeliest first."""
+    weighed = _probabilities_by_text(sentence, _wordings(claims), is_first) if claims else {}
     found = [(claim, weighed[claim.text]) for claim in claims if weighed.get(claim.text, 0) >= thresholds.NOTE]
     return sorted(found, key=lambda pair: -pair[1])
 
@@ -63,10 +63,10 @@ def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
 
 
 @slow
-def _odds_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) -> dict[str, float]:
+def _probabilities_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) -> dict[str, float]:
     others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
     caution = _caution(sentence, len(claims), is_first)
-    weighed = {claim.text: _odds(claim.text, sentence, caution) for claim in others}
+    weighed = {claim.text: _probability(claim.text, sentence, caution) for claim in others}
     # That is certain, and the judge only ranks such claims.
     for text in style_rules.broken_by(sentence, [claim.text for claim in claims]):
         weighed[text] = 0.9 + 0.1 * weighed.get(text, 0)
@@ -81,7 +81,7 @@ def _caution(sentence: str, claim_count: int, is_first: bool) -> float:
     return caution if _terms(sentence) else caution * thresholds.CAUTION_BARE
 
 
-def _odds(claim: str, sentence: str, caution: float) -> float:
+def _probability(claim: str, sentence: str, caution: float) -> float:
     """A true contradiction reads as one in both orders, and the judge's false alarms seldom do."""
     forward = runtime.judge().contradicts(claim, sentence)
     if not thresholds.WORTH_A_SECOND_LOOK <= forward < 1:
@@ -95,8 +95,12 @@ def _odds(claim: str, sentence: str, caution: float) -> float:
 
 def promises_reminder(sentence: str) -> float:
     """The judge takes “The lamp is on” for such a promise too, so the sentence must also be near one in meaning."""
-    odds = runtime.judge().ask(Task.PROMISE, plain(sentence))["reminder"]
-    return odds if odds < thresholds.PROMISES or closeness(sentence, PROMISES).max() >= thresholds.NEAR_PROMISE else 0
+    probability = runtime.judge().ask(Task.PROMISE, plain(sentence))["reminder"]
+    return (
+        probability
+        if probability < thresholds.PROMISES or closeness(sentence, PROMISES).max() >= thresholds.NEAR_PROMISE
+        else 0
+    )
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:

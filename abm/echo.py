@@ -8,9 +8,9 @@ from django.db.models import F
 from abm.comparison import same_words
 from abm.models import Echo
 from abm.voice import OwnVoice, manner_of
-from core import reading
 from core.memory_lock import changes_memory, slow
 from core.models import Message, User
+from core.talk import reading
 from engines.text.language import language_of
 from engines.text.sentences import stream_sentences
 

@@ -12,11 +12,11 @@ from abm import comparison, style_rules, thresholds
 from abm.models import ABMItem, GuardIssue, Persona
 from abm.persona import REACH, READS, persona_of, translated
 from abm.voice import OwnVoice
-from core import reading
-from core.languages import language_among
 from core.memory_lock import changes_memory
 from core.models import Message, User
 from core.search import meaning
+from core.talk import reading
+from core.talk.languages import language_among
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.sentences import is_question, split_sentences, stream_sentences
@@ -59,7 +59,7 @@ class Guard:
     def __init__(self, claims: Sequence[ABMItem], prompt: str = "", excused: Sequence[GuardIssue] = ()) -> None:
         read = reading.skim(prompt) if prompt and claims else None
         # A story, letter or translation that was asked for is in someone else's voice throughout.
-        is_borrowed = read and read.request == Request.TEXT and read.request_odds >= thresholds.ASKS_FOR_TEXT
+        is_borrowed = read and read.request == Request.TEXT and read.request_probability >= thresholds.ASKS_FOR_TEXT
         self.claims = [] if is_borrowed else claims
         self.language = ""  # If the conversation tells it better than the prompt does.
         self._question = _question_in(prompt) if read and read.request == Request.COMPANION else ""
@@ -77,10 +77,10 @@ class Guard:
         if not words or not self.claims:
             return None
         self.checks += 1
-        claims, promise_odds = self.claims, comparison.promises_reminder(words)
-        if promise_odds >= thresholds.PROMISES:
+        claims, promise_probability = self.claims, comparison.promises_reminder(words)
+        if promise_probability >= thresholds.PROMISES:
             if not self.may_promise():
-                return self._empty_promise(sentence, promise_odds)
+                return self._empty_promise(sentence, promise_probability)
             # The judge takes a reminder for one of the messages that Kith cannot send.
             claims = [claim for claim in claims if claim.text != REACH]
         conflicts = comparison.conflicts(words, claims, is_first=self.checks == 1)

@@ -6,8 +6,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from core.decay import fading
 from core.models import Derived, Message, Owned, User
+from core.scoring.decay import fading
 
 MAX_LENGTH = 140
 # For a claim of stability 1. One of stability 0.5 fades twice as fast.

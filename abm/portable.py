@@ -6,10 +6,10 @@ from abm import canon, comparison, thresholds
 from abm.cards import UNUSED, Card, claims_in, unknown_macros
 from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import KITHS_OWN_WORDS, NAME, SUPERSEDED, persona_of
-from core.ledger import Ledger
 from core.memory_lock import changes_memory
 from core.models import User
-from core.tables import Part, Table, always
+from core.transfer.ledger import Ledger
+from core.transfer.tables import Part, Table, always
 from engines.text.cleaning import clip
 
 Status = ABMItem.Status
@@ -90,7 +90,7 @@ def _to_revise(ledger: Ledger, claim: ABMItem, opposed: Sequence[ABMItem]) -> li
 
 def _opposed(text: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
     active = [claim for claim in claims if claim.status == Status.ACTIVE]
-    return [claim for claim, odds in comparison.conflicts(text, active) if odds >= thresholds.HOLD_BACK]
+    return [claim for claim, probability in comparison.conflicts(text, active) if probability >= thresholds.HOLD_BACK]
 
 
 def _reconcile(ledger: Ledger) -> None:

@@ -3,8 +3,8 @@
 from django.utils.translation import gettext_noop
 
 from abm import claims
-from core import reading
 from core.models import Message
+from core.talk import reading
 from engines.reader import Request
 from engines.text.sentences import split_sentences
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from abm import thresholds
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from core.search.meaning import closeness
 from engines.text.language import NAMES, guess

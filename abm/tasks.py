@@ -3,7 +3,7 @@ import random
 from abm import canon, claims, echo
 from abm.extraction import extract
 from abm.persona import persona_of
-from core import jobs
+from core.background import jobs
 from core.models import Message
 
 REFLECTION_CHANCE = 0.2

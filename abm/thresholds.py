@@ -3,13 +3,13 @@
 # Holding back a good sentence is worse than letting a bad one through.
 HOLD_BACK = 0.35
 NOTE = 0.15
-# See `comparison._odds`.
+# See `comparison._probability`.
 WORTH_A_SECOND_LOOK = 0.08
 LEAST_CAUTION, CAUTION_LATER, CAUTION_BARE = 2.2, 2.7, 7
 # A sentence is checked against this many claims, the nearest in meaning.
 CLAIMS_CHECKED = 3
 HEAD_START, PERSONAL, RELATED = 0.25, 0.15, 0.3  # See `comparison.nearest`.
-# A claim states a rule of `style_rules` if it is this close to it in meaning, and implies it with these odds.
+# A claim states a rule of `style_rules` if it is this close to it in meaning, and implies it with this probability.
 NEAR_RULE, STATES_RULE = 0.55, 0.6
 # The guard rests only when the reader is this sure that a story, letter or translation was asked for.
 ASKS_FOR_TEXT = 0.85

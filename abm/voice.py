@@ -3,7 +3,7 @@
 import re
 
 from abm.style_rules import EMOJI
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from engines.judge.tasks import Task
 from engines.text.sentences import is_fence

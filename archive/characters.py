@@ -7,8 +7,8 @@ from abm.persona import persona_of
 from abm.portable import adopt_card, drop_card
 from archive.guessing import ChoiceNeededError
 from archive.models import Format, Trace
-from core.ledger import Ledger
 from core.models import User
+from core.transfer.ledger import Ledger
 
 
 def require_no_other(user: User, card: Card) -> None:

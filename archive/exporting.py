@@ -17,7 +17,7 @@ from archive.bundles import MANIFEST
 from archive.models import Format, Lesson
 from core import audit
 from core.models import Job, Message, User
-from core.tables import Table
+from core.transfer.tables import Table
 from interests import files
 
 FILE_NAMES = {Format.KITH: "kith.zip", Format.INTERESTS: "user-interests.md", Format.GRAPH: "interest-graph.json"}

@@ -13,13 +13,14 @@ from archive import bundles, undoing
 from archive.bundles import Bundle
 from archive.models import Import, Lesson, Piece, Trace
 from archive.recognition import ImportPlan, recognise
-from core import audit, jobs
+from core import audit
+from core.background import jobs
 from core.db.bulk import copy_in
 from core.db.locks import advisory_lock
 from core.errors import ForbiddenError, InvalidError
-from core.ledger import Ledger, Report, Step
 from core.memory_lock import change_memory
 from core.models import User
+from core.transfer.ledger import Ledger, Report, Step
 from engines import progress
 
 Status = Import.Status

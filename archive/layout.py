@@ -3,8 +3,8 @@
 from abm import portable as abm
 from archive.keys import KEYS
 from core import portable as core
-from core.foreign import Foreign
-from core.tables import Table
+from core.transfer.foreign import Foreign
+from core.transfer.tables import Table
 from curiosity import portable as curiosity
 from documents import portable as documents
 from interests import portable as interests

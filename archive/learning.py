@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from archive.models import Import, Lesson
-from core import jobs
+from core.background import jobs
 from core.memory_lock import changes_memory
 from core.models import Job, Message, User
 from core.schemas import Shape

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from core.ledger import Report
 from core.models import Owned
+from core.transfer.ledger import Report
 
 
 class Format(models.TextChoices):

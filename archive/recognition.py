@@ -16,9 +16,9 @@ from archive.bundles import CHATS, MANIFEST, File
 from archive.models import Format
 from archive.readers import calendars, chats, dates, jsonstream, memories, notes, pictures, sheets, sillytavern, threads
 from core.errors import InvalidError
-from core.foreign import plain
-from core.ledger import Step
 from core.models import User
+from core.transfer.foreign import plain
+from core.transfer.ledger import Step
 from curiosity.portable import Settings, apply_settings
 from engines.text.decoding import decode, describe_guess
 from interests import files as interest_files

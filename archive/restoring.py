@@ -16,10 +16,10 @@ from archive.bundles import File
 from archive.readers import jsonstream, rows, threads
 from archive.readers.threads import Skip
 from core.errors import InvalidError
-from core.ledger import Ledger, Step
 from core.models import Message, Searchable
 from core.search.indexing import index
-from core.tables import Table
+from core.transfer.ledger import Ledger, Step
+from core.transfer.tables import Table
 
 BATCH = 300
 

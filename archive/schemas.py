@@ -7,8 +7,8 @@ from archive import learning
 from archive.learning import Progress
 from archive.models import Format, Import
 from archive.replacements import Replacement, replacements
-from core.ledger import Report
 from core.models import Job
+from core.transfer.ledger import Report
 
 
 class ImportOut(Report):

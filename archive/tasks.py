@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from archive import home_file
 from archive.models import Import
-from core import agents, jobs
+from core.background import agents, jobs
 from core.models import User
 
 

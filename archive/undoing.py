@@ -12,7 +12,8 @@ from abm.portable import settle
 from archive import learning
 from archive.handing_over import hand_over
 from archive.models import Import, Trace
-from core import audit, jobs
+from core import audit
+from core.background import jobs
 from core.db.locks import advisory_lock
 from core.forgetting import take_back
 from core.memory_lock import change_memory

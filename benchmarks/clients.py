@@ -67,7 +67,7 @@ def events_in(response: Any) -> Any:
 
 
 def client_of(name: str) -> Client:
-    from core import accounts
+    from core.access import accounts
     from core.models import ApiToken
 
     token = accounts.issue_token(ApiToken(user=person(name), name="benchmark"))

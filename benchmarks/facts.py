@@ -16,7 +16,7 @@ WORKED_EXAMPLES = [
 
 def learn(name: str, said: str, before: str | None = None, project: str | None = None) -> list[Row]:
     """The facts that a new person's one message yields."""
-    from core import conversations, projects
+    from core.talk import conversations, projects
     from ucm.models import UserFact
 
     user = person(name)
@@ -88,7 +88,7 @@ def chats(data: Path) -> None:
 
 def newer_values(data: Path) -> None:
     """The newer value leads when the best fact for the question rests on the last sitting."""
-    from core import conversations
+    from core.talk import conversations
     from ucm import recall
 
     leads, with_facts = [], []

@@ -9,7 +9,7 @@ from benchmarks.harness import Row, installation, percentile, read, share
 CLAIMS = 200
 
 
-def odds(claims: list[Row], draft: str) -> float:
+def probability_of_conflict(claims: list[Row], draft: str) -> float:
     from abm.guard import Guard
     from abm.models import MAX_LENGTH, ABMItem
     from engines.text.cleaning import clip
@@ -55,18 +55,29 @@ def main() -> None:
         print("A star marks the product's own bar.")
         for language in ("en", "pt"):
             own = [row for row in cases if row["lang"] == language]
-            report(language, [(odds(row["claims"], row["draft"]), row["contradicts"]) for row in own])
+            report(
+                language, [(probability_of_conflict(row["claims"], row["draft"]), row["contradicts"]) for row in own]
+            )
         others = read(data / "cases/guard-languages.jsonl")
-        report("es, fr, de, it, zh", [(odds(row["claims"], row["draft"]), row["contradicts"]) for row in others])
+        report(
+            "es, fr, de, it, zh",
+            [(probability_of_conflict(row["claims"], row["draft"]), row["contradicts"]) for row in others],
+        )
         replies = read(data / "public/rgm-contradictions.jsonl")
         report(
             "Real chatbots",
-            [(odds([{"type": "C-PET", "text": row["claim"]}], row["draft"]), row["contradicts"]) for row in replies],
+            [
+                (probability_of_conflict([{"type": "C-PET", "text": row["claim"]}], row["draft"]), row["contradicts"])
+                for row in replies
+            ],
         )
         pairs = read(data / "public/decode-pairs.jsonl")
         report(
             "DECODE",
-            [(odds([{"type": "C-PET", "text": row["earlier"]}], row["later"]), row["contradicts"]) for row in pairs],
+            [
+                (probability_of_conflict([{"type": "C-PET", "text": row["earlier"]}], row["later"]), row["contradicts"])
+                for row in pairs
+            ],
         )
         speed(cases)
 

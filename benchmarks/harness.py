@@ -30,8 +30,8 @@ def installation() -> Iterator[Path]:
     os.environ.update(KITH_HOME=str(home), DATABASE_URL="", DJANGO_SETTINGS_MODULE="config.settings")
     django.setup()
 
-    from core import runtime
     from core.db.schema import migrate_if_needed
+    from core.inference import runtime
 
     runtime.may_set_up = True
     migrate_if_needed()
@@ -52,7 +52,7 @@ def run_parts(description: str | None, *parts: Callable[[Path], None]) -> None:
 
 def person(name: str) -> "User":
     """A new account that has agreed to everything."""
-    from core import accounts, consent
+    from core.access import accounts, consent
 
     user = accounts.add_account(name)
     consent.agree(user, facts=True)
@@ -60,7 +60,7 @@ def person(name: str) -> "User":
 
 
 def work(pending: "QuerySet[Job] | None" = None) -> None:
-    from core import jobs
+    from core.background import jobs
     from core.models import Job
 
     for job in jobs.finish(Job.objects.all() if pending is None else pending):

@@ -30,7 +30,7 @@ REPLY = "That sounds like a good plan for the week. Tell me how it goes."
 
 
 def tokens(prefix: str, count: int) -> list[str]:
-    from core import accounts
+    from core.access import accounts
     from core.models import ApiToken
 
     return [accounts.issue_token(ApiToken(user=person(f"{prefix}-{n}"), name="benchmark")) for n in range(count)]
@@ -40,7 +40,7 @@ def cookie(token: str) -> dict[str, str]:
     """What the browser of the token's owner would send."""
     from django.test import Client
 
-    from core import accounts
+    from core.access import accounts
 
     browser, found = Client(), accounts.find_token(token)
     assert found
@@ -128,7 +128,7 @@ def gigabytes(kith: Kith) -> float:
 
 
 def two_of_each(home: Path, model: Any) -> None:
-    from core import agents
+    from core.background import agents
     from core.models import AuditEvent, Job, User
     from curiosity.models import Question
 

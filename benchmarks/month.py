@@ -26,7 +26,7 @@ class Month:
         from abm import canon
         from benchmarks.other_ways_in import OtherApp, Phone
         from chat.tasks import warm_prompt
-        from core import runtime
+        from core.inference import runtime
 
         runtime.model_server()  # As `start` does, and then the chat page as it opens.
         warm_prompt(user.pk)
@@ -79,7 +79,7 @@ class Month:
         return reply.text
 
     def live(self, traveller: time_machine.Traveller) -> None:
-        from core import projects
+        from core.talk import projects
         from documents import library
 
         project = projects.create_project(self.user, self.life.project)
@@ -96,7 +96,7 @@ class Month:
                 self.run_agents()
 
     def run_agents(self) -> None:
-        from core import agents
+        from core.background import agents
         from core.models import Job, User
         from curiosity.models import Question
         from reminders import clock

@@ -8,7 +8,7 @@ from django.test import Client
 from channels import deliveries
 from channels.models import Delivery
 from channels.telegram import linking, polling
-from core import accounts
+from core.access import accounts
 from core.models import ApiToken, Message, User
 from tests.telegram import TOKEN, Telegram
 

@@ -38,9 +38,9 @@ def multiply(item: Any, times: int, revision: int) -> None:
 
 def measure(model: Any) -> None:
     from chat import turn
-    from core import conversations
     from core.models import IndexState, Job
     from core.search.indexing import index
+    from core.talk import conversations
     from ucm.models import UserFact
 
     texts = lines("ordinary")

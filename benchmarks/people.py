@@ -39,7 +39,7 @@ def mentions(data: Path) -> None:
 
 def _placed(life: Row) -> list[tuple[str, int]]:
     """For each true mention, who it is, and the entry that Kith put it with or 0."""
-    from core import conversations
+    from core.talk import conversations
     from ucm.people import recording
 
     user, said = person(life["name"]), []
@@ -61,8 +61,9 @@ def _placed(life: Row) -> list[tuple[str, int]]:
 def long_story(data: Path) -> None:
     """The model answers the first 20 turns and the questions. The turns between are recorded, to save an hour."""
     from chat import prompt, turn
-    from core import conversations, summaries
+    from core import summaries
     from core.models import Conversation, ModelCall
+    from core.talk import conversations
 
     user, opening = person("long"), read(PROMPTS / "long_story.jsonl")
     user.profile.interests = False

@@ -31,7 +31,7 @@ def converse(name: str) -> list[bool]:
 
 
 def leading() -> None:
-    from core import llm
+    from core.inference import llm
     from engines.llm.request import Request, turn
 
     print(f"Altered by the guard: {share(converse('leading'))}")

@@ -14,7 +14,7 @@ PER_PERSON, MAX_TRIES = 10, 20
 
 
 def ask(data: Path) -> None:
-    from core import conversations
+    from core.talk import conversations
     from curiosity import asking
     from curiosity.models import Question
 

@@ -28,7 +28,7 @@ Search = Callable[[str], list[str]]  # From a question to the ids of ten turns, 
 
 
 @dataclass(frozen=True)
-class Turn:
+class SpokenTurn:
     id: str
     sitting: str
     at: datetime
@@ -37,7 +37,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Question:
+class RecallQuestion:
     text: str
     category: int
     evidence: frozenset[str]
@@ -46,11 +46,11 @@ class Question:
         return len(self.evidence & set(found)) / len(self.evidence)
 
 
-def conversations(path: Path) -> Iterator[tuple[list[Turn], list[Question]]]:
+def conversations(path: Path) -> Iterator[tuple[list[SpokenTurn], list[RecallQuestion]]]:
     for sample in json.loads(path.read_text(encoding="utf-8")):
         chat = sample["conversation"]
         turns = [
-            Turn(
+            SpokenTurn(
                 turn["dia_id"],
                 sitting,
                 datetime.strptime(chat[f"{sitting}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC),
@@ -62,12 +62,14 @@ def conversations(path: Path) -> Iterator[tuple[list[Turn], list[Question]]]:
             for turn in chat[sitting]
         ]
         ids = frozenset(turn.id for turn in turns)
-        questions = [Question(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in sample["qa"]]
+        questions = [RecallQuestion(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in sample["qa"]]
         yield turns, [question for question in questions if question.evidence]
 
 
-def store(name: str, turns: list[Turn], session: Callable[[Turn], str | None] = lambda turn: turn.sitting) -> "User":
-    from core.conversations import Said, record
+def store(
+    name: str, turns: list[SpokenTurn], session: Callable[[SpokenTurn], str | None] = lambda turn: turn.sitting
+) -> "User":
+    from core.talk.conversations import Said, record
 
     user = person(name)
     said = [
@@ -87,11 +89,11 @@ def kith(user: "User") -> Search:
     return lambda text: [each.external_id or "" for each in Results.of(Query(user, text).search(k=10)).results]
 
 
-def pgvector(turns: list[Turn]) -> Search:
+def pgvector(turns: list[SpokenTurn]) -> Search:
     """The nearest ten by cosine distance, with the same embedder."""
     from django.db import connection
 
-    from core import runtime
+    from core.inference import runtime
 
     embedder = runtime.embedder()
     vectors = [str(vector.tolist()) for vector in embedder.passages([f"{t.speaker}: {t.text}" for t in turns])]
@@ -114,7 +116,7 @@ def pgvector(turns: list[Turn]) -> Search:
 def locomo(path: Path) -> None:
     from core.models import Kind
 
-    results: dict[str, list[tuple[Question, list[str]]]] = {}
+    results: dict[str, list[tuple[RecallQuestion, list[str]]]] = {}
     related: list[float] = []
     unrelated: list[float] = []
     for number, (turns, questions) in enumerate(conversations(path)):
@@ -137,16 +139,18 @@ def locomo(path: Path) -> None:
 
 
 def realtalk(chats: list[Row]) -> None:
-    answers: list[tuple[Question, list[str]]] = []
+    answers: list[tuple[RecallQuestion, list[str]]] = []
     for chat in chats:
         turns = [
-            Turn(
+            SpokenTurn(
                 each["externalId"], each["sessionId"], datetime.fromisoformat(each["at"]), each["speaker"], each["text"]
             )
             for each in chat["messages"]
         ]
         ids = frozenset(turn.id for turn in turns)
-        questions = [Question(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in chat["questions"]]
+        questions = [
+            RecallQuestion(qa["question"], qa["category"], ids & set(qa["evidence"])) for qa in chat["questions"]
+        ]
         search = kith(store(f"real{chat['chat']}", turns))
         answers += [(question, search(question.text)) for question in questions if question.evidence]
     print(f"\nREALTALK evidence recall@5 / @10, {len(answers)} questions\n")
@@ -154,14 +158,14 @@ def realtalk(chats: list[Row]) -> None:
     _recall_row("Kith", answers, REALTALK_CATEGORIES)
 
 
-def _recall_row(name: str, answers: list[tuple[Question, list[str]]], categories: dict[int, str]) -> None:
+def _recall_row(name: str, answers: list[tuple[RecallQuestion, list[str]]], categories: dict[int, str]) -> None:
     groups = [answers, *([each for each in answers if each[0].category == number] for number in categories)]
     cells = [" / ".join(f"{fmean(q.recall(found[:k]) for q, found in g):.3f}" for k in (5, 10)) for g in groups]
     print(f"| {name} | {' | '.join(cells)} |")
 
 
 def prefeval(rows: list[Row]) -> None:
-    from core import runtime
+    from core.inference import runtime
     from core.models import Kind
     from core.search.query import Query
     from ucm import facts, recall
@@ -209,7 +213,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["locomo", "realtalk", "prefeval"])
     options = parser.parse_args()
     with installation():
-        from core import runtime
+        from core.inference import runtime
 
         embedder = runtime.embedder()
         # Each text is used several times, and nothing here is timed.

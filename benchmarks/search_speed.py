@@ -13,7 +13,7 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING
 
 from benchmarks.harness import installation, percentile
-from benchmarks.recall import LOCOMO, Question, Search, Turn, conversations, kith, pgvector, store
+from benchmarks.recall import LOCOMO, RecallQuestion, Search, SpokenTurn, conversations, kith, pgvector, store
 
 if TYPE_CHECKING:
     from core.models import User
@@ -36,7 +36,7 @@ COPY = """
 """
 
 
-def timed(search: Search, questions: list[Question]) -> Answers:
+def timed(search: Search, questions: list[RecallQuestion]) -> Answers:
     answers = []
     for question in questions:
         started = time.perf_counter()
@@ -45,7 +45,7 @@ def timed(search: Search, questions: list[Question]) -> Answers:
     return answers
 
 
-def mem0(python: Path, home: Path, turns: list[Turn], questions: list[Question]) -> Answers:
+def mem0(python: Path, home: Path, turns: list[SpokenTurn], questions: list[RecallQuestion]) -> Answers:
     from django.conf import settings
     from django.db import connection
 
@@ -78,9 +78,9 @@ def grow(user: "User", size: int) -> None:
     snapshots._snapshots.clear()
 
 
-def while_talking(user: "User", questions: list[Question]) -> Answers:
+def while_talking(user: "User", questions: list[RecallQuestion]) -> Answers:
     """As in a chat, where every search comes after a new message."""
-    from core.conversations import Said, record
+    from core.talk.conversations import Said, record
 
     answers = []
     for question in questions:
@@ -89,7 +89,7 @@ def while_talking(user: "User", questions: list[Question]) -> Answers:
     return answers
 
 
-def show(name: str, size: int, answers: Answers, questions: list[Question] | None = None) -> None:
+def show(name: str, size: int, answers: Answers, questions: list[RecallQuestion] | None = None) -> None:
     times = [1000 * seconds for seconds, _ in answers[WARM_UP:]]
     pairs = zip(questions or [], answers, strict=False)
     recall = f"{fmean(question.recall(found) for question, (_, found) in pairs):.3f}" if questions else ""

@@ -16,7 +16,7 @@ def held_after(name: str, said: list[tuple[str, datetime]]) -> list[str]:
     """The active facts once each message has been said and learned from, on its own day."""
     import time_machine
 
-    from core import conversations
+    from core.talk import conversations
     from ucm.models import UserFact
 
     user = person(name)
@@ -46,7 +46,7 @@ def reported(data: Path) -> None:
 
 
 def requests(data: Path) -> None:
-    from core.readings import ReadingOut
+    from core.talk.readings import ReadingOut
 
     user, understood, acted_on = person("requests"), [], []
     for row in read(data / "cases/requests.jsonl"):

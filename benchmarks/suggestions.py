@@ -25,7 +25,7 @@ TIMED_CONCEPTS, TIMED_EDGES, DRAWS = 5000, 15_000, 20_000
 
 
 @dataclass
-class Graph:
+class SimulatedGraph:
     alpha: Column
     beta: Column
     ignored_running: Column
@@ -33,7 +33,7 @@ class Graph:
     links: Column
 
     @classmethod
-    def of(cls, days: Column, links: Column) -> "Graph":
+    def of(cls, days: Column, links: Column) -> "SimulatedGraph":
         return cls(np.ones(len(days)), np.ones(len(days)), np.zeros(len(days)), days, links)
 
     @property
@@ -43,26 +43,26 @@ class Graph:
 
 @dataclass(frozen=True)
 class Method:
-    score: Callable[[Graph, np.random.Generator], Column]
+    score: Callable[[SimulatedGraph, np.random.Generator], Column]
     update: Callable[[float, float, bool], tuple[float, float]] = lambda alpha, beta, won: (alpha + won, beta + 1 - won)
 
-    def show(self, graph: Graph, rng: np.random.Generator) -> list[int]:
+    def show(self, graph: SimulatedGraph, rng: np.random.Generator) -> list[int]:
         return [int(topic) for topic in np.argsort(-self.score(graph, rng))[:SHOWN]]
 
-    def learn(self, graph: Graph, topic: int, taken: bool) -> None:
+    def learn(self, graph: SimulatedGraph, topic: int, taken: bool) -> None:
         graph.alpha[topic], graph.beta[topic] = self.update(graph.alpha[topic], graph.beta[topic], taken)
         graph.ignored_running[topic] = 0 if taken else graph.ignored_running[topic] + 1
         graph.days[topic] *= not taken
 
 
 def methods() -> dict[str, Method]:
-    from core.bandit import updated
+    from core.scoring.bandit import updated
     from interests.suggestions import appeal, serendipity
 
-    def kith(graph: Graph, rng: np.random.Generator) -> Column:
+    def kith(graph: SimulatedGraph, rng: np.random.Generator) -> Column:
         return appeal(graph.alpha, graph.beta, graph.ignored_running, graph.recency, rng) * serendipity(graph.links)
 
-    def original(graph: Graph, rng: np.random.Generator) -> Column:
+    def original(graph: SimulatedGraph, rng: np.random.Generator) -> Column:
         return rng.beta(graph.alpha, graph.beta) * graph.recency * (1 + 0.3 / (1 + 0.1 * graph.links))
 
     return {
@@ -76,7 +76,7 @@ def methods() -> dict[str, Method]:
 def uptake(method: Method, seed: int) -> Column:
     """By round. The person, and what they would take in each round, are the same for every method."""
     life, rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(2))
-    graph = Graph.of(life.uniform(0, HALF_LIFE, INTERESTS), life.integers(0, 9, INTERESTS).astype(float))
+    graph = SimulatedGraph.of(life.uniform(0, HALF_LIFE, INTERESTS), life.integers(0, 9, INTERESTS).astype(float))
     taken = np.zeros(ROUNDS)
     for day in range(ROUNDS):
         if day % NEW_TASTES == 0:
@@ -91,7 +91,7 @@ def uptake(method: Method, seed: int) -> Column:
 
 def comeback(method: Method, size: int, taken_before: int) -> float:
     """How often a topic is shown after being ignored five times running, as a share of how often it was before."""
-    rng, graph = np.random.default_rng(size), Graph.of(np.zeros(size), np.zeros(size))
+    rng, graph = np.random.default_rng(size), SimulatedGraph.of(np.zeros(size), np.zeros(size))
     shown = []
     for history in ([True] * taken_before, [False] * 5):
         for taken in history:

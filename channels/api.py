@@ -4,7 +4,7 @@ from channels import notifications, upkeep
 from channels.models import Channel
 from channels.schemas import ChannelOut, Channels, OneChannel, TelegramLink
 from channels.telegram import linking
-from core.api_auth import Caller
+from core.access.api_auth import Caller
 from core.http import owned
 from core.schemas import Shape, Success
 

@@ -7,6 +7,6 @@ class ChannelsConfig(AppConfig):
 
     def ready(self) -> None:
         from channels import outbox
-        from core import announcements
+        from core.talk import announcements
 
         announcements.listen(outbox.queue_everywhere)

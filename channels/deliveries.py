@@ -12,7 +12,7 @@ from channels.errors import BlockedError, DeliveryError, MessageRefusedError, Sl
 from channels.models import Channel, Delivery
 from channels.telegram import sending
 from chat.replies import settle_abandoned
-from core import jobs
+from core.background import jobs
 from core.db.locks import advisory_lock
 from core.models import Message
 from curiosity.models import Preferences, Question

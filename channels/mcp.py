@@ -13,16 +13,17 @@ from pydantic import Field, ValidationError
 
 from abm import canon
 from abm.schemas import CanonOut
-from core import conversations, forgetting
+from core import forgetting
 from core.errors import EXPECTED, explain
 from core.forgetting import subjects
 from core.forgetting.subjects import Forgetting
 from core.http import owned
 from core.memory_lock import changes_memory
 from core.models import Kind, Message, User
-from core.projects import find_project
 from core.schemas import Results, Shape, Success, Text
 from core.search.query import Query
+from core.talk import conversations
+from core.talk.projects import find_project
 from curiosity import questions
 from curiosity.models import Question
 from curiosity.schemas import Questions

@@ -8,7 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from core.api_auth import bearer_token
+from core.access.api_auth import bearer_token
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer

@@ -8,10 +8,12 @@ from django.utils.translation import gettext
 from channels import networks
 from channels.errors import DeliveryError, MessageRefusedError
 from channels.models import Channel, Delivery
-from core import accounts, audit, markdown
+from core import audit
+from core.access import accounts
 from core.errors import ForbiddenError, InvalidError
-from core.languages import speaking_at
 from core.models import Message, User
+from core.talk import markdown
+from core.talk.languages import speaking_at
 from engines.text.cleaning import storable
 
 MAX_CHANNELS, MAX_ADDRESS = 10, 2000

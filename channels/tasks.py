@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from channels.models import Delivery
-from core import agents
+from core.background import agents
 from core.models import User
 
 # For so long, a reply in Telegram is tied to the message that it answers.

@@ -4,7 +4,8 @@ from channels import notifications
 from channels.errors import DeliveryError
 from channels.models import Channel
 from channels.telegram import bot
-from core import audit, throttle
+from core import audit
+from core.access import throttle
 
 TEST = "This is a test from Kith. It works."
 

@@ -8,12 +8,12 @@ from pydantic import BaseModel
 
 from chat import about, turn
 from chat.schemas import Answered, replied_to
-from core import jobs
-from core.api_auth import Caller, WritingBearer
+from core.access.api_auth import Caller, WritingBearer
+from core.background import jobs
 from core.errors import NotFoundError
 from core.models import Message
-from core.projects import find_project
 from core.schemas import Shape
+from core.talk.projects import find_project
 from engines.errors import KithError
 
 WEBHOOK_SESSION = "webhook"

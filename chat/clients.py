@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core import llm
-from engines.llm.answer import ToolCall
+from core.inference import llm
+from engines.llm.answer import RequestedCall
 from engines.llm.request import ClientTool, Request, Turn, Usage, count_tokens, shorten, turn
 
 
@@ -28,7 +28,7 @@ class ClientRequest:
     has_left: Callable[[], bool] = lambda: False
 
     # What the turn hands back.
-    tool_calls: list[ToolCall] = field(default_factory=list)
+    tool_calls: list[RequestedCall] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
 
     def notes(self) -> list[str]:

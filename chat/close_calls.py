@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from core import llm, prompts, reading
+from core.inference import llm, prompts
 from core.memory_lock import slow
 from core.models import User
+from core.talk import reading
 from engines.errors import KithError, NotReadyError
 from engines.llm.request import Request as ModelRequest
 from engines.llm.request import shorten
@@ -27,7 +28,7 @@ def settled_request(user: User, text: str) -> str:
     except NotReadyError:
         return ""
     changes_memory = read.likeliest_request in (Request.REMEMBER, Request.FORGET)
-    if not changes_memory or not UNSURE_FROM <= read.request_odds < UNSURE_TO or llm.profile().needs_help:
+    if not changes_memory or not UNSURE_FROM <= read.request_probability < UNSURE_TO or llm.profile().needs_help:
         return read.request
     messages = prompts.dialogue("chat", "request", message=shorten(read.without_secrets, 300))
     try:

@@ -13,8 +13,8 @@ from abm.models import ABMItem
 from chat import tools
 from core.forgetting.holders import kind_of
 from core.forgetting.subjects import FoundOut
-from core.languages import LOOKS_BACK, language_among
 from core.models import Conversation, ForgetChoice, Message, Owned, ToolCall
+from core.talk.languages import LOOKS_BACK, language_among
 from curiosity import questions
 from curiosity.models import Question
 from engines.files import fingerprint
@@ -30,7 +30,7 @@ WATCHED = 8
 
 
 @dataclass(frozen=True)
-class Choice:
+class ShownChoice:
     """A line of an offer to forget."""
 
     id: int
@@ -48,7 +48,7 @@ class Shown:
     disputed: list[UserFact] = field(default_factory=list)
     conflicts: list[UserFact] = field(default_factory=list)
     claims: list[ABMItem] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[ShownChoice] = field(default_factory=list)
     offers_deletion: bool = False
     # The model's own calls, and the changes that can be taken back or have been.
     calls: list[ToolCall] = field(default_factory=list)
@@ -149,11 +149,11 @@ def _shown(message: Message, last_said: int | None) -> Shown:
     )
 
 
-def _choice(choice: ForgetChoice) -> Choice:
+def _choice(choice: ForgetChoice) -> ShownChoice:
     item = cast(Owned, choice.item)
     label = kind_of(item).replace("-", " ").capitalize()
     if isinstance(item, Message):
         label = gettext_noop("You said") if item.role == Message.Role.USER else gettext_noop("It said")
     elif isinstance(item, UserFact):
         label = gettext_noop("Fact")
-    return Choice(choice.pk, label, FoundOut.of(item).text, choice.state == ForgetChoice.State.TICKED)
+    return ShownChoice(choice.pk, label, FoundOut.of(item).text, choice.state == ForgetChoice.State.TICKED)

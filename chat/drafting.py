@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from abm.guard import Finding, Guard
 from chat import small_model_faults, wording
 from core.models import Message
-from engines.llm.answer import ToolCall
+from engines.llm.answer import RequestedCall
 from engines.llm.request import Request
 from engines.text.sentences import stream_sentences
 
@@ -19,14 +19,14 @@ Write = Callable[[Request], Generator[str]]
 
 
 def sentences(
-    client: "Client", reply: Message, message: Message, request: Request, for_client: list[ToolCall]
+    client: "Client", reply: Message, message: Message, request: Request, for_client: list[RequestedCall]
 ) -> Generator[str]:
     """`for_client` is filled with the calls that the model makes of another app's tools."""
     with closing(_pieces(client, reply, request, for_client)) as draft:
         yield from small_model_faults.mended(stream_sentences(draft), message)
 
 
-def _pieces(client: "Client", reply: Message, request: Request, for_client: list[ToolCall]) -> Generator[str]:
+def _pieces(client: "Client", reply: Message, request: Request, for_client: list[RequestedCall]) -> Generator[str]:
     answer = yield from client.stream(request)
     reply.is_cut = answer.finish_reason == "length"
     theirs = {tool.name for tool in request.client_tools}

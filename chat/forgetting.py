@@ -7,14 +7,14 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils.translation import gettext, gettext_noop
 
-from core import reading
 from core.errors import InvalidError
 from core.forgetting import plans, subjects, withhold
 from core.forgetting.finding import Findings, find
 from core.forgetting.holders import key_of
-from core.languages import speaking_at
 from core.memory_lock import changes_memory
 from core.models import ForgetChoice, Message
+from core.talk import reading
+from core.talk.languages import speaking_at
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.sentences import is_question
@@ -170,7 +170,7 @@ def _subjects(offer: Message) -> list[str]:
 def _agrees(answer: Message, offer: Message) -> bool:
     """A yes, which may name the subject again: “Yes, forget my asthma”. The bare request only renews the offer."""
     read = reading.skim(answer.text)
-    if read.request_odds < SURE_YES or is_question(answer.text):
+    if read.request_probability < SURE_YES or is_question(answer.text):
         return False
     if read.request != Request.FORGET:
         return read.request == Request.YES

@@ -6,8 +6,8 @@ from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from chat import about
-from core import reading
 from core.models import Message, Passage
+from core.talk import reading
 from engines.reader import Request
 from engines.text.dates import find_period
 from engines.text.times import Days, days_of

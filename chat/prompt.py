@@ -11,7 +11,8 @@ from django.utils import timezone
 from abm import canon
 from chat import wording
 from chat.clients import ClientRequest
-from core import llm, prompts, summaries
+from core import summaries
+from core.inference import llm, prompts
 from core.memory_lock import change_memory
 from core.models import Conversation, Kind, Message, Passage, Project, Recollection, User
 from engines.llm.request import Turn, count_tokens, shorten, turn

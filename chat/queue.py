@@ -14,9 +14,9 @@ from datetime import datetime
 from django.db.models import OuterRef, Subquery
 
 from chat import replies
-from core import llm
 from core.db.locks import advisory_lock, taken_by_anyone
 from core.errors import TooManyError
+from core.inference import llm
 from core.models import Message, User
 from engines.llm.errors import CancelledError
 

@@ -7,10 +7,11 @@ from django.db.models.functions import Length
 
 from chat import overviews, wording
 from chat.prompt import Background
-from core import llm, reading
+from core.inference import llm
 from core.models import Kind, Message, Passage, Source
 from core.search import parsing
 from core.search.query import Hit, Query
+from core.talk import reading
 from curiosity.models import Note
 from engines.llm.request import count_tokens
 from engines.reader import Request

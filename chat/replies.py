@@ -12,7 +12,8 @@ from django.utils.translation import ngettext
 
 from abm import guard as guards
 from chat import prompt
-from core import conversations, jobs, summaries
+from core import summaries
+from core.background import jobs
 from core.db.locks import advisory_lock
 from core.errors import NotFoundError
 from core.forgetting import forget, withhold
@@ -20,6 +21,7 @@ from core.memory_lock import change_memories, change_memory, changes_memory, kee
 from core.models import Job, Message, Passage, Recollection
 from core.models.conversations import MessageQuerySet
 from core.search.indexing import index, think_ahead_about
+from core.talk import conversations
 from engines.errors import KithError
 from engines.llm.errors import CancelledError
 

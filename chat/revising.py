@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from abm import claims, echo
 from chat import queue, replies, turn
-from core.conversations import checked_text
 from core.errors import InvalidError
 from core.forgetting import forget
 from core.memory_lock import changes_memory
 from core.models import Message
 from core.search.indexing import think_ahead_about
+from core.talk.conversations import checked_text
 from curiosity import questions
 
 

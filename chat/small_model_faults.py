@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from abm.models import ABMItem
-from core import llm, reading
+from core.inference import llm
 from core.models import Message
+from core.talk import reading
 from engines.reader import Request
 from engines.text.sentences import split_sentences
 

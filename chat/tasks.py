@@ -2,9 +2,11 @@ from functools import partial
 
 from chat import prompt, replies, tools
 from chat.turn import answer
-from core import announcements, jobs, llm, reading
+from core.background import jobs
+from core.inference import llm
 from core.memory_lock import change_memory
 from core.models import Conversation, Message, User
+from core.talk import announcements, reading
 from engines import reader
 from engines.errors import KithError
 from engines.llm.request import Request, turn

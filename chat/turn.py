@@ -13,13 +13,15 @@ from abm import guard as guards
 from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, reminding, replies, wording
 from chat.clients import ClientRequest
 from chat.tools import Toolbox
-from core import consent, conversations, llm, throttle
+from core.access import consent, throttle
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
-from core.languages import language_at
+from core.inference import llm
 from core.memory_lock import changes_memory, keeping_slow_answers
 from core.models import Job, Kind, Message, Passage, Profile, Project, User
 from core.search.indexing import index, think_ahead_about
+from core.talk import conversations
+from core.talk.languages import language_at
 from curiosity import questions
 from curiosity.models import Note
 from engines import reader

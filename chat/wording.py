@@ -12,9 +12,9 @@ from django.contrib.contenttypes.prefetch import GenericPrefetch
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
-from core import llm
+from core.inference import llm
 from core.models import Kind, Message, Passage
-from core.reading import without_secrets
+from core.talk.reading import without_secrets
 from engines.llm.request import Turn, shorten, turn
 from engines.text.cleaning import clip
 from engines.text.language import NAMES, guess

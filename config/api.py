@@ -11,7 +11,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from core.api_auth import Bearer, Cookie
+from core.access.api_auth import Bearer, Cookie
 from core.errors import explain_to_anyone
 from core.http import status_of
 from core.schemas import Failure

@@ -81,7 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "core.middleware.PageMiddleware",
+    "core.access.middleware.PageMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
@@ -114,7 +114,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 Q_CLUSTER = {
     "name": "kith",
     "orm": "default",
-    "workers": 3,  # One more than `core.lanes` lets wait on the model.
+    "workers": 3,  # One more than `core.background.lanes` lets wait on the model.
     "poll": 0.5,
     "timeout": 1800,
     # `retry` is a lease that starts when a task is fetched, not when it runs.

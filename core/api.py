@@ -5,14 +5,15 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import Field
 
-from core import conversations, projects, runtime
-from core.api_auth import Caller, Cookie, ReadingBearer
+from core.access.api_auth import Caller, Cookie, ReadingBearer
 from core.errors import TooLargeError
 from core.forgetting import subjects
+from core.inference import runtime
 from core.models import Kind, Project
-from core.readings import ReadingOut
 from core.schemas import Moment, OneProject, Page, ProjectOut, Projects, Results, Shape, Text
 from core.search import query
+from core.talk import conversations, projects
+from core.talk.readings import ReadingOut
 
 MAX_MESSAGES = 1000
 

@@ -11,11 +11,12 @@ from django.core.management.base import BaseCommand, CommandParser, DjangoHelpFo
 from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
-from core import jobs, runtime
-from core.accounts import find_account
+from core.access.accounts import find_account
+from core.background import jobs
 from core.db.schema import migrate_if_needed
 from core.errors import EXPECTED, UsageError, explain
 from core.forgetting import plans
+from core.inference import runtime
 from core.models import Job, User
 from core.search.indexing import EMBED_BATCH, unembedded
 from engines import progress

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 
-from core import model_choice
 from core.errors import InvalidError
+from core.inference import model_choice
 from core.models import Profile, User
 from core.models.accounts import time_zones
 from engines.llm.endpoint import Endpoint, checked_url

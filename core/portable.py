@@ -11,7 +11,6 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.text import slugify
 
-from core.ledger import Ledger
 from core.models import (
     Conversation,
     Derived,
@@ -27,8 +26,9 @@ from core.models import (
     User,
 )
 from core.search.indexing import index, think_ahead_about
-from core.tables import Part, Table, always
-from core.titles import title_from, titles_from
+from core.talk.titles import title_from, titles_from
+from core.transfer.ledger import Ledger
+from core.transfer.tables import Part, Table, always
 from engines.text.cleaning import clip
 
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import Failure
 
-from core import agents, jobs
+from core.background import agents, jobs
 from core.models import AgentRun, Attempt, AuditEvent, ModelCall, SignInLink, User
 from core.search.indexing import embed_batch
 from core.summaries.keeping import summarise_next

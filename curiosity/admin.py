@@ -6,8 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.safestring import SafeString
 
-from core import jobs, markdown
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
+from core.background import jobs
+from core.talk import markdown
 from curiosity import explorations, questions, templates
 from curiosity.models import Exploration, Note, Preferences, Question, Template
 

@@ -1,6 +1,6 @@
 from ninja import Query, Router
 
-from core.api_auth import Caller
+from core.access.api_auth import Caller
 from core.schemas import Page
 from curiosity.models import Question
 from curiosity.schemas import Questions, StatusFilter

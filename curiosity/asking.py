@@ -9,10 +9,12 @@ from pydantic import BaseModel
 
 from abm import canon
 from abm.guard import guard_for
-from core import audit, conversations, llm, prompts
+from core import audit
 from core.forgetting import still_stand
+from core.inference import llm, prompts
 from core.memory_lock import changes_memory
 from core.models import User
+from core.talk import conversations
 from curiosity import pacing, quality, templates
 from curiosity.leads import Lead, leads
 from curiosity.models import Preferences, Question, Template

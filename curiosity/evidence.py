@@ -7,10 +7,10 @@ from functools import lru_cache
 from django.conf import settings
 from django.utils import timezone
 
-from core import markdown
 from core.models import Kind, Message, Owned, Project, TrustLevel, User
-from core.reading import without_secrets
 from core.search.query import Query
+from core.talk import markdown
+from core.talk.reading import without_secrets
 from curiosity.models import Preferences
 from engines import web_search
 from engines.text.cleaning import clip

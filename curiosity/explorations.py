@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 from django.db.models import QuerySet
 
-from core import jobs
+from core.background import jobs
 from core.errors import InvalidError
 from core.memory_lock import changes_memory
 from core.models import Job, Project, User

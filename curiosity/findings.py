@@ -3,7 +3,7 @@
 from django.urls import reverse
 from pydantic import BaseModel
 
-from core import markdown
+from core.talk import markdown
 from curiosity.explorations import MAX_TOPIC
 from curiosity.models import Exploration
 from engines.text.cleaning import clip

@@ -10,9 +10,10 @@ from django.db.models import Model, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from core import reading, runtime
+from core.inference import runtime
 from core.models import Message, Owned, Source, User
 from core.search import meaning
+from core.talk import reading
 from curiosity import people
 from curiosity.models import Preferences, Question
 from engines.judge import Remark

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from core import consent
+from core.access import consent
 from core.models import ModelCall, Profile, User
 from curiosity.models import Preferences, Question
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, TypeAdapter
 
-from core import jobs
-from core.foreign import Foreign
-from core.ledger import Ledger
+from core.background import jobs
 from core.models import TrustLevel, User
 from core.portable import page_name
-from core.tables import Part, Table, always
+from core.transfer.foreign import Foreign
+from core.transfer.ledger import Ledger
+from core.transfer.tables import Part, Table, always
 from curiosity.findings import ExplorationStep
 from curiosity.models import Exploration, Note, Preferences, Question, Template
 

@@ -1,6 +1,6 @@
 """Whether a question is worth asking."""
 
-from core import runtime
+from core.inference import runtime
 from core.models import User
 from core.search import meaning
 from curiosity.leads import Lead, touches

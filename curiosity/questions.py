@@ -6,11 +6,12 @@ from functools import partial
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from core import audit, conversations, forgetting
+from core import audit, forgetting
 from core.errors import InvalidError
 from core.memory_lock import change_memories, changes_memory
 from core.models import AuditEvent, Job, Message, User
 from core.search import meaning
+from core.talk import conversations
 from curiosity import templates
 from curiosity.models import Preferences, Question
 from engines.text.cleaning import storable

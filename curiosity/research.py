@@ -4,11 +4,13 @@ import re
 
 from pydantic import BaseModel
 
-from core import audit, llm, markdown, prompts
+from core import audit
 from core.forgetting import still_stand
+from core.inference import llm, prompts
 from core.memory_lock import changes_memory
 from core.models import User
 from core.search.indexing import index
+from core.talk import markdown
 from curiosity.evidence import Evidence, gather
 from curiosity.models import Note, Question
 from engines.llm.request import Request

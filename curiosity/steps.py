@@ -2,10 +2,13 @@
 
 from pydantic import BaseModel
 
-from core import audit, conversations, jobs, llm, markdown, prompts
+from core import audit
+from core.background import jobs
 from core.forgetting import still_stand
+from core.inference import llm, prompts
 from core.search import meaning
 from core.search.indexing import index
+from core.talk import conversations, markdown
 from curiosity import templates
 from curiosity.evidence import Evidence, gather
 from curiosity.explorations import MIN_BUDGET

@@ -4,7 +4,9 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core import agents, audit, consent, jobs
+from core import audit
+from core.access import consent
+from core.background import agents, jobs
 from core.models import Message, Profile, User
 from curiosity import asking, pacing, questions, steps, variants
 from curiosity.models import Preferences, Question

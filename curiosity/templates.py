@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 from django.db.models import QuerySet
 
-from core import bandit, jobs
+from core.background import jobs
 from core.memory_lock import change_memories, changes_memory
 from core.models import Job, User
+from core.scoring import bandit
 from curiosity.models import Exploration, Question, Template
 
 Purpose = Template.Purpose

@@ -4,7 +4,8 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from core import jobs, llm, prompts
+from core.background import jobs
+from core.inference import llm, prompts
 from curiosity.models import Template
 from engines.llm.request import Request
 from engines.text.cleaning import clip, storable

@@ -6,10 +6,10 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from core import jobs
+from core.background import jobs
 from core.http import Request, number, owned
 from core.models import Message, Project
-from core.projects import find_project
+from core.talk.projects import find_project
 from curiosity import calendar, chart, explorations, questions
 from curiosity.models import Exploration, Note, Preferences, Question
 

@@ -27,7 +27,7 @@ from engines.text.cleaning import storable
 READERS = b"2"
 
 
-class Skipped(Shape):
+class SkippedFile(Shape):
     path: str
     reason: str
 
@@ -46,7 +46,7 @@ class Report(Shape):
     updated: list[str] = []
     unchanged: list[str] = []
     removed: list[str] = []
-    skipped: list[Skipped] = []
+    skipped: list[SkippedFile] = []
     incomplete: list[Incomplete] = []
     without_text: list[str] = Field([], exclude_if=lambda names: not names)
     # For each file that is not in Unicode, the encoding that it was taken to have, with a line to check that by.
@@ -61,7 +61,7 @@ class Report(Shape):
         return "\n".join([f"Files: {', '.join(counts) or 'none found'}.", *map(str, details)])
 
     def skip(self, path: str, reason: object) -> None:
-        self.skipped.append(Skipped(path=storable(path), reason=str(reason)))
+        self.skipped.append(SkippedFile(path=storable(path), reason=str(reason)))
 
 
 def add_path(project: Project, path: Path, report: Report) -> None:

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from core.models import User
 from core.portable import page_name
-from core.tables import Part, Table
+from core.transfer.tables import Part, Table
 from documents.models import Document, Section
 
 

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST, require_safe
 from core.forgetting import forget, plans
 from core.http import Request, owned
 from core.models import Kind, Project
-from core.projects import create_project
 from core.search.indexing import unembedded
+from core.talk.projects import create_project
 from core.views.deleting import ask_first
 from documents import library, readers
 from documents.models import Document

@@ -36,7 +36,7 @@ class Multilingual:
         return vector / np.linalg.norm(vector)
 
 
-class Bridge:
+class LanguageBridge:
     def __init__(self, folder: Path) -> None:
         self._model = Multilingual(folder)
         self._matrix = np.load(MATRIX).astype(np.float32)

@@ -73,7 +73,7 @@ class Embedder:
         self.name = name
         self._encode = _tokenizer(folder / TOKENIZER)
         self._encoder = Encoder(folder / GRAPH)
-        self._bridge: bridge.Bridge | None = None
+        self._bridge: bridge.LanguageBridge | None = None
         self._opening = threading.Lock()
         pooling = json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
         self._first_token = pooling.get("pooling_mode_cls_token", False)
@@ -124,10 +124,10 @@ class Embedder:
             vector = tokens[0] if self._first_token else tokens.mean(axis=0)
         return vector / max(np.linalg.norm(vector), np.float32(1e-9))
 
-    def _open_bridge(self) -> bridge.Bridge:
+    def _open_bridge(self) -> bridge.LanguageBridge:
         """Only now, since it holds 300 MB that a home in English never needs."""
         with self._opening:
-            opened = self._bridge = self._bridge or bridge.Bridge(self._folder / BRIDGE)
+            opened = self._bridge = self._bridge or bridge.LanguageBridge(self._folder / BRIDGE)
         return opened
 
 

@@ -9,7 +9,7 @@ from engines.errors import KithError
 
 
 @dataclass(frozen=True)
-class Piece:
+class TextPiece:
     """A token, and where in the text it stands."""
 
     id: int
@@ -50,6 +50,6 @@ class Vocabulary:
     def ids(self, text: str) -> list[int]:
         return list(self._processor.encode(text))
 
-    def pieces(self, text: str) -> list[Piece]:
+    def pieces(self, text: str) -> list[TextPiece]:
         encoded = self._processor.encode(text, return_type="offset_mapping")
-        return [Piece(number, *place) for number, place in zip(encoded["ids"], encoded["offsets"], strict=True)]
+        return [TextPiece(number, *place) for number, place in zip(encoded["ids"], encoded["offsets"], strict=True)]

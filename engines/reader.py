@@ -26,7 +26,7 @@ TELLING = (Tag.FACT, Tag.PASSING, Tag.STANDING)
 ASKS = 0.55
 # These only put more notes before the model, so a wrong guess costs less than a miss.
 ONLY_INFORM, ASKS_TO_BE_INFORMED = (Request.AGENDA, Request.PROFILE), 0.35
-# A part needs one word with these odds. To take the person's own words for borrowed ones loses a fact.
+# A part needs one word with this probability. To take the person's own words for borrowed ones loses a fact.
 BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
 # It then takes in the words beside it that have these, since half a clause or half a date misleads.
 CARRIES_ON = dict.fromkeys((*TELLING, Tag.BORROWED, Tag.ABOUT, Tag.PAST, Tag.AHEAD, Tag.UNTIL, Tag.EVERY), 0.3)
@@ -43,7 +43,7 @@ class Part:
     start: int
     end: int
     text: str
-    odds: float = 1.0
+    probability: float = 1.0
 
     def overlaps(self, other: "Part") -> bool:
         return self.start < other.end and other.start < self.end
@@ -59,20 +59,20 @@ class Reading:
     """A two-letter code."""
     likeliest_request: Request
     """Other than none."""
-    request_odds: float
-    fact_odds: float
+    request_probability: float
+    fact_probability: float
     """That it tells anything about the person or those close to them."""
     mood: str
     parts: tuple[Part, ...]
-    reminder_odds: tuple[tuple[str, float], ...] = ()
+    wish_probabilities: tuple[tuple[str, float], ...] = ()
     """For each `ReminderWish`. They mean something only if the request is about a reminder."""
-    program_odds: float = 0.0
+    program_probability: float = 0.0
     """That a chat client wrote it, to get a title or the like."""
 
     @property
     def request(self) -> Request:
         needed = ASKS_TO_BE_INFORMED if self.likeliest_request in ONLY_INFORM else ASKS
-        return self.likeliest_request if self.request_odds >= needed else Request.NONE
+        return self.likeliest_request if self.request_probability >= needed else Request.NONE
 
     @property
     def about(self) -> str:
@@ -154,17 +154,17 @@ def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) 
         text=text,
         language=code_of(text),
         likeliest_request=Request(likeliest(asked)),
-        request_odds=max(asked.values()),
-        fact_odds=max(judge.ask(Task.STATES_FACT, scene)["fact"] for scene in scenes),
+        request_probability=max(asked.values()),
+        fact_probability=max(judge.ask(Task.STATES_FACT, scene)["fact"] for scene in scenes),
         mood=likeliest(judge.ask(Task.MOOD, scenes[0])),
         parts=tuple(sorted(parts, key=_place)),
-        reminder_odds=tuple(judge.ask(Task.REMINDER, asking).items()),
-        program_odds=judge.ask(Task.AUTHOR, scenes[0])["program"],
+        wish_probabilities=tuple(judge.ask(Task.REMINDER, asking).items()),
+        program_probability=judge.ask(Task.AUTHOR, scenes[0])["program"],
     )
 
 
 def read_alone(text: str) -> Reading:
-    """For a program that has no judge at hand. Kith's apps ask `core.reading`."""
+    """For a program that has no judge at hand. Kith's apps ask `core.talk.reading`."""
     return read(_own_judge(), text)
 
 
@@ -223,19 +223,19 @@ def _parts(judge: Judge, scene: str, text: str, start: int, end: int) -> Iterato
     """`scene` ends with the stretch of `text` from `start` to `end`."""
     shift = end - len(scene)
     by_character = np.zeros((end - start, len(Tag)), np.float32)
-    for piece, odds in zip(judge.vocabulary.pieces(scene), judge.tags(scene), strict=False):
+    for piece, probabilities in zip(judge.vocabulary.pieces(scene), judge.tags(scene), strict=False):
         first, last = (max(place + shift - start, 0) for place in (piece.start, piece.end))
-        by_character[first:last] = odds
+        by_character[first:last] = probabilities
     _even_out_words(text[start:end], by_character)
     sentence_ends = list(accumulate(map(len, stream_sentences([text[start:end]]))))[:-1]
     for column, tag in enumerate(Tag):
-        odds = by_character[:, column]
+        probabilities = by_character[:, column]
         if tag in TELLING:  # A clause ends with its sentence.
-            odds[[place - 1 for place in sentence_ends]] = 0
-        for first, last in _runs(odds >= CARRIES_ON.get(tag, BARS[tag])):
+            probabilities[[place - 1 for place in sentence_ends]] = 0
+        for first, last in _runs(probabilities >= CARRIES_ON.get(tag, BARS[tag])):
             bounds = _bounds(tag, text, start + first, start + last)
-            if odds[first:last].max() >= BARS[tag] and bounds[0] < bounds[1]:
-                yield Part(tag, *bounds, text[slice(*bounds)], float(odds[first:last].mean()))
+            if probabilities[first:last].max() >= BARS[tag] and bounds[0] < bounds[1]:
+                yield Part(tag, *bounds, text[slice(*bounds)], float(probabilities[first:last].mean()))
 
 
 def _runs(flags: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,7 @@
 from ninja import Query, Router
 from pydantic import Field
 
-from core.api_auth import Caller
+from core.access.api_auth import Caller
 from core.schemas import Page, Shape, Success
 from interests import graph, suggestions
 from interests.schemas import Interests, Suggestions

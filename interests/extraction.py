@@ -6,8 +6,9 @@ from functools import cached_property
 
 from pydantic import BaseModel, field_validator
 
-from core import llm, prompts, reading
+from core.inference import llm, prompts
 from core.models import Message, User
+from core.talk import reading
 from engines.llm.request import Request, shorten
 from engines.reader import Part, Tag
 from engines.text.cleaning import clip, storable
@@ -114,7 +115,7 @@ def _named_by_small_model(user: User, clauses: list[Clause], liked: list[Part]) 
     marked = " ".join(part.text for part in liked)
     named = [topic for topic in _named_by_model(user, showing_interest) if overlap(topic.name, marked)]
     names = " ".join(topic.name for topic in named)
-    missed = [part.text for part in liked if part.odds >= SURELY_LIKED and not overlap(part.text, names)]
+    missed = [part.text for part in liked if part.probability >= SURELY_LIKED and not overlap(part.text, names)]
     return named + [Topic(name=name) for name in dict.fromkeys(missed)]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from core.foreign import Foreign, plain
+from core.transfer.foreign import Foreign, plain
 
 NOT_CATEGORIES = ("recentlyexplored", "exploredtopicsarchive")
 # A list may have this share of keywords with more words than these.

@@ -8,9 +8,9 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from core.bandit import Arm
-from core.decay import fading
 from core.models import Conversation, Derived, Message, Owned, User
+from core.scoring.bandit import Arm
+from core.scoring.decay import fading
 
 MAX_LABEL = 100
 

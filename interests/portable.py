@@ -7,7 +7,7 @@ from django.db.models import Model, Q
 from pydantic import TypeAdapter
 
 from core.models import Message, User
-from core.tables import Part, Table, always
+from core.transfer.tables import Part, Table, always
 from interests import files
 from interests.models import Bookmark, Broader, Concept, Edge, Graph, Related
 

@@ -6,8 +6,8 @@ import networkx as nx
 from django.db.models import Q
 from django.utils import timezone
 
-from core.decay import fading
 from core.models import User
+from core.scoring.decay import fading
 from interests.graph import SUGGESTED_FROM
 from interests.models import Broader, Concept, Edge, Related, half_life
 

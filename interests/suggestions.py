@@ -10,9 +10,10 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from numpy.typing import ArrayLike, NDArray
 
-from core import audit, bandit
+from core import audit
 from core.memory_lock import changes_memory
 from core.models import User
+from core.scoring import bandit
 from interests.graph import SUGGESTED_FROM
 from interests.models import Concept, Edge, half_life
 

@@ -3,7 +3,7 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from core import agents, jobs
+from core.background import agents, jobs
 from core.models import Conversation, Job, Message, User
 from engines.llm.request import count_tokens
 from interests import graph, learning

@@ -12,10 +12,10 @@ from django_q.models import Schedule
 
 from channels.models import Bot, Channel, Delivery
 from channels.telegram import bot
-from core import built_in, llm, machine, model_choice, model_profiles, runtime
 from core.db.schema import is_behind
 from core.errors import EXPECTED, explain
-from core.model_choice import Choice
+from core.inference import built_in, llm, machine, model_choice, model_profiles, runtime
+from core.inference.model_choice import Choice
 from core.models import Job
 from core.search.indexing import unembedded
 from engines.errors import KithError

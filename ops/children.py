@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 from django.conf import settings
 
-from core import runtime
 from core.db.schema import migrate_if_needed
+from core.inference import runtime
 from engines.python import module_command
 from engines.shared_server import end
 from ops import preparation

@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from abm import canon, claims, echo, guard
 from abm.extraction import extract
-from core import accounts, consent, conversations, projects
+from core.access import accounts, consent
 from core.memory_lock import changes_memory
 from core.models import Message, Project, User
 from core.schemas import Shape
+from core.talk import conversations, projects
 from curiosity import asking, questions
 from curiosity.leads import Lead
 from curiosity.models import Question

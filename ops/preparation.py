@@ -8,8 +8,9 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import connection
 
-from core import built_in, jobs, machine, model_choice, runtime, setup_status
+from core.background import jobs
 from core.errors import EXPECTED, explain
+from core.inference import built_in, machine, model_choice, runtime, setup_status
 from core.search.indexing import queue_embedding
 from engines import progress
 from engines.local_model import catalogue, weights

@@ -4,7 +4,7 @@ from typing import Literal
 from ninja import Query, Router
 from pydantic import Field
 
-from core.api_auth import Caller
+from core.access.api_auth import Caller
 from core.http import owned
 from core.schemas import Moment, Page, Shape, Success
 from reminders import scheduling

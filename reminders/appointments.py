@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
-from core import reading
 from core.errors import InvalidError
 from core.memory_lock import changes_memory
+from core.talk import reading
 from engines.reader import Tag
 from engines.text.times import moment_of
 from reminders import scheduling
@@ -38,10 +38,9 @@ def remind_of(fact: UserFact) -> Reminder:
 def reminders_of(facts: Sequence[UserFact]) -> dict[int, Reminder]:
     """Those that are still to come, by their fact's id."""
     kind = ContentType.objects.get_for_model(UserFact)
-    found = Reminder.objects.pending().filter(
-        sources__origin_type=kind, sources__origin_id__in=[fact.pk for fact in facts]
-    )
-    return {reminder.fact_id: reminder for reminder in found.annotate(fact_id=F("sources__origin_id"))}
+    of_these = Q(sources__origin_type=kind, sources__origin_id__in=[fact.pk for fact in facts])
+    found = Reminder.objects.pending().filter(of_these).annotate(fact_id=F("sources__origin_id"))
+    return {reminder.fact_id: reminder for reminder in found}  # type: ignore[attr-defined,unused-ignore]
 
 
 @changes_memory

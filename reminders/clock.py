@@ -5,10 +5,11 @@ from datetime import timedelta
 
 from django.utils import timezone, translation
 
-from core import conversations, jobs
+from core.background import jobs
 from core.errors import NotFoundError
 from core.memory_lock import changes_memory
 from core.models import Job
+from core.talk import conversations
 from reminders import scheduling, wording
 from reminders.models import Arrival, Reminder
 

@@ -7,7 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 from icalendar import Calendar, Event, vRecur
 
-from core import accounts, audit
+from core import audit
+from core.access import accounts
 from core.errors import NotFoundError
 from core.memory_lock import changes_memory
 from core.models import User

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.models import User
-from core.tables import Part, Table
+from core.transfer.tables import Part, Table
 from reminders import wording
 from reminders.models import Arrival, Reminder
 

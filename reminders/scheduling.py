@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from core import audit
 from core.errors import InvalidError
-from core.languages import language_among
 from core.memory_lock import changes_memory
 from core.models import Owned, User
+from core.talk.languages import language_among
 from engines.text.cleaning import storable
 from reminders import recurrence
 from reminders.models import MAX_LENGTH, Reminder

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from core import runtime
+from core.inference import runtime
 from core.search import snapshots
 from engines.llm.profile import Traits
 from tests import watch

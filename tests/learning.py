@@ -38,5 +38,5 @@ def canon(person):
 
 
 def judge_relates(monkeypatch, replaces):
-    """Fix the judge's odds that one fact replaces another, for the cases that no sentence brings about reliably."""
+    """Fix the judge's probability that one fact replaces another, for the cases that no sentence brings about reliably."""
     monkeypatch.setattr(Judge, "relate", lambda self, old, new: Relation(replaces, 0, 1 - replaces))

@@ -7,7 +7,8 @@ from django.core.management import call_command
 from django.test import Client
 
 from chat import turn
-from core import accounts, consent, jobs
+from core.access import accounts, consent
+from core.background import jobs
 from core.models import ApiToken, Job, User
 
 

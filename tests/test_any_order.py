@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from archive import bundles, exporting, importing
 from archive.models import Format
 from chat import revising
-from core import accounts
+from core.access import accounts
 from core.forgetting import forget
 from core.models import Conversation, Message, Passage
 from core.search import snapshots

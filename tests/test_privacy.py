@@ -25,8 +25,10 @@ from abm.models import ABMItem, GuardIssue
 from channels import outbox
 from channels.mcp import server_for
 from channels.models import Channel, ClientTurn
-from core import accounts, jobs, summaries
+from core import summaries
+from core.access import accounts
 from core.admin.guarded import has_owner
+from core.background import jobs
 from core.models import ApiToken, Conversation, Derived, Job, Message, Project
 from curiosity import explorations
 from curiosity.models import Question

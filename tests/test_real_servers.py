@@ -5,7 +5,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from core import llm
+from core.inference import llm
 from core.models import ModelCall
 from engines.llm import trial
 from engines.llm.client import Client

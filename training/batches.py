@@ -10,7 +10,7 @@ from torch.nn import functional
 from engines.judge.tasks import Tag, Task
 from engines.judge.tokens import token_ids
 from engines.pieces import Vocabulary
-from training.example import Example
+from training.example import TrainingExample
 
 BATCH_SIZE = 16
 LABEL_SMOOTHING = 0.02
@@ -22,10 +22,10 @@ class Batch:
     """Of mixed tasks and equal length, so that nothing is padded."""
 
     ids: list[list[int]]
-    examples: list[Example]
+    examples: list[TrainingExample]
 
 
-def shuffled(examples: list[Example], vocabulary: Vocabulary, rng: random.Random) -> list[Batch]:
+def shuffled(examples: list[TrainingExample], vocabulary: Vocabulary, rng: random.Random) -> list[Batch]:
     by_length = defaultdict(list)
     for example in rng.sample(examples, len(examples)):
         ids = token_ids(vocabulary, example.query)
@@ -43,7 +43,7 @@ def label_loss(logits: torch.Tensor, task: Task, label: str) -> torch.Tensor:
     return functional.cross_entropy(logits[task.outputs], wanted, label_smoothing=LABEL_SMOOTHING)
 
 
-def wanted_tags(example: Example, vocabulary: Vocabulary, length: int) -> tuple[torch.Tensor, torch.Tensor]:
+def wanted_tags(example: TrainingExample, vocabulary: Vocabulary, length: int) -> tuple[torch.Tensor, torch.Tensor]:
     """For each token and tag, whether it applies; and for each tag, whether that is known."""
     wanted = torch.zeros(length, len(Tag))
     pieces = vocabulary.pieces(str(example.query))[: length - 2]

@@ -40,8 +40,8 @@ def by_contest(start: Floats, facts: Floats, requests: Floats) -> Floats:
     for _ in range(STEPS):
         mapped = [facts @ matrix, requests @ matrix]
         left, right = map(unit, mapped)
-        odds = np.exp(SHARPNESS * right @ left.T)
-        error = SHARPNESS * (odds / odds.sum(axis=1, keepdims=True) - own) / len(facts)
+        weights = np.exp(SHARPNESS * right @ left.T)
+        error = SHARPNESS * (weights / weights.sum(axis=1, keepdims=True) - own) / len(facts)
         slope = HOLD * (matrix - start)
         for inputs, vectors, pull in zip((facts, requests), mapped, (error.T @ right, error @ left), strict=True):
             along = unit(vectors) * (pull * unit(vectors)).sum(axis=1, keepdims=True)

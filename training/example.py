@@ -10,16 +10,16 @@ Marks = dict[Tag, list[range]]
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingExample:
     query: Query
     labels: dict[Task, str]
     marks: Marks = field(default_factory=dict)
     """The characters that each tag covers. A tag that is left out is not known, and one with none is absent."""
 
 
-def verdict(claim: str, sentence: str, *, contradicts: bool) -> Example:
+def verdict(claim: str, sentence: str, *, contradicts: bool) -> TrainingExample:
     label = "contradicts" if contradicts else "consistent"
-    return Example(tasks.contradicts(claim, sentence), {Task.CONTRADICTS: label})
+    return TrainingExample(tasks.contradicts(claim, sentence), {Task.CONTRADICTS: label})
 
 
 def retyped(text: str, rng: random.Random) -> str:

@@ -13,7 +13,7 @@ from engines import pieces
 from engines.export.deberta import Network
 from engines.judge.tasks import Task
 from training import batches, marked
-from training.example import Example
+from training.example import TrainingExample
 from training.train import new_network, resume
 
 # Every ordinary message is an example of one label, which needs no more than this.
@@ -22,7 +22,7 @@ FOLDS = 5
 PENALTIES = (0.003, 0.01, 0.03, 0.1)
 
 
-def examples_of(task: Task, rng: random.Random) -> list[Example]:
+def examples_of(task: Task, rng: random.Random) -> list[TrainingExample]:
     """The cases that were written for the task come first, since the hard ones are among them."""
     by_label = defaultdict(list)
     for example in marked.examples(rng):

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from engines.judge import tasks
 from engines.judge.tasks import Remark, Request, Task
 from training import marked
-from training.example import Example, retyped
+from training.example import TrainingExample, retyped
 from training.rows import one_or_none, stems
 
 CANDIDATES = 2  # Of the right facts and of the wrong ones, in each round.
 
 
 @dataclass(frozen=True)
-class Said:
+class LifeMessage:
     marked: str
     text: str
     right: list[str]
@@ -23,25 +23,25 @@ class Said:
     """Each fact that it outdates, and how that fact now stands."""
 
 
-def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]:
+def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[TrainingExample]:
     for life in read():
         if marked.is_held_out(life[0].text) == held_out:
             yield from _life(life, rng)
 
 
-def read() -> Iterator[list[Said]]:
+def read() -> Iterator[list[LifeMessage]]:
     for path in sorted(marked.CASES.glob("lives-*.txt")):
         for life in path.read_text(encoding="utf-8").split("# life\n")[1:]:
             yield [_said(line) for line in life.strip().splitlines()]
 
 
-def _said(line: str) -> Said:
+def _said(line: str) -> LifeMessage:
     _, message, *fields = line.split(" | ")
     right, wrong, changes = ([field[2:] for field in fields if field[0] == sign] for sign in "+-x")
-    return Said(message, marked.unmark(message)[0], right, wrong, dict(each.split(" => ") for each in changes))
+    return LifeMessage(message, marked.unmark(message)[0], right, wrong, dict(each.split(" => ") for each in changes))
 
 
-def _life(life: list[Said], rng: random.Random) -> Iterator[Example]:
+def _life(life: list[LifeMessage], rng: random.Random) -> Iterator[TrainingExample]:
     held: list[str] = []
     for said in life:
         held = [fact for fact in held if fact not in said.changes]
@@ -53,30 +53,30 @@ def _life(life: list[Said], rng: random.Random) -> Iterator[Example]:
         held += [*said.right, *said.changes.values()]
 
 
-def _candidates(said: Said, rng: random.Random) -> Iterator[Example]:
+def _candidates(said: LifeMessage, rng: random.Random) -> Iterator[TrainingExample]:
     remark = Remark(said.text, project=rng.choice(marked.PROJECTS) if rng.random() < 0.15 else "")
     for facts, label in ((said.right, "general"), (said.wrong, "junk")):
         for fact in rng.sample(facts, min(len(facts), CANDIDATES)):
-            yield Example(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: label})
+            yield TrainingExample(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: label})
 
 
-def _changes(said: Said, rng: random.Random) -> Iterator[Example]:
+def _changes(said: LifeMessage, rng: random.Random) -> Iterator[TrainingExample]:
     for old, new in said.changes.items():
         for later in (said.text, new):
-            yield Example(tasks.relate(retyped(old, rng), later), {Task.RELATE: "replaces"})
+            yield TrainingExample(tasks.relate(retyped(old, rng), later), {Task.RELATE: "replaces"})
         remark = tasks.after(old, Remark(said.text))
-        yield Example(tasks.weigh_fact(remark, new), {Task.WEIGH_FACT: "general"})
+        yield TrainingExample(tasks.weigh_fact(remark, new), {Task.WEIGH_FACT: "general"})
         if rng.random() < 0.5:
-            yield Example(tasks.weigh_fact(remark, rng.choice([old, *said.wrong])), {Task.WEIGH_FACT: "junk"})
+            yield TrainingExample(tasks.weigh_fact(remark, rng.choice([old, *said.wrong])), {Task.WEIGH_FACT: "junk"})
 
 
-def _still_true(said: Said, held: list[str], rng: random.Random) -> Iterator[Example]:
+def _still_true(said: LifeMessage, held: list[str], rng: random.Random) -> Iterator[TrainingExample]:
     """Most facts that a new one meets have nothing to do with it, and some only share its words."""
     for later in (said.text, *one_or_none([*said.right, *said.changes.values()], rng)):
         alike = [fact for fact in held if stems(fact) & stems(later)]
         earlier = rng.choice(alike if alike and rng.random() < 0.6 else held)
-        yield Example(tasks.relate(retyped(earlier, rng), later), {Task.RELATE: "coexists"})
+        yield TrainingExample(tasks.relate(retyped(earlier, rng), later), {Task.RELATE: "coexists"})
     for junk in one_or_none(said.wrong, rng):  # Some junk gets stored, and must do no harm.
         other = rng.choice(held)
         if not stems(other) & stems(junk) and rng.random() < 0.6:
-            yield Example(tasks.relate(*rng.sample([other, junk], 2)), {Task.RELATE: "coexists"})
+            yield TrainingExample(tasks.relate(*rng.sample([other, junk], 2)), {Task.RELATE: "coexists"})

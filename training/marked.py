@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engines.judge import tasks
 from engines.judge.tasks import Remark, Request, Tag, Task
-from training.example import Example, Marks, retyped, verdict
+from training.example import Marks, TrainingExample, retyped, verdict
 
 CASES = Path(__file__).with_name("cases")
 HELD_OUT_ONE_IN = 16
@@ -27,31 +27,31 @@ def is_held_out(text: str) -> bool:
     return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
 
 
-def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") -> Iterator[Example]:
+def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") -> Iterator[TrainingExample]:
     def lines(kind: str) -> list[list[str]]:
         return [fields for fields in read(kind, files) if is_held_out(fields[2]) == held_out]
 
     yield from _messages(lines("messages"), rng)
     for _, mood, text in lines("moods"):
-        yield Example(tasks.plain(text), {Task.MOOD: mood})
+        yield TrainingExample(tasks.plain(text), {Task.MOOD: mood})
     for _, form, text in lines("questions"):
-        yield Example(tasks.plain(text), {Task.QUESTION: form})
+        yield TrainingExample(tasks.plain(text), {Task.QUESTION: form})
     for _, relation, word in lines("relations"):
-        yield Example(tasks.plain(word), {Task.RELATION: relation})
+        yield TrainingExample(tasks.plain(word), {Task.RELATION: relation})
     for _, occasion, text in lines("occasions"):
-        yield Example(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
+        yield TrainingExample(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
     for _, wish, text, *before in lines("reminders"):
         example = message(Request.REMIND if wish in ("note", "request") else Request.REMINDERS, text, "".join(before))
         example.labels[Task.REMINDER] = wish
         yield example
     for _, promise, text in lines("promises"):
-        yield Example(tasks.plain(text), {Task.PROMISE: promise})
+        yield TrainingExample(tasks.plain(text), {Task.PROMISE: promise})
     for _, author, text in lines("authors"):
-        yield Example(tasks.plain(text), {Task.AUTHOR: author})
+        yield TrainingExample(tasks.plain(text), {Task.AUTHOR: author})
     for _, setting, text in lines("settings"):
-        yield Example(tasks.plain(text), {Task.SETTING: setting})
+        yield TrainingExample(tasks.plain(text), {Task.SETTING: setting})
     for _, introduction, text, name in lines("introductions"):
-        yield Example(tasks.introduces(text, name), {Task.INTRODUCTION: introduction})
+        yield TrainingExample(tasks.introduces(text, name), {Task.INTRODUCTION: introduction})
     for _, relation, old, new in lines("updates"):
         yield from _updates(relation, retyped(old, rng), retyped(new, rng), rng)
     yield from _guard(lines("guard"), rng)
@@ -59,12 +59,12 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         remark = Remark(text, "" if prompt == "-" else prompt, rng.choice(PROJECTS) if rng.random() < 0.3 else "")
         for candidate in candidates:
             label = {"+": "general", "-": "junk"}[candidate[0]]
-            yield Example(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
+            yield TrainingExample(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
     for _, claim, doubt, manner, text in lines("replies"):
         labels = {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner}
         if doubt != "tool" and claim != "C&C-PERSONA":  # Those may or may not promise a reminder.
             labels[Task.PROMISE] = "none"
-        yield Example(tasks.plain(text), labels)
+        yield TrainingExample(tasks.plain(text), labels)
 
 
 def read(kind: str, files: str = "*") -> Iterator[list[str]]:
@@ -92,7 +92,7 @@ def unmark(marked: str, offset: int = 0) -> tuple[str, Marks]:
     return text, marks
 
 
-def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
+def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[TrainingExample]:
     asides = [fields for fields in lines if fields[1] == Request.NONE and len(fields) == 3]
     for language, request, marked, *prompt in lines:
         aside = rng.choice(asides)
@@ -106,27 +106,29 @@ def _messages(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
         if marked.startswith("[fact I") and marked.endswith("].") and marked.count("[fact") == 1 and not prompt:
             text = unmark(marked)[0]  # A message that is one fact, word for word.
             remark = Remark(text, project=rng.choice(PROJECTS) if rng.random() < 0.6 else "")
-            yield Example(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: "general"})
+            yield TrainingExample(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: "general"})
 
 
-def message(request: str, marked: str, prompt: str) -> Example:
+def message(request: str, marked: str, prompt: str) -> TrainingExample:
     context = tasks.scene(Remark("", prompt))
     text, marks = unmark(marked, len(context))
     del marks[Tag.PLACE]  # Only the cases about people mark it.
     states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"
     labels = {Task.REQUEST: request, Task.STATES_FACT: states, Task.AUTHOR: "person"}
-    return Example(tasks.scene(Remark(text, prompt)), labels, marks)
+    return TrainingExample(tasks.scene(Remark(text, prompt)), labels, marks)
 
 
-def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[Example]:
-    yield Example(tasks.relate(old, new), {Task.RELATE: relation})
+def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[TrainingExample]:
+    yield TrainingExample(tasks.relate(old, new), {Task.RELATE: relation})
     if relation == "extends" and rng.random() < 0.6:
-        yield Example(tasks.relate(new, old), {Task.RELATE: "same"})
+        yield TrainingExample(tasks.relate(new, old), {Task.RELATE: "same"})
     if relation in ("same", "extends") and rng.random() < 0.3:
-        yield Example(tasks.implies(old, new), {Task.INFERENCE: "entailment" if relation == "same" else "neutral"})
+        yield TrainingExample(
+            tasks.implies(old, new), {Task.INFERENCE: "entailment" if relation == "same" else "neutral"}
+        )
 
 
-def _guard(lines: list[list[str]], rng: random.Random) -> Iterator[Example]:
+def _guard(lines: list[list[str]], rng: random.Random) -> Iterator[TrainingExample]:
     harmless = [sentence for _, label, _, sentence in lines if label == "consistent"]
     for _, label, claim, sentence in lines:
         pair = [claim, retyped(sentence, rng)]

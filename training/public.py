@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engines.judge import tasks
 from engines.judge.tasks import Remark, Request, Tag, Task
-from training.example import Example, verdict
+from training.example import TrainingExample, verdict
 from training.marked import is_held_out
 from training.rows import SENTENCE_END, Row, one_or_none, read, stems
 
@@ -41,7 +41,7 @@ UNCLEAR = {
 }
 
 
-def examples(folder: Path, rng: random.Random, size: int) -> list[Example]:
+def examples(folder: Path, rng: random.Random, size: int) -> list[TrainingExample]:
     """A draw of `size`: half from Multi-Session Chat, most of the rest from CLINC150, and a tenth from InferBR."""
     chats = read(folder / "public/msc-persona-facts.jsonl")[:TRAINING_CHATS]
     chatter = [example for chat in chats for example in _chat(chat["dialog"], rng)]
@@ -51,26 +51,28 @@ def examples(folder: Path, rng: random.Random, size: int) -> list[Example]:
         if row["intent"] not in UNCLEAR and not is_held_out(row["text"])
     ]
     inferences = [
-        Example(tasks.implies(row["premise"], row["hypothesis"]), {Task.INFERENCE: row["label"]})
+        TrainingExample(tasks.implies(row["premise"], row["hypothesis"]), {Task.INFERENCE: row["label"]})
         for row in read(folder / "public/inferbr.jsonl")
         if len(row["premise"] + row["hypothesis"]) < 100
     ]
     return rng.sample(chatter, size // 2) + rng.sample(errands, size * 2 // 5) + rng.sample(inferences, size // 10)
 
 
-def _errand(row: Row) -> Example:
+def _errand(row: Row) -> TrainingExample:
     labels = {Task.STATES_FACT: "nothing", Task.REQUEST: REQUESTS.get(row["intent"], Request.NONE)}
-    return Example(tasks.plain(row["text"]), labels, {Tag.FACT: [], Tag.PASSING: [], Tag.STANDING: [], Tag.SECRET: []})
+    return TrainingExample(
+        tasks.plain(row["text"]), labels, {Tag.FACT: [], Tag.PASSING: [], Tag.STANDING: [], Tag.SECRET: []}
+    )
 
 
-def _chat(turns: list[Row], rng: random.Random) -> Iterator[Example]:
+def _chat(turns: list[Row], rng: random.Random) -> Iterator[TrainingExample]:
     for number, turn in enumerate(turns):
         text, facts = turn["text"], _noted(turn)
         if len(text.split()) > 22:
             continue
         prompt = SENTENCE_END.split(turns[number - 1]["text"].strip())[-1] if number else ""
         remark = Remark(text, prompt if prompt.endswith("?") else "")
-        yield Example(tasks.scene(remark), {Task.STATES_FACT: "fact" if facts else "nothing"})
+        yield TrainingExample(tasks.scene(remark), {Task.STATES_FACT: "fact" if facts else "nothing"})
         others = [other for other in turns[number % 2 :: 2] if other is not turn]
         elsewhere = [fact for other in others for fact in _noted(other) if not stems(fact) & stems(text)]
         if others and rng.random() < 0.3:  # A crowd worker keeps to one persona, so two of their turns agree.
@@ -79,7 +81,7 @@ def _chat(turns: list[Row], rng: random.Random) -> Iterator[Example]:
             yield from _about(fact, remark, one_or_none(elsewhere, rng), rng)
 
 
-def _about(fact: str, remark: Remark, unrelated: list[str], rng: random.Random) -> Iterator[Example]:
+def _about(fact: str, remark: Remark, unrelated: list[str], rng: random.Random) -> Iterator[TrainingExample]:
     wrong = list(unrelated)
     if opposite := _opposite(fact, rng):
         wrong.append(opposite)
@@ -88,11 +90,11 @@ def _about(fact: str, remark: Remark, unrelated: list[str], rng: random.Random) 
         harmless = rng.choice([fact, other, _opposite(other, rng) or other])
         yield verdict(*rng.sample([harmless, remark.text], 2), contradicts=False)
         if rng.random() < 0.3:
-            yield Example(tasks.relate(other, fact), {Task.RELATE: "coexists"})
+            yield TrainingExample(tasks.relate(other, fact), {Task.RELATE: "coexists"})
     if rng.random() < 0.4:
-        yield Example(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: "general"})
+        yield TrainingExample(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: "general"})
     if wrong and rng.random() < 0.3:
-        yield Example(tasks.weigh_fact(remark, rng.choice(wrong)), {Task.WEIGH_FACT: "junk"})
+        yield TrainingExample(tasks.weigh_fact(remark, rng.choice(wrong)), {Task.WEIGH_FACT: "junk"})
 
 
 def _noted(turn: Row) -> list[str]:

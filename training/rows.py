@@ -9,7 +9,7 @@ from typing import Any
 
 from engines.judge import tasks
 from engines.judge.tasks import Remark, Task
-from training.example import Example, retyped, verdict
+from training.example import TrainingExample, retyped, verdict
 from training.marked import CASES, is_held_out
 
 Row = dict[str, Any]
@@ -18,7 +18,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 GUARD_SHARE = 0.45  # Those cases outnumber all the others.
 
 
-def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]:
+def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[TrainingExample]:
     def cases(kind: str, key: str) -> list[Row]:
         # Split by text, so that cases about one sentence or one old fact stay on one side.
         rows = [row for path in sorted(CASES.glob(f"{kind}-*.jsonl")) for row in read(path)]
@@ -28,22 +28,24 @@ def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Example]
     yield from _facts(cases("facts", "user"), rng)
     yield from _guard(cases("guard", "sentence"), claims, rng)
     for row in cases("updates", "old"):
-        yield Example(tasks.relate(retyped(row["old"], rng), retyped(row["new"], rng)), {Task.RELATE: row["relation"]})
+        yield TrainingExample(
+            tasks.relate(retyped(row["old"], rng), retyped(row["new"], rng)), {Task.RELATE: row["relation"]}
+        )
     for row in claims:
-        yield Example(tasks.plain(row["sentence"]), {Task.CLAIM_TYPE: row["type"]})
+        yield TrainingExample(tasks.plain(row["sentence"]), {Task.CLAIM_TYPE: row["type"]})
 
 
-def _facts(rows: list[Row], rng: random.Random) -> Iterator[Example]:
+def _facts(rows: list[Row], rng: random.Random) -> Iterator[TrainingExample]:
     for row in rows:
         remark = Remark(retyped(row["user"], rng), row["assistant"] or "", row["project"] or "")
-        yield Example(tasks.scene(remark), {Task.STATES_FACT: "fact" if row["facts"] else "nothing"})
+        yield TrainingExample(tasks.scene(remark), {Task.STATES_FACT: "fact" if row["facts"] else "nothing"})
         candidates = [(fact["text"], fact["scope"]) for fact in one_or_none(row["facts"], rng)]
         candidates += [(junk, "junk") for junk in one_or_none(row["junk"], rng)]
         for text, label in candidates:
-            yield Example(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: label})
+            yield TrainingExample(tasks.weigh_fact(remark, text), {Task.WEIGH_FACT: label})
 
 
-def _guard(rows: list[Row], claims: list[Row], rng: random.Random) -> Iterator[Example]:
+def _guard(rows: list[Row], claims: list[Row], rng: random.Random) -> Iterator[TrainingExample]:
     ordinary = [row for row in claims if row["type"] == "none"]
     for row in rng.sample(rows, int(len(rows) * GUARD_SHARE)):
         sentence, aside = retyped(row["sentence"], rng), rng.choice(ordinary)

@@ -10,10 +10,10 @@ from engines import reader
 from engines.judge import Judge, likeliest, prepare
 from engines.judge.tasks import Tag
 from training import lives, marked, people
-from training.example import Example
+from training.example import TrainingExample
 
 
-def labels(judge: Judge, examples: Iterable[Example]) -> None:
+def labels(judge: Judge, examples: Iterable[TrainingExample]) -> None:
     right = defaultdict(list)
     for example in examples:
         for task, label in example.labels.items():

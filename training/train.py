@@ -13,7 +13,7 @@ from engines import pieces
 from engines.export.deberta import Adapted, Network, Weights
 from engines.judge.tasks import Tag, Task
 from training import batches, lives, marked, people, public, rows
-from training.example import Example
+from training.example import TrainingExample
 
 WARM_UP = 0.02
 # The heads start from nothing, so they learn faster than the layers.
@@ -49,7 +49,7 @@ def resume(network: Network, adapter: Weights) -> None:
         weights[name][: len(learned)] = learned
 
 
-def draw(options: argparse.Namespace, rng: random.Random) -> list[Example]:
+def draw(options: argparse.Namespace, rng: random.Random) -> list[TrainingExample]:
     """Every stressed case, with a fresh share of the rest."""
     cases = [*marked.examples(rng), *lives.examples(rng), *people.examples(rng)]
     others = list(rows.examples(rng))

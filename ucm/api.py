@@ -2,11 +2,11 @@ from django.utils import timezone
 from ninja import Query, Router
 from pydantic import Field
 
-from core.api_auth import Caller
+from core.access.api_auth import Caller
 from core.forgetting import forget
 from core.http import owned
-from core.projects import find_project
 from core.schemas import Moment, Page, Shape, Success
+from core.talk.projects import find_project
 from ucm import facts, recall
 from ucm.models import Person, UserFact
 from ucm.schemas import FactOut, Facts, People, Remembered, StatusFilter

@@ -1,6 +1,6 @@
 """The known facts that a message may outdate. “He's doubled the tablets” means little without them."""
 
-from core import runtime
+from core.inference import runtime
 from core.models import Kind, Message
 from core.search.query import Query
 from engines.judge import Remark
@@ -12,12 +12,14 @@ MAX_CHANGED = 2
 
 def changed_by(message: Message, remarks: list[Remark]) -> list[UserFact]:
     """The likeliest first."""
-    odds: dict[UserFact, float] = {}
+    probabilities: dict[UserFact, float] = {}
     for remark in remarks:
         for fact in _near(message, remark.text):
-            odds[fact] = max(odds.get(fact, 0), runtime.judge().relate(fact.text, remark.text).replaces)
-    changed = [fact for fact in odds if odds[fact] >= thresholds.CHANGES]
-    return sorted(changed, key=odds.__getitem__, reverse=True)[:MAX_CHANGED]
+            probabilities[fact] = max(
+                probabilities.get(fact, 0), runtime.judge().relate(fact.text, remark.text).replaces
+            )
+    changed = [fact for fact in probabilities if probabilities[fact] >= thresholds.CHANGES]
+    return sorted(changed, key=probabilities.__getitem__, reverse=True)[:MAX_CHANGED]
 
 
 def _near(message: Message, text: str) -> list[UserFact]:

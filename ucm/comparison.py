@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from engines.text.terms import adds_details, content_words, overlap
 from ucm import thresholds
@@ -49,10 +49,10 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
 
 def _as_the_message_has_it(said: str, earlier: str) -> Effect:
     """It may show that something has changed, or that nothing has, where the fact's wording does not."""
-    odds = runtime.judge().relate(earlier, said).replaces
-    if odds >= thresholds.SAID_SO:
+    probability = runtime.judge().relate(earlier, said).replaces
+    if probability >= thresholds.SAID_SO:
         return Effect.REPLACES
-    return Effect.NONE if odds < thresholds.SAID_NO_SUCH_THING else Effect.MAY_REPLACE
+    return Effect.NONE if probability < thresholds.SAID_NO_SUCH_THING else Effect.MAY_REPLACE
 
 
 def _swaps_rare_words(earlier: str, later: str) -> bool:

@@ -6,12 +6,13 @@ from functools import partial
 
 from django.utils import timezone
 
-from core import audit, reading
+from core import audit
 from core.errors import InvalidError
 from core.forgetting import forget
 from core.memory_lock import change_memory, changes_memory
 from core.models import Message, Project, User
 from core.search.indexing import index
+from core.talk import reading
 from engines.reader import Tag
 from ucm import facts, history, occasions, timing
 from ucm.models import UserFact

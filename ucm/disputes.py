@@ -1,9 +1,9 @@
 """“No, that's wrong”, said to a reply that repeated a fact."""
 
-from core import reading
 from core.memory_lock import changes_memory
 from core.models import Message
 from core.search.query import Query
+from core.talk import reading
 from engines.reader import TELLING, Request
 from engines.text.terms import overlap
 from ucm import history, recall

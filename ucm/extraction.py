@@ -5,8 +5,9 @@ import re
 from django.conf import settings
 from pydantic import BaseModel
 
-from core import llm, prompts, reading
+from core.inference import llm, prompts
 from core.models import Message, User
+from core.talk import reading
 from engines.llm.request import Request, Turn, shorten
 from engines.text.cleaning import storable
 from engines.text.language import language_of

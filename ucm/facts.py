@@ -9,13 +9,16 @@ from itertools import chain
 from django.conf import settings
 from django.utils import timezone
 
-from core import audit, jobs, llm, reading
+from core import audit
+from core.background import jobs
 from core.errors import ForbiddenError, InvalidError, NotFoundError
 from core.forgetting import still_stand
+from core.inference import llm
 from core.memory_lock import changes_memory, is_held, keeping_slow_answers
 from core.models import Job, Kind, Message, Project, User
 from core.search.indexing import index, think_ahead_about
 from core.search.query import Query
+from core.talk import reading
 from engines.reader import Tag
 from engines.text.cleaning import storable
 from engines.text.terms import overlap, passage_terms

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from core import audit, forgetting
 from core.forgetting.rows import drop_quotes
-from core.forgetting.traces import Trace
+from core.forgetting.traces import Telltale
 from core.memory_lock import changes_memory
 from core.models import Message, Reason
 from core.search.indexing import index
@@ -96,7 +96,7 @@ def _close_gaps(facts: Sequence[UserFact]) -> list[UserFact]:
 
 def _forget_what_gives_away(facts: Sequence[UserFact], messages: QuerySet[Message]) -> None:
     """Another memory drawn from the same words, such as an interest or a promise, may say what a fact did."""
-    traces = [Trace(fact.text) for fact in facts]
+    traces = [Telltale(fact.text) for fact in facts]
     telling = []
     for item in forgetting.resting_on(Q(message__in=messages)):
         if isinstance(item, UserFact) or item.by_hand:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from engines.judge.tasks import Task, plain
 from engines.text.dates import find_period
@@ -23,8 +23,8 @@ def put_on(fact: UserFact) -> None:
 
 @slow
 def occasion_of(text: str) -> str:
-    odds = runtime.judge().ask(Task.OCCASION, plain(text))
-    return next((occasion for occasion in Occasion.values if odds[occasion] >= thresholds.OCCASION), "")
+    probabilities = runtime.judge().ask(Task.OCCASION, plain(text))
+    return next((occasion for occasion in Occasion.values if probabilities[occasion] >= thresholds.OCCASION), "")
 
 
 def _day_of(fact: UserFact) -> date | None:

@@ -8,13 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 from pydantic import StrictStr, TypeAdapter
 
-from core import jobs
+from core.background import jobs
 from core.errors import InvalidError, NotFoundError
-from core.ledger import Ledger
 from core.models import Job, Message, Project, User
-from core.projects import create_project, find_project
 from core.search.indexing import index, think_ahead_about
-from core.tables import Part, Table
+from core.talk.projects import create_project, find_project
+from core.transfer.ledger import Ledger
+from core.transfer.tables import Part, Table
 from engines.text.cleaning import clip, storable
 from engines.text.secret_shapes import hide_secrets
 from ucm import facts

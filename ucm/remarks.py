@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from core import reading, runtime
+from core.inference import runtime
 from core.models import Message
+from core.talk import reading
 from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
 from engines.text.secret_shapes import HIDDEN

@@ -1,9 +1,10 @@
 """Requests to remember and to forget, said in the chat."""
 
-from core import reading, runtime
 from core.errors import ForbiddenError, InvalidError, NotFoundError
 from core.forgetting.finding import MAX_ABOUT, find
+from core.inference import runtime
 from core.models import Message
+from core.talk import reading
 from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
 from engines.text.cleaning import clip

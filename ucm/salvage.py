@@ -1,6 +1,6 @@
 """When one item of a list changes, the others are still true."""
 
-from core import runtime
+from core.inference import runtime
 from engines.text.terms import adds_details, overlap
 from ucm import extraction, thresholds
 from ucm.comparison import Effect, effect_of

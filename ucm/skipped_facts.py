@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core import runtime
+from core.inference import runtime
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap
 from ucm import thresholds

@@ -1,6 +1,6 @@
 """Which facts belong in every prompt: a name, a form of address, a standing instruction."""
 
-from core import reading
+from core.talk import reading
 from engines.reader import Tag
 
 

@@ -4,7 +4,8 @@ from functools import partial
 from django.db.models import QuerySet
 from pydantic import BaseModel
 
-from core import agents, jobs, llm, prompts
+from core.background import agents, jobs
+from core.inference import llm, prompts
 from core.models import Message, User
 from engines.llm.request import Request
 from ucm import curation, disputes, facts, mending, occasions, requests, salvage

@@ -20,7 +20,7 @@ PROJECT = 0.5
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
 SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.97
 MAY_REPLACE = 0.4
-# In a doubt, the fact's whole message decides if its odds are beyond one of these.
+# In a doubt, the fact's whole message decides if its probability is beyond one of these.
 SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.9
 # A repeat that is stored twice costs less than a lost detail.
 SAME = 0.7
@@ -30,7 +30,7 @@ IMPLIES = 0.8
 # A new fact is compared with this many of its nearest, if they are at all related.
 COMPARED = 6
 COMPARABLE = 0.08
-# A message is compared with this many, and the model is shown those that it outdates with these odds.
+# A message is compared with this many, and the model is shown those that it outdates with this probability.
 MAY_BE_CHANGED, CHANGES = 10, 0.5
 
 # That a name and a relation word in one text mean one person, and that two names do.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from core import reading
+from core.talk import reading
 from engines.reader import Reading, Tag
 from engines.text.times import Days, days_of
 from ucm.models import UserFact

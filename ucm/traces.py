@@ -29,7 +29,7 @@ def holding(facts: Sequence[UserFact]) -> QuerySet[Message]:
     followed = []
     for fact in facts:
         since = fact.said_at if fact.standing or fact.pinned else None
-        followed.append(traces.Trace(fact.text, entered[fact.pk], since))
+        followed.append(traces.Telltale(fact.text, entered[fact.pk], since))
     repeating = Message.objects.filter(pk__in=_with_their_words(facts, REPEATS)).exclude(role=Message.Role.USER)
     ids = traces.messages_holding(user_id, followed) | set(repeating.values_list("pk", flat=True))
     return Message.objects.filter(user=user_id, pk__in=ids)

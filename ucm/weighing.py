@@ -2,7 +2,8 @@
 
 from operator import attrgetter
 
-from core import reading, runtime
+from core.inference import runtime
+from core.talk import reading
 from engines.judge import Remark
 from engines.judge.tasks import after
 from engines.reader import Tag

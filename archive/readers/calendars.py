@@ -13,7 +13,7 @@ from icalendar import Calendar
 
 from archive.readers.threads import ReportRemark, Skip
 from core.errors import InvalidError
-from core.ledger import Step
+from core.transfer.ledger import Step
 from ucm.portable import Planned, add_planned
 
 NOT_ENTRIES = ("VTIMEZONE", "VALARM")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from archive.readers import memories, trees
 from archive.readers.memories import Memory
 from archive.readers.trees import Chat, MessageNode
-from core.foreign import Foreign, When
+from core.transfer.foreign import Foreign, When
 
 OLD_CITATION = re.compile(r" ?【[^】]{0,40}†[^】]{0,200}】")
 # Private-use characters: a kind and its arguments, with \ue202 between them.

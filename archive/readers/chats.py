@@ -9,8 +9,8 @@ from archive.models import Format
 from archive.readers import chatgpt, claude, open_webui, trees
 from archive.readers.memories import Memory
 from archive.readers.threads import Skip
-from core.foreign import plain
 from core.portable import Thread
+from core.transfer.foreign import plain
 
 
 def format_of(item: object) -> Format | None:

@@ -6,7 +6,7 @@ from typing import Any
 from archive.readers import memories, trees
 from archive.readers.memories import Memory
 from archive.readers.trees import Chat, MessageNode
-from core.foreign import Foreign, When
+from core.transfer.foreign import Foreign, When
 
 
 class Block(Foreign):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from archive.readers import dates
-from core import reading
-from core.ledger import Ledger
+from core.talk import reading
+from core.transfer.ledger import Ledger
 from engines.reader import Request
 from engines.text.sentences import split_sentences
 from ucm.portable import Listed, add_listed

@@ -13,7 +13,7 @@ from archive.readers import dates
 from archive.readers.threads import ReportRemark, Skip
 from core.models import Message
 from core.portable import Line, Thread
-from core.reading import without_secrets
+from core.talk.reading import without_secrets
 from engines.files import fingerprint
 from engines.text import chunks
 from engines.text.cleaning import fold

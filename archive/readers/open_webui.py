@@ -4,7 +4,7 @@ import re
 
 from archive.readers import trees
 from archive.readers.trees import Chat, MessageNode
-from core.foreign import Foreign, When
+from core.transfer.foreign import Foreign, When
 
 # How it keeps a model's thinking and tool calls inside a reply.
 WORKINGS = re.compile(r"<details type=\"\w+\"[^>]*>.*?(?:</details>|\Z)", re.DOTALL)

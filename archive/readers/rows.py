@@ -13,7 +13,7 @@ from archive import layout
 from archive.bundles import File
 from archive.readers import jsonstream
 from core.errors import InvalidError
-from core.tables import Table
+from core.transfer.tables import Table
 
 
 @dataclass(frozen=True)

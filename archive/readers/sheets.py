@@ -11,8 +11,8 @@ from functools import partial
 from archive.readers import dates
 from archive.readers.threads import ReportRemark, Skip
 from core.errors import InvalidError
-from core.foreign import plain
-from core.ledger import Step
+from core.transfer.foreign import plain
+from core.transfer.ledger import Step
 from engines.text.cleaning import fold
 from ucm.portable import Listed, add_listed
 

@@ -9,8 +9,8 @@ from datetime import datetime, tzinfo
 from archive.readers import dates, trees
 from archive.readers.threads import ReportRemark, Skip
 from archive.readers.trees import Chat, MessageNode
-from core.foreign import Foreign, plain
 from core.portable import Thread
+from core.transfer.foreign import Foreign, plain
 from engines.files import fingerprint
 from engines.text.cleaning import storable
 

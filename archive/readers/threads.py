@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 
-from core.conversations import MAX_MESSAGE
-from core.ledger import Ledger, Reading, Step
 from core.models import Message
 from core.portable import Line, Thread, add_threads
+from core.talk.conversations import MAX_MESSAGE
+from core.transfer.ledger import Ledger, Reading, Step
 from engines.llm.request import count_tokens
 from interests.extraction import READING_TOKENS
 

@@ -9,11 +9,11 @@ from channels.completions.schemas import Completion
 from channels.completions.transcript import Exchange, exchanges_in
 from chat import replies, turn
 from chat.clients import ClientRequest
-from core import llm, runtime
 from core.errors import InvalidError, NotFoundError
+from core.inference import llm, runtime
 from core.memory_lock import keeping_slow_answers
 from core.models import Project, User
-from core.projects import find_project
+from core.talk.projects import find_project
 from engines.judge.tasks import Task, plain
 from engines.llm.request import ClientTool, Turn, count_tokens, shorten
 

@@ -8,8 +8,9 @@ from channels.completions.transcript import Exchange
 from channels.models import ClientTurn
 from chat import prompt, turn
 from chat.clients import ClientRequest
-from core import llm, reading
+from core.inference import llm
 from core.models import Message, User
+from core.talk import reading
 from engines.llm.answer import Answer
 from engines.llm.request import Request, shorten
 
@@ -27,7 +28,7 @@ def is_aside(user: User, call: Completion, exchanges: Sequence[Exchange]) -> boo
         return True
     if stands_alone and not call.stream and _is_about_latest_turn(user, call, newest):
         return True
-    return reading.skim(newest.words).program_odds >= (SURE_IF_STREAMED if call.stream else SURE_IF_NOT)
+    return reading.skim(newest.words).program_probability >= (SURE_IF_STREAMED if call.stream else SURE_IF_NOT)
 
 
 def answer(user: User, call: Completion, client: ClientRequest) -> Generator[str, None, Answer]:
@@ -66,7 +67,9 @@ def _is_about_latest_turn(user: User, call: Completion, newest: Exchange) -> boo
     if latest is None:
         return False
     if latest.digest == newest.digest:
-        return bool(call.instructions) and reading.skim(call.instructions[:1000]).program_odds >= SURE_IF_STREAMED
+        return (
+            bool(call.instructions) and reading.skim(call.instructions[:1000]).program_probability >= SURE_IF_STREAMED
+        )
     # Not only the latest turn's: an older one may have been regenerated, or another chat may be open.
     turns = ClientTurn.objects.filter(user=user).values("message")
     replies = Message.objects.filter(reply_to__in=turns, role=Message.Role.ASSISTANT).exclude(text="")

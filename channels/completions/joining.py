@@ -11,10 +11,10 @@ from channels.completions import matching
 from channels.completions.transcript import Exchange, digest_of
 from channels.models import ClientTurn
 from chat import replies, revising, turn
-from core import conversations
 from core.memory_lock import changes_memory
 from core.models import Conversation, Message, Project, User
 from core.search.indexing import index
+from core.talk import conversations
 
 # Without a chat's id, the same first message within this time is taken for a regenerated one.
 REGENERATED_WITHIN = timedelta(minutes=30)

@@ -18,11 +18,12 @@ from pydantic import ValidationError
 
 from channels.completions.answering import Answering, UnknownModelError, model_names, project_of
 from channels.completions.schemas import Completion
-from core import conversations, jobs
-from core.api_auth import READ_ONLY, bearer_token
+from core.access.api_auth import READ_ONLY, bearer_token
+from core.background import jobs
 from core.errors import ForbiddenError, InvalidError, explain_to_anyone
 from core.http import status_of
 from core.models import ApiToken
+from core.talk import conversations
 from engines.errors import KithError
 
 ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error", 503: "server_error"}

@@ -11,8 +11,8 @@ from django.utils.translation import gettext
 from chat import forgetting, tools
 from core.errors import NotFoundError
 from core.http import owned
-from core.languages import speaking_at
 from core.models import ForgetChoice, Message, User
+from core.talk.languages import speaking_at
 from curiosity import questions
 from curiosity.models import Question
 from reminders import scheduling, wording

@@ -15,8 +15,8 @@ from channels.models import Channel
 from channels.telegram import bot, buttons, linking
 from channels.telegram.sending import request_id
 from chat import background, turn
-from core.languages import LOOKS_BACK, language_among
 from core.models import Message
+from core.talk.languages import LOOKS_BACK, language_among
 from engines.errors import KithError
 from engines.text.cleaning import clip, storable
 

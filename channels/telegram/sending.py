@@ -6,8 +6,8 @@ from channels.errors import MessageRefusedError
 from channels.models import Delivery
 from channels.telegram import bot, buttons, formatting
 from chat import forgetting
-from core.languages import speaking_at
 from core.models import Message
+from core.talk.languages import speaking_at
 
 
 def request_id(chat_id: str, telegram_id: int) -> str:

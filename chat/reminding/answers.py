@@ -7,10 +7,11 @@ from chat.reminding.timing import UntimedCall
 from chat.reminding.wishes import ReminderRequest
 from chat.tools import Toolbox
 from chat.tools.reminders import MOST_LISTED, OFF_THE_RECORD
-from core import llm, reading
 from core.errors import InvalidError, NotFoundError
-from core.languages import speaking_at
+from core.inference import llm
 from core.models import Message, ToolCall
+from core.talk import reading
+from core.talk.languages import speaking_at
 from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import Request
 from engines.text.cleaning import clip

@@ -6,9 +6,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from chat.tools.reminders import reminders_of
-from core import reading
 from core.models import Message, ToolCall
 from core.search import meaning
+from core.talk import reading
 from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import TELLING, Reading, Request
 from engines.text.cleaning import fold
@@ -39,14 +39,19 @@ def wanted_by(message: Message) -> ReminderRequest | None:
     if request not in (Request.REMIND, Request.REMINDERS):
         return None
 
-    odds = dict(read.reminder_odds)
+    probabilities = dict(read.wish_probabilities)
     fitting = [wish for wish in Wish if (wish in SETTING) == (request == Request.REMIND)]
-    wish = max(fitting, key=odds.__getitem__)
-    if request == Request.REMIND and odds[Wish.CANCEL] >= SURE:  # “Don't remind me to…”
+    wish = max(fitting, key=probabilities.__getitem__)
+    if request == Request.REMIND and probabilities[Wish.CANCEL] >= SURE:  # “Don't remind me to…”
         wish = Wish.CANCEL
-    elif request == Request.REMIND and odds[Wish.SNOOZE] > odds[wish] and not read.about and _arrived_lately(message):
+    elif (
+        request == Request.REMIND
+        and probabilities[Wish.SNOOZE] > probabilities[wish]
+        and not read.about
+        and _arrived_lately(message)
+    ):
         wish = Wish.SNOOZE
-    elif wish == Wish.CANCEL_ALL and (read.about or odds[wish] < SURE):
+    elif wish == Wish.CANCEL_ALL and (read.about or probabilities[wish] < SURE):
         wish = Wish.CANCEL
     return ReminderRequest(wish, read)
 
@@ -95,14 +100,14 @@ def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
         return None
     read = reading.read(message.text, before.text)
     # Beside a reminder the reader takes much for one, so the words must show a time or a cancellation themselves.
-    cancels = alone.request == Request.NO and dict(alone.reminder_odds)[Wish.CANCEL] >= SURE
+    cancels = alone.request == Request.NO and dict(alone.wish_probabilities)[Wish.CANCEL] >= SURE
     return read if read.request == Request.REMINDERS and (cancels or is_only_a_time(read)) else None
 
 
 def _follow_up(read: Reading) -> ReminderRequest:
     if not time_in(read):
         return ReminderRequest(Wish.CANCEL, read)
-    return ReminderRequest(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.reminder_odds).__getitem__), read)
+    return ReminderRequest(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.wish_probabilities).__getitem__), read)
 
 
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:

@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 from chat.tools.registry import ToolResult, register
 from core.errors import InvalidError
 from core.http import owned
-from core.languages import language_at
 from core.models import Message, ToolCall
+from core.talk.languages import language_at
 from engines.reader import Request
 from reminders import scheduling, wording
 from reminders.models import Reminder

@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
 from chat.tools.registry import DEFINITIONS, ToolDefinition, ToolResult, declared
-from core import reading
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
-from core.languages import speaking_at
 from core.memory_lock import change_memory, changes_memory
 from core.models import Message, Passage, ToolCall
+from core.talk import reading
+from core.talk.languages import speaking_at
 from engines.judge import likeliest
 from engines.judge.tasks import ReminderWish
 from engines.llm.errors import CancelledError
@@ -20,7 +20,7 @@ from engines.llm.request import Tool
 from engines.reader import Request
 from engines.text.cleaning import storable
 
-# The reader would not act by itself at these odds, but together with the model's call they are enough.
+# The reader would not act by itself at this probability, but together with the model's call it is enough.
 MAY_BE_ASKED = 0.3
 NOT_ASKED = "Nothing was done, because they did not ask for this in their own words. Ask them whether they want it."
 STATED = "Done. They are shown this below your reply, so do not repeat it: "
@@ -80,8 +80,8 @@ class Toolbox:
             asked = self.message.prompted_by()
             agrees = read.request == Request.YES and asked is not None and not asked.used_documents
             return agrees and Request.YES in tool.asked_by
-        only_looks = likeliest(dict(read.reminder_odds)) == ReminderWish.LIST
-        return not only_looks and read.likeliest_request in tool.asked_by and read.request_odds >= MAY_BE_ASKED
+        only_looks = likeliest(dict(read.wish_probabilities)) == ReminderWish.LIST
+        return not only_looks and read.likeliest_request in tool.asked_by and read.request_probability >= MAY_BE_ASKED
 
     def _run(self, tool: ToolDefinition, arguments: dict[str, Any], *, by_model: bool) -> str:
         def run_and_store() -> str:

@@ -10,12 +10,15 @@ from django.views.decorators.http import require_POST, require_safe
 from chat import background, display, replies, turn
 from chat.display import PAGE, WATCHED
 from chat.schemas import replied_to
-from core import consent, conversations, jobs, llm
+from core.access import consent
+from core.background import jobs
 from core.errors import InvalidError
 from core.http import Request, number, numbers, owned
+from core.inference import llm
 from core.models import Conversation, Job, Profile, Project
-from core.projects import find_project
 from core.search.query import Query
+from core.talk import conversations
+from core.talk.projects import find_project
 from engines.text.cleaning import clip, storable
 from interests import suggestions
 from interests.models import Concept

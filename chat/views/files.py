@@ -3,12 +3,12 @@ from pathlib import PurePath
 from django.http import JsonResponse
 from django.views.decorators.http import require_POST
 
-from core import conversations
 from core.errors import InvalidError
 from core.forgetting import forget
 from core.http import Request
 from core.models import Conversation, Project
-from core.projects import create_project, find_project
+from core.talk import conversations
+from core.talk.projects import create_project, find_project
 from documents import library, readers
 from engines.text.cleaning import clip, storable
 

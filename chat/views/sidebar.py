@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core import agents, jobs, monitor
+from core.background import agents, jobs, monitor
 from core.errors import NotFoundError
 from core.http import Request, number
 from core.models import AgentOutcome, Conversation, Job

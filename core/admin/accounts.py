@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from core import accounts, audit
+from core import audit
+from core.access import accounts
 from core.admin.base import OwnedAdmin, SingleAdmin, person
 from core.admin.guarded import InstallationAdmin
 from core.models import ApiToken, Profile, TrustLevel, User

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from core.admin.base import DerivedAdmin, OwnedAdmin
 from core.admin.deleting import Option
 from core.models import Conversation, Message, Project, Summary, User
-from core.projects import delete_project
+from core.talk.projects import delete_project
 
 
 class ProjectForm(forms.ModelForm[Project]):

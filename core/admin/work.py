@@ -4,9 +4,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from core import agents, audit, jobs
+from core import audit
 from core.admin.base import OwnedAdmin, person
 from core.admin.guarded import InstallationAdmin
+from core.background import agents, jobs
 from core.models import Agent, AgentRun, AuditEvent, Job, ModelCall
 
 

@@ -1,6 +1,6 @@
 """Whether a text speaks of a subject: by its words, and else by what it means."""
 
-from core import runtime
+from core.inference import runtime
 from core.search import meaning
 from engines.text.sentences import split_sentences
 from engines.text.terms import content_words, overlap, passage_terms, word_stems

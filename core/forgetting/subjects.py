@@ -63,7 +63,7 @@ def forget_chosen(user: User, about: str, keys: Sequence[str], *, delete: bool =
     titled = [item.pk for item in chosen if isinstance(item, Conversation)]
 
     answers = traces.answers_to(messages)
-    trace = traces.Trace(about, messages.union(*answers.values()))
+    trace = traces.Telltale(about, messages.union(*answers.values()))
     holding = traces.messages_holding(user.pk, [trace])
     withhold(Message.objects.filter(pk__in=holding))
     Conversation.objects.filter(pk__in=titled).update(title="")

@@ -21,7 +21,7 @@ LONG_NUMBER = re.compile(r"\d{3,}")
 
 
 @dataclass
-class Trace:
+class Telltale:
     """Words that reached the model. They stayed in the prompts of each conversation that they entered."""
 
     text: str
@@ -55,16 +55,16 @@ def replies_drawing_on(model: type[Searchable], ids: Collection[int]) -> set[int
     traces = []
     user_id = 0
     for reply_id, owner_id, text in recollections(model, ids).values_list("reply", "reply__user", "passage__text"):
-        traces.append(Trace(text or "", {reply_id}, is_passage=True))
+        traces.append(Telltale(text or "", {reply_id}, is_passage=True))
         user_id = owner_id
     return messages_holding(user_id, traces)
 
 
-def messages_holding(user_id: int, traces: Sequence[Trace]) -> set[int]:
+def messages_holding(user_id: int, traces: Sequence[Telltale]) -> set[int]:
     """The messages where the traces entered, and the replies after them that show them."""
     entered = {pk for trace in traces for pk in trace.entered_at}
     conversation_of = dict(Message.objects.filter(pk__in=entered).values_list("pk", "conversation"))
-    starts: defaultdict[int, list[tuple[int, Trace]]] = defaultdict(list)
+    starts: defaultdict[int, list[tuple[int, Telltale]]] = defaultdict(list)
     for trace in traces:
         firsts = {conversation_of.get(pk, 0): pk for pk in sorted(trace.entered_at, reverse=True)}
         for conversation_id, first in firsts.items():
@@ -86,7 +86,7 @@ def messages_holding(user_id: int, traces: Sequence[Trace]) -> set[int]:
     return found | _passed_on(found, traces)
 
 
-def _passed_on(message_ids: set[int], traces: Sequence[Trace]) -> set[int]:
+def _passed_on(message_ids: set[int], traces: Sequence[Telltale]) -> set[int]:
     """Replies elsewhere that recalled one of these messages and show a trace, at any remove."""
     found, latest = set(message_ids), message_ids
     while latest:

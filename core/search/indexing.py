@@ -5,8 +5,9 @@ from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 
-from core import jobs, runtime
+from core.background import jobs
 from core.db.bulk import copy_in
+from core.inference import runtime
 from core.memory_lock import changes_memory, slow
 from core.models import IndexState, Job, Passage, Searchable, User
 from core.search.marks import pack, pack_roughly

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core import runtime
+from core.inference import runtime
 from engines.encoder import Floats
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from core.models import Kind, Passage, Project, User
 from core.search import following, parsing, snapshots

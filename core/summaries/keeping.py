@@ -3,8 +3,9 @@
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Q
 
-from core import jobs, llm
+from core.background import jobs
 from core.forgetting import still_stand
+from core.inference import llm
 from core.models import Conversation, Job, Message, Project, Source, Summary
 from core.models.conversations import MessageQuerySet
 from core.search.indexing import index

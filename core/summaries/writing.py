@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from core import llm, prompts, reading, runtime
+from core.inference import llm, prompts, runtime
 from core.models import Message, User
+from core.talk import reading
 from engines.llm.request import Request
 from engines.text.cleaning import clip, storable
 from engines.text.language import language_of

@@ -2,7 +2,7 @@
 
 from django import template
 
-from core import built_in, machine, model_choice
+from core.inference import built_in, machine, model_choice
 from engines.local_model import catalogue
 
 register = template.Library()

@@ -4,7 +4,7 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from core import markdown
+from core.talk import markdown
 
 register = template.Library()
 register.filter("markdown", markdown.render)

@@ -8,9 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from core import accounts, consent, model_choice, throttle
+from core.access import accounts, consent, throttle
 from core.forms import LinkForm, SignInForm, WelcomeForm
 from core.http import Request
+from core.inference import model_choice
 from engines.text.cleaning import fold
 
 

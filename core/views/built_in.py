@@ -6,9 +6,10 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from core import audit, built_in, machine, model_choice, runtime, setup_status
+from core import audit
 from core.errors import ForbiddenError, InvalidError
 from core.http import Request
+from core.inference import built_in, machine, model_choice, runtime, setup_status
 from engines.local_model import catalogue
 from engines.local_model.speed import Speed
 

@@ -7,11 +7,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from core import audit, built_in, jobs, llm, model_choice, model_profiles, runtime, setup_status
+from core import audit
+from core.background import jobs
 from core.errors import ForbiddenError
 from core.forms import ModelForm
 from core.http import Request
-from core.model_choice import Choice
+from core.inference import built_in, llm, model_choice, model_profiles, runtime, setup_status
+from core.inference.model_choice import Choice
 from core.models import Job
 from core.search.indexing import unembedded
 from engines.llm import discovery

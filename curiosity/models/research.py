@@ -2,8 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from core import markdown
 from core.models import Derived, Entry, Kind, Message, Owned, Project, Searchable
+from core.talk import markdown
 from curiosity.models.questions import Question
 from curiosity.models.templates import Template
 

@@ -1,7 +1,7 @@
 from django.db import models
 
-from core.bandit import Arm
 from core.models import Owned
+from core.scoring.bandit import Arm
 
 
 class Template(Owned, Arm):

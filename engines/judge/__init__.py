@@ -14,13 +14,13 @@ from engines.judge import tasks
 from engines.judge.tasks import Query, Remark, Task
 from engines.judge.tokens import token_ids
 
-__all__ = ["FactVerdict", "Judge", "Odds", "Relation", "Remark", "likeliest", "locate", "prepare"]
+__all__ = ["FactVerdict", "Judge", "Probabilities", "Relation", "Remark", "likeliest", "locate", "prepare"]
 
 ADAPTER = Path(__file__).with_name("adapter.safetensors")
 GRAPH, VOCABULARY = "model.onnx", "pieces.model"
 ANSWERS_KEPT = 2048
 
-Odds = dict[str, float]
+Probabilities = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Relation:
     """The new fact says all that the old one does, and more."""
 
 
-def likeliest(odds: Odds) -> str:
-    return max(odds, key=odds.__getitem__)
+def likeliest(probabilities: Probabilities) -> str:
+    return max(probabilities, key=probabilities.__getitem__)
 
 
 def locate(cache: Path) -> Path:
@@ -82,9 +82,9 @@ class Judge:
 
     def weigh_fact(self, remark: Remark, fact: str) -> FactVerdict:
         """Should `fact` be learned from the remark, and in which scope?"""
-        odds = self.ask(Task.WEIGH_FACT, tasks.weigh_fact(remark, fact))
-        keep = odds["general"] + odds["project"]
-        return FactVerdict(keep, odds["project"] / keep if remark.project else 0.0)
+        probabilities = self.ask(Task.WEIGH_FACT, tasks.weigh_fact(remark, fact))
+        keep = probabilities["general"] + probabilities["project"]
+        return FactVerdict(keep, probabilities["project"] / keep if remark.project else 0.0)
 
     def relate(self, old: str, new: str) -> Relation:
         """What does the `new` fact about a person do to the `old` one?"""
@@ -103,7 +103,7 @@ class Judge:
         """Does it follow from the `sentence` that the `statement` holds?"""
         return self.ask(Task.INFERENCE, tasks.implies(sentence, statement))["entailment"]
 
-    def claim_type(self, sentence: str) -> Odds:
+    def claim_type(self, sentence: str) -> Probabilities:
         """Which kind of lasting claim, or "none", does the companion's sentence make about itself?"""
         return self.ask(Task.CLAIM_TYPE, tasks.plain(sentence))
 
@@ -111,12 +111,12 @@ class Judge:
         """The likeliest of a task's labels for one sentence."""
         return likeliest(self.ask(task, tasks.plain(sentence)))
 
-    def ask(self, task: Task, query: Query) -> Odds:
+    def ask(self, task: Task, query: Query) -> Probabilities:
         logits = self._run(query)[0][task.outputs].astype(np.float64)
-        odds = np.exp(logits - logits.max())
-        return dict(zip(task.value, (odds / odds.sum()).tolist(), strict=True))
+        probabilities = np.exp(logits - logits.max())
+        return dict(zip(task.value, (probabilities / probabilities.sum()).tolist(), strict=True))
 
     def tags(self, text: str) -> Floats:
         """A row for each of the vocabulary's pieces of the text that fit, and a column for each `Tag`."""
-        odds: Floats = 1 / (1 + np.exp(-self._run(text)[1][1:-1]))
-        return odds
+        probabilities: Floats = 1 / (1 + np.exp(-self._run(text)[1][1:-1]))
+        return probabilities

@@ -14,7 +14,7 @@ from engines.text.cleaning import storable
 
 
 @dataclass
-class ToolCall:
+class RequestedCall:
     index: int
     id: str
     name: str = ""
@@ -33,7 +33,7 @@ class Answer:
     text: str = ""
     finish_reason: str | None = None
     thought: bool = False
-    tool_calls: list[ToolCall] = field(default_factory=list)
+    tool_calls: list[RequestedCall] = field(default_factory=list)
     # The chunks that held any of it. Each is a token or more.
     pieces: int = 0
 
@@ -76,7 +76,7 @@ class Answer:
         call = next((call for call in reversed(self.tool_calls) if call.index == index), None)
         # Some servers give every call the same index, and tell them apart only by id.
         if call is None or (call.name and name and fragment.id not in (None, "", call.id)):
-            self.tool_calls.append(call := ToolCall(index, fragment.id or f"call_{index}"))
+            self.tool_calls.append(call := RequestedCall(index, fragment.id or f"call_{index}"))
         call.name = name or call.name
         call.arguments += (fragment.function and fragment.function.arguments) or ""
         call.extra_content = getattr(fragment, "extra_content", None) or call.extra_content

@@ -17,13 +17,13 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundServer:
     server: Server
     base_url: str
     offers: list[Offer]
 
 
-def find(addresses: Iterable[str]) -> list[Found]:
+def find(addresses: Iterable[str]) -> list[FoundServer]:
     found = []
     for address in addresses:
         endpoint = Endpoint(address, "")
@@ -37,10 +37,10 @@ def find(addresses: Iterable[str]) -> list[Found]:
     return found
 
 
-def _found(server: Server, endpoint: Endpoint, models: list[Traits]) -> Found:
+def _found(server: Server, endpoint: Endpoint, models: list[Traits]) -> FoundServer:
     """The first is the one that a hurried person takes, so those that stay on the machine lead."""
     in_order = sorted(models, key=lambda traits: bool(traits.remote_host))
-    return Found(server, f"{listing.root(endpoint)}/v1", [_offer(traits) for traits in in_order])
+    return FoundServer(server, f"{listing.root(endpoint)}/v1", [_offer(traits) for traits in in_order])
 
 
 def _offer(traits: Traits) -> Offer:

@@ -18,7 +18,7 @@ CONTEXT_NAMES = AliasChoices("max_model_len", "context_length", "context_window"
 certificates = cache(httpx2.create_ssl_context)  # Slow to read.
 
 
-class Listed(BaseModel):
+class ListedModel(BaseModel):
     id: str
     owned_by: str | None = None
     context: int | None = Field(default=None, validation_alias=CONTEXT_NAMES)
@@ -26,12 +26,12 @@ class Listed(BaseModel):
     supported_parameters: list[str] | None = None
 
 
-class Listing(BaseModel):
-    data: list[Listed]
+class ModelListing(BaseModel):
+    data: list[ListedModel]
 
 
-def models(endpoint: Endpoint) -> list[Listed]:
-    listing = read(endpoint, f"{address(endpoint)}/models", Listing)
+def models(endpoint: Endpoint) -> list[ListedModel]:
+    listing = read(endpoint, f"{address(endpoint)}/models", ModelListing)
     return listing.data if listing else []
 
 
@@ -60,7 +60,7 @@ def read(endpoint: Endpoint, url: str, shape: type[Document], body: dict[str, An
 
 def _lists_models(endpoint: Endpoint, base_url: str) -> bool:
     reply = _fetch(endpoint, f"{base_url}/models")
-    return reply.status_code == 401 or _parse(reply, Listing) is not None
+    return reply.status_code == 401 or _parse(reply, ModelListing) is not None
 
 
 def _parse(reply: httpx2.Response, shape: type[Document]) -> Document | None:

@@ -8,7 +8,7 @@ from engines.llm.profile import Server, Traits
 from engines.llm.sizes import parameters_in
 
 
-class _Model(BaseModel):
+class _StudioModel(BaseModel):
     id: str
     type: str
     state: str
@@ -16,19 +16,19 @@ class _Model(BaseModel):
     loaded_context_length: int | None = None
 
 
-class _Models(BaseModel):
-    data: list[_Model]
+class _StudioModels(BaseModel):
+    data: list[_StudioModel]
 
 
 def models(endpoint: Endpoint) -> list[Traits]:
     """None of them if this is another server."""
-    answer = listing.read(endpoint, f"{listing.root(endpoint)}/api/v0/models", _Models)
+    answer = listing.read(endpoint, f"{listing.root(endpoint)}/api/v0/models", _StudioModels)
     if answer is None:
         return []
     return [_traits(model) for model in answer.data if model.type != "embeddings"]
 
 
-def _traits(model: _Model) -> Traits:
+def _traits(model: _StudioModel) -> Traits:
     return Traits(
         server=Server.LM_STUDIO,
         model=model.id,

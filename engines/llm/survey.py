@@ -4,7 +4,7 @@ from pydantic import AliasPath, BaseModel, Field
 
 from engines.llm import chat_template, listing, lm_studio, ollama
 from engines.llm.endpoint import Endpoint
-from engines.llm.listing import Listed
+from engines.llm.listing import ListedModel
 from engines.llm.profile import ModelProfile, Server, Traits
 from engines.llm.sizes import parameters_in
 
@@ -48,7 +48,7 @@ def ask_server(endpoint: Endpoint) -> Traits:
     return named.updated(Traits(context=listed.context or None, tools=tools))
 
 
-def _entry(endpoint: Endpoint) -> Listed:
+def _entry(endpoint: Endpoint) -> ListedModel:
     """The server's entry for the model, or for its first if none is named."""
     entries = listing.models(endpoint)
     for entry in entries:
@@ -56,10 +56,10 @@ def _entry(endpoint: Endpoint) -> Listed:
             return entry
     if len(entries) == 1 and entries[0].owned_by == "llamacpp":  # It answers to any name.
         return entries[0].model_copy(update={"id": endpoint.model})
-    return Listed(id=endpoint.model)
+    return ListedModel(id=endpoint.model)
 
 
-def _llama_cpp(endpoint: Endpoint, listed: Listed) -> Traits:
+def _llama_cpp(endpoint: Endpoint, listed: ListedModel) -> Traits:
     traits = Traits(server=Server.LLAMA_CPP, parameters=listed.parameters, costs_money=False, keeps_prefix=True)
     properties = listing.read(endpoint, f"{listing.root(endpoint)}/props", _LlamaProperties)
     if properties is None:

@@ -1,4 +1,4 @@
-"""Released names for parts of a reading. Kith itself asks `core.reading`."""
+"""Released names for parts of a reading. Kith itself asks `core.talk.reading`."""
 
 from engines.reader import TELLING, Request, read_alone
 

@@ -55,17 +55,17 @@ def language_of(text: str) -> Language:
 
 def guess(text: str, sure: float = LIKELY) -> str:
     """A two-letter code, or nothing if no language stands out."""
-    code, odds, english = _likeliest(text[:SAMPLE_LENGTH])
-    stands_out = odds >= sure and (code == "en" or odds >= LIKELIER * english)
+    code, probability, english = _likeliest(text[:SAMPLE_LENGTH])
+    stands_out = probability >= sure and (code == "en" or probability >= LIKELIER * english)
     return code if stands_out else ""
 
 
 @lru_cache(maxsize=1024)
 def _likeliest(text: str) -> tuple[str, float, float]:
-    """With its odds, and those of English."""
+    """With its probability, and that of English."""
     ranked = _identifier().rank(text)
-    code, odds = ranked[0]
-    return code, odds, dict(ranked)["en"]
+    code, probability = ranked[0]
+    return code, probability, dict(ranked)["en"]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Released names for parts of a reading. Kith itself asks `core.reading`."""
+"""Released names for parts of a reading. Kith itself asks `core.talk.reading`."""
 
 from engines.reader import read_alone
 from engines.text.secret_shapes import HIDDEN

@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from core.ledger import Ledger
+from core.transfer.ledger import Ledger
 from interests.models import MAX_LABEL, Broader, Concept, Edge, Related
 from interests.names import slug_of
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from core.ledger import Ledger, Report
 from core.memory_lock import changes_memory
 from core.models import User
+from core.transfer.ledger import Ledger, Report
 from engines.files import fingerprint
 from interests.files.merger import Merger
 from interests.formats import GraphFile, Listing, read_listing

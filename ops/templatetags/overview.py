@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from abm.models import ABMItem
 from channels.models import Delivery
-from core import monitor
+from core.background import monitor
 from core.models import Job, ModelCall, User
 from curiosity.models import Question, Template
 from ucm.models import UserFact

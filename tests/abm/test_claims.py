@@ -8,8 +8,8 @@ from abm.extraction import extract
 from abm.models import ABMItem, Persona
 from abm.persona import persona_of
 from chat import revising, turn
-from core import llm
-from core.projects import create_project
+from core.inference import llm
+from core.talk.projects import create_project
 from tests.learning import canon, claim, claims
 from tests.people import work
 

@@ -193,7 +193,7 @@ def test_only_text_in_another_voice_is_let_through_on_request(strict_judge, prom
 
 
 def test_a_doubtful_sentence_is_shown_and_only_logged(ana, model, monkeypatch):
-    monkeypatch.setattr(comparison, "_odds", lambda *_: thresholds.NOTE)
+    monkeypatch.setattr(comparison, "_probability", lambda *_: thresholds.NOTE)
     model.will("chat", "I went hiking.")
 
     assert ana.say("hello").text == "I went hiking."

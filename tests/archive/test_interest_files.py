@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core import accounts
+from core.access import accounts
 from core.forgetting import forget
 from interests.models import Concept, Edge
 from tests.archive.samples import GRAPH, LISTING

@@ -14,7 +14,7 @@ from abm import claims
 from abm.models import ABMItem, Echo, Persona
 from archive import bundles, exporting, importing, layout, restoring
 from archive.models import Format, Import
-from core import accounts
+from core.access import accounts
 from core.memory_lock import change_memory
 from core.models import Derived, ForgetChoice, Message, Profile, Recollection
 from curiosity.models import Exploration, Note, Question

@@ -7,7 +7,8 @@ from django.test.signals import template_rendered
 from django.urls import reverse
 
 from chat import turn
-from core import accounts, agents
+from core.access import accounts
+from core.background import agents
 from core.models import Conversation, Project
 from curiosity import explorations
 from curiosity.models import Note

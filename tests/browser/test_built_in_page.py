@@ -1,7 +1,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from core import machine, runtime
+from core.inference import machine, runtime
 from engines.local_model.catalogue import SMALLER
 from engines.local_model.speed import Speed
 

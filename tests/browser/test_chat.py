@@ -3,7 +3,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from core import accounts
+from core.access import accounts
 from core.models import Message, Profile
 from curiosity.models import Question
 from tests.people import work

@@ -9,7 +9,7 @@ import pytest
 from django.test import Client
 
 from abm.models import ABMItem
-from core import accounts
+from core.access import accounts
 from core.models import ApiToken, Conversation, Message
 from engines.llm.profile import Traits
 from tests.learning import facts, give

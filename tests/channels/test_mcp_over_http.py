@@ -6,7 +6,7 @@ from django.test import Client
 from mcp import Client as McpClient
 from mcp.client.streamable_http import streamable_http_client
 
-from core import accounts
+from core.access import accounts
 from core.models import ApiToken
 from tests.learning import facts
 

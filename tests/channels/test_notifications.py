@@ -13,8 +13,9 @@ from archive import exporting
 from archive.models import Format
 from channels import deliveries
 from channels.models import Channel, Delivery
-from core import conversations, forgetting
+from core import forgetting
 from core.models import Message
+from core.talk import conversations
 
 
 class Mailbox:

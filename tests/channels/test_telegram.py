@@ -10,9 +10,9 @@ from django.utils import timezone
 from channels import deliveries
 from channels.models import Bot, Channel, Delivery
 from channels.telegram import formatting, polling
-from core import conversations
 from core.db.locks import advisory_lock
 from core.models import Message
+from core.talk import conversations
 from curiosity.models import Question
 from reminders import clock
 from tests import telegram as stand_in

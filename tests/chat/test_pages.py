@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from core import markdown
+from core.talk import markdown
 from tests.people import work
 
 

@@ -9,7 +9,7 @@ from django_q.models import Schedule
 from abm.models import GuardIssue
 from chat import queue, replies, revising, turn
 from chat.queue import Unfinished
-from core import agents, jobs
+from core.background import agents, jobs
 from core.models import AgentRun, Job, Message
 from core.search.indexing import unembedded
 from engines.errors import KithError

@@ -3,7 +3,7 @@
 import pytest
 
 from chat.wording import NEVER_TOLD
-from core import llm
+from core.inference import llm
 from tests.people import work
 
 

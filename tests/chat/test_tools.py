@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from chat import revising, turn
 from core.models import ToolCall
-from core.projects import create_project
+from core.talk.projects import create_project
 from documents import library
 from reminders.models import Reminder
 from tests.learning import give

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from core import accounts
+from core.access import accounts
 from core.errors import InvalidError
 from core.models import ApiToken, Profile, SignInLink, Source, User
 from tests.curating import act, address, page, submit

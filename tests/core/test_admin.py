@@ -4,10 +4,10 @@ from django.contrib.admin.models import LogEntry
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 
-from core import agents
 from core.admin.base import OwnedAdmin
 from core.admin.guarded import InstallationAdmin
 from core.admin_site import KithAdminSite
+from core.background import agents
 from core.models import Agent, Conversation, Message, Project
 from tests.curating import act, address, page, submit
 from tests.learning import facts, teach

@@ -8,7 +8,8 @@ from django.utils import timezone
 from django_q import scheduler
 from django_q.models import OrmQ, Schedule
 
-from core import accounts, agents, monitor, runs
+from core.access import accounts
+from core.background import agents, monitor, runs
 from core.db import locks
 from core.errors import InvalidError
 from core.models import Agent, AgentRun, Attempt, AuditEvent, Message, ModelCall, SignInLink, User

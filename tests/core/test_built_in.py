@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from config import environment
-from core import built_in, machine, runtime
+from core.inference import built_in, machine, runtime
 from engines.errors import KithError
 from engines.local_model import header, speed, weights
 from engines.local_model.catalogue import DEFAULT, LARGER, SMALLER

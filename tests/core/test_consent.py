@@ -3,7 +3,9 @@ import socket
 
 import pytest
 
-from core import accounts, consent, jobs, model_choice, model_profiles
+from core.access import accounts, consent
+from core.background import jobs
+from core.inference import model_choice, model_profiles
 from core.models import Job, User
 from engines.judge import Judge
 from engines.llm.errors import UnavailableError

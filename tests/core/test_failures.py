@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 from chat import turn
 from config import environment
-from core import agents, jobs
+from core.background import agents, jobs
 from core.errors import InvalidError
 from core.models import Agent, AuditEvent, Conversation, Job, User
 from engines.errors import KithError

@@ -7,7 +7,8 @@ import pytest
 import time_machine
 from django.db import OperationalError, connection
 
-from core import jobs, llm, runtime
+from core.background import jobs
+from core.inference import llm, runtime
 from core.models import Job, ModelCall, Project
 from engines.llm.request import Request, turn
 from tests.curating import act

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from core import llm, runtime
+from core.inference import llm, runtime
 from core.models import Message, ModelCall
 from engines.llm.endpoint import Endpoint
 from engines.llm.request import Request, count_tokens, turn

@@ -8,7 +8,9 @@ import pytest
 from django.db import DatabaseError
 
 from abm.models import ABMItem
-from core import accounts, jobs, memory_lock
+from core import memory_lock
+from core.access import accounts
+from core.background import jobs
 from core.errors import NotFoundError
 from core.memory_lock import change_memory, slow
 from core.models import Job, Message, Passage, Project, User

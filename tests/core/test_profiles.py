@@ -7,9 +7,10 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from config.environment import Environment
-from core import jobs, llm, model_profiles
-from core.conversations import QUIET_AFTER
+from core.background import jobs
+from core.inference import llm, model_profiles
 from core.models import Job, ModelCall
+from core.talk.conversations import QUIET_AFTER
 from engines.llm.profile import Server, Thinking, parse_traits
 from engines.llm.sizes import parameters_in
 from engines.local_model import header

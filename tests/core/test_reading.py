@@ -8,8 +8,8 @@ import pytest
 from django.conf import settings
 from django.utils import translation
 
-from core import reading
 from core.models import Job, Message
+from core.talk import reading
 from engines.reader import Request
 from engines.text.authorship import asks_for_text, self_statements, split_clauses
 from tests.learning import facts
@@ -90,7 +90,9 @@ def test_a_request_at_the_end_of_a_long_message_is_found(ana):
 )
 def test_a_capable_model_settles_a_close_call(ana, model, monkeypatch, answer, kept):
     sure = reading.skim(text := "Remember that I keep bees.")
-    monkeypatch.setattr(reading, "skim", lambda _: replace(sure, likeliest_request=Request.REMEMBER, request_odds=0.5))
+    monkeypatch.setattr(
+        reading, "skim", lambda _: replace(sure, likeliest_request=Request.REMEMBER, request_probability=0.5)
+    )
     model.defaults["Asked"] = answer
 
     assert ana.say(text).status == "done"

@@ -7,13 +7,13 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from core import runtime
-from core.conversations import Said, record
 from core.forgetting import forget
+from core.inference import runtime
 from core.models import Conversation, Message, Passage
 from core.search import snapshots
 from core.search.indexing import unembedded
 from core.search.query import Query
+from core.talk.conversations import Said, record
 from engines import embedder
 from tests.people import command, work
 

@@ -4,7 +4,8 @@ import stat
 import pytest
 from django.utils import timezone
 
-from core import jobs, llm, model_choice
+from core.background import jobs
+from core.inference import llm, model_choice
 from core.models import Job
 from tests import providers
 from tests.scripted import Refusal, Stream

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 from django.utils import timezone
 
-from core import agents, conversations
+from core.background import agents
 from core.models import AuditEvent, Profile, User
+from core.talk import conversations
 from curiosity import asking
 from curiosity.leads import Lead
 from curiosity.models import Preferences, Question

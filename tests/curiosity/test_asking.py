@@ -4,10 +4,10 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from core.conversations import open_conversation
 from core.forgetting import forget
 from core.models import AuditEvent, Message
-from core.projects import create_project
+from core.talk.conversations import open_conversation
+from core.talk.projects import create_project
 from curiosity import asking, questions
 from curiosity.leads import leads
 from curiosity.models import Question

@@ -1,9 +1,9 @@
 import pytest
 
-from core import jobs
+from core.background import jobs
 from core.forgetting import forget
 from core.models import Job, Message
-from core.projects import create_project
+from core.talk.projects import create_project
 from curiosity import explorations
 from curiosity.models import Exploration, Note
 from curiosity.steps import advance

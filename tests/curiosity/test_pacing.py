@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from core import agents
+from core.background import agents
 from core.models import AuditEvent, Conversation, Message, Profile, User
 from curiosity import asking, questions
 from curiosity.models import Question, Template

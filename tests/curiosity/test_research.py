@@ -1,9 +1,9 @@
 import pytest
 
-from core import llm
 from core.forgetting import forget
+from core.inference import llm
 from core.models import Job
-from core.projects import create_project
+from core.talk.projects import create_project
 from curiosity.models import Note, Question
 from engines import web_search
 from tests.curiosity.scenes import ASKED, allow_web, cycle, events, pose, tell, wish

@@ -17,8 +17,8 @@ def judge():
     return Judge(cache)
 
 
-def likeliest(odds):
-    return max(odds, key=odds.get)
+def likeliest(probabilities):
+    return max(probabilities, key=probabilities.get)
 
 
 @pytest.mark.parametrize(

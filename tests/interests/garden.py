@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 
-from core import conversations, jobs
+from core.background import jobs
 from core.models import Job
+from core.talk import conversations
 from interests import graph
 from interests.models import Concept
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.decay import fading
 from core.models import AuditEvent
+from core.scoring.decay import fading
 from interests import curation, graph
 from interests.models import Concept, Edge, Graph
 from tests.interests.garden import START, edges, plant, talk, weights

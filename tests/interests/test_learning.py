@@ -2,10 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from core import conversations, jobs
+from core.background import jobs
 from core.forgetting import forget
 from core.models import Job
-from core.projects import create_project
+from core.talk import conversations
+from core.talk.projects import create_project
 from engines.llm.profile import Traits
 from interests.learning import LINKED
 from interests.models import Concept, Edge

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from channels.mcp import server_for
-from core import conversations
+from core.talk import conversations
 from curiosity.models import Question
 
 # The tools run on the SDK's threads, which see only what has been committed.

@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError
 
-from core import setup_status
+from core.inference import setup_status
 from ops import preparation
 
 

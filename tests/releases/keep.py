@@ -12,8 +12,8 @@ def keep(folder):
 
     from archive.exporting import export
     from archive.models import Format
-    from core import runtime
     from core.db.backups import back_up
+    from core.inference import runtime
     from ops import example
     from tests.releases import offers
     from tests.releases.answers import answers

@@ -2,12 +2,15 @@
 
 import io
 import json
+import pydoc
 import zipfile
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from django.contrib.contenttypes.models import ContentType
+from django_q.models import Schedule
 
 from abm.persona import SUPERSEDED
 from archive import layout
@@ -15,7 +18,9 @@ from archive.exporting import export
 from archive.keys import KEYS
 from archive.models import Format
 from core import forgetting
+from core.background import agents
 from core.models import User
+from core.old_names import MOVED
 from tests.people import command, work
 from tests.releases import offers
 from tests.releases.answers import answers
@@ -84,6 +89,20 @@ def test_a_released_archive_is_imported_whole(ana, release):
 
 def test_all_that_a_release_offered_is_still_offered(release):
     assert offers.broken(offers.read((release / "offers.txt").read_text(encoding="utf-8"))) == []
+
+
+@pytest.mark.parametrize(("old", "new"), MOVED.items())
+def test_a_moved_module_answers_to_its_old_name(old, new):
+    assert import_module(old) is import_module(new)
+
+
+def test_a_schedule_that_a_release_stored_still_finds_its_task_and_is_not_doubled(db):
+    Schedule.objects.all().delete()
+    Schedule.objects.create(name="jobs", func="core.jobs.drain", schedule_type=Schedule.MINUTES, minutes=1)
+    agents.install()
+
+    assert Schedule.objects.filter(name="jobs").count() == 1
+    assert pydoc.locate("core.agents.run_task") is agents.run_task  # As django-q2 finds it.
 
 
 def test_a_lost_name_or_argument_is_noticed(monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 from icalendar import Calendar
 
-from core import jobs
+from core.background import jobs
 from core.models import Job, Message
 from reminders import clock as reminder_clock
 from reminders import recurrence

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core import reading
+from core.talk import reading
 from engines.llm.profile import Traits
 from engines.reader import TELLING
 from engines.text.terms import adds_details

@@ -1,7 +1,7 @@
 import pytest
 
 from chat import revising, turn
-from core import jobs
+from core.background import jobs
 from core.models import Job, Project
 from engines.judge import FactVerdict, Judge
 from tests.learning import facts, teach

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from core import jobs, llm
+from core.background import jobs
+from core.inference import llm
 from tests.learning import facts, give, teach
 from tests.people import work
 from ucm.models import UserFact

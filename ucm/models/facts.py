@@ -6,8 +6,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from core.decay import fading
 from core.models import Derived, Entry, Kind, Message, Project, Searchable
+from core.scoring.decay import fading
 
 MAX_LENGTH = 500
 HALF_LIFE_DAYS = 365

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from core import reading, runtime
+from core.inference import runtime
 from core.memory_lock import slow
+from core.talk import reading
 from engines.judge import tasks
 from engines.judge.tasks import Query, Task
 from engines.reader import Part, Reading, Request, Tag
@@ -97,21 +98,25 @@ def _names_by_person(text: str, names: list[Part]) -> list[list[Part]]:
     groups = {name: [name] for name in names}
     for one, other in combinations(names, 2):
         query = tasks.is_also_called(_around(text, one, other), one.text, other.text)
-        if one in groups and other in groups and _odds_of_one(query, one, other) >= thresholds.ALSO_CALLED:
+        if one in groups and other in groups and _probability_of_one(query, one, other) >= thresholds.ALSO_CALLED:
             groups[one] += groups.pop(other)
     return list(groups.values())
 
 
 def _relation_of(text: str, name: Part, relations: list[Part]) -> Part | None:
-    odds = {}
+    probabilities = {}
     for relation in relations:
         query = tasks.is_related(_around(text, name, relation), name.text, relation.text)
-        odds[relation] = _odds_of_one(query, name, relation)
-    likeliest = max(odds, key=odds.__getitem__, default=None)
+        probabilities[relation] = _probability_of_one(query, name, relation)
+    likeliest = max(probabilities, key=probabilities.__getitem__, default=None)
     if likeliest is None:
         return None
     is_beside = min(abs(name.start - likeliest.end), abs(likeliest.start - name.end)) <= BESIDE
-    return likeliest if odds[likeliest] >= (thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED) else None
+    return (
+        likeliest
+        if probabilities[likeliest] >= (thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED)
+        else None
+    )
 
 
 def _is_introduced(text: str, name: Part) -> bool:
@@ -119,7 +124,7 @@ def _is_introduced(text: str, name: Part) -> bool:
     return runtime.judge().ask(Task.INTRODUCTION, query)["new"] >= thresholds.INTRODUCED
 
 
-def _odds_of_one(query: Query, one: Part, other: Part) -> float:
+def _probability_of_one(query: Query, one: Part, other: Part) -> float:
     return runtime.judge().ask(Task.SAME_PERSON, query)["one"] if abs(one.start - other.start) <= REACH else 0
 
 

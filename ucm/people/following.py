@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from django.db.models import Q, QuerySet
 
-from core import reading
 from core.memory_lock import slow
 from core.models import Message, Passage, User
 from core.search import following
+from core.talk import reading
 from engines.errors import NotReadyError
 from engines.reader import Tag
 from engines.text.cleaning import fold

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.models import Message
-from core.reading import without_secrets
+from core.talk.reading import without_secrets
 from engines.text.cleaning import clip, fold
 from engines.text.sentences import split_sentences
 from ucm.models import Mention, Person, UserFact

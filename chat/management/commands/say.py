@@ -5,7 +5,7 @@ from chat import turn
 from chat.schemas import Answered, replied_to
 from core.commands import KithCommand, Result, text_argument
 from core.models import Message
-from core.projects import find_project
+from core.talk.projects import find_project
 from engines.text.cleaning import printable
 
 

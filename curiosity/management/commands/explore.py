@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from core import jobs
+from core.background import jobs
 from core.commands import KithCommand, Result, finish_jobs, text_argument
-from core.projects import find_project
+from core.talk.projects import find_project
 from curiosity import explorations
 from curiosity.schemas import ExplorationOut
 from engines.errors import KithError

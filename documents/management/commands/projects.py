@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
 
-from core import projects
 from core.commands import KithCommand, Result, finish_jobs, lines
 from core.errors import InvalidError, NotFoundError, UsageError
 from core.forgetting import plans
 from core.models import Job, Project
 from core.schemas import OneProject, ProjectOut, Projects
+from core.talk import projects
 from documents import library
 
 

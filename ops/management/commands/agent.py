@@ -2,7 +2,7 @@ import sys
 import time
 from argparse import ArgumentParser
 
-from core import agents, monitor, runs
+from core.background import agents, monitor, runs
 from core.commands import KithCommand, Result, lines
 from core.models import Agent, User
 from engines.text.cleaning import printable

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from core import accounts
+from core.access import accounts
 from core.commands import Result
 from core.models import User
 from engines.python import module_command

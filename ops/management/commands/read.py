@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Any
 
 from core.commands import KithCommand, Result, text_argument
-from core.readings import ReadingOut
+from core.talk.readings import ReadingOut
 
 
 class Command(KithCommand):

@@ -3,9 +3,9 @@ from typing import Any
 
 from core.commands import KithCommand, Result, count_argument, lines, text_argument
 from core.models import Kind
-from core.projects import find_project
 from core.schemas import Results
 from core.search.query import Query
+from core.talk.projects import find_project
 from engines.text.cleaning import clip
 
 

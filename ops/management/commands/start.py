@@ -11,9 +11,11 @@ from django.db import connection
 
 from archive import home_file
 from chat.replies import settle_abandoned
-from core import accounts, agents, model_choice, runtime
+from core.access import accounts
+from core.background import agents
 from core.commands import KithCommand, Result
 from core.db.schema import migrate_if_needed
+from core.inference import model_choice, runtime
 from core.models import Message, User
 from engines.errors import KithError
 from engines.locks import locked

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 
 from archive import home_file
-from core import accounts, consent, model_choice
-from core.accounts import find_account
+from core.access import accounts, consent
+from core.access.accounts import find_account
 from core.commands import KithCommand, Result, lines
 from core.errors import UsageError
+from core.inference import model_choice
 from core.models import ApiToken, TrustLevel, User
 from core.schemas import Success
 from engines.text.cleaning import storable

@@ -5,7 +5,8 @@ from typing import Any
 from django.conf import settings
 
 from channels.telegram import polling
-from core import accounts, loops
+from core.access import accounts
+from core.background import loops
 from core.commands import KithCommand, Result
 from core.models import User
 from engines.locks import locked

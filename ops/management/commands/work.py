@@ -3,7 +3,7 @@ from typing import Any
 
 from archive import home_file
 from channels import deliveries
-from core import jobs
+from core.background import jobs
 from core.commands import KithCommand, Result, finish_jobs
 from core.models import Job
 from core.search.indexing import queue_embedding

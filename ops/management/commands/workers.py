@@ -4,7 +4,7 @@ from django.db import connection
 from django_q.cluster import Cluster
 
 from channels import deliveries
-from core import agents, loops
+from core.background import agents, loops
 from core.commands import KithCommand, Result
 from engines.locks import locked
 from ops import children

@@ -6,7 +6,7 @@ from typing import get_args
 from core.commands import KithCommand, Result, count_argument, lines, text_argument
 from core.forgetting import forget
 from core.http import owned
-from core.projects import find_project
+from core.talk.projects import find_project
 from ucm import curation, facts, recall
 from ucm.models import UserFact
 from ucm.schemas import FactOut, Facts, Remembered, StatusFilter

@@ -7,13 +7,15 @@ from datetime import datetime, timedelta
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from core import announcements, jobs, llm
+from core.background import jobs
 from core.errors import InvalidError, TooLargeError
+from core.inference import llm
 from core.memory_lock import changes_memory
 from core.models import Conversation, Job, Message, Project, User
 from core.models.conversations import new_session_id
 from core.search.indexing import index, think_ahead_about
-from core.titles import title_from, titles_from
+from core.talk import announcements
+from core.talk.titles import title_from, titles_from
 from engines.text.cleaning import storable
 
 MAX_MESSAGE = 50_000

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core import runtime
+from core.inference import runtime
 from core.memory_lock import slow
 from core.models import Message
 from core.search import meaning

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from core.background.runs import FAILED_FOR_SOME
 from core.models import Agent, AgentOutcome, AgentRun, User
-from core.runs import FAILED_FOR_SOME
 from core.schemas import Shape
 
 

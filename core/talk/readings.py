@@ -5,9 +5,9 @@ from typing import Self
 
 from django.utils import timezone
 
-from core import conversations, reading
 from core.models import User
 from core.schemas import Shape
+from core.talk import conversations, reading
 from engines.reader import Reading, Request, Tag
 from engines.text.times import moment_of, repeat_of
 

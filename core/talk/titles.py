@@ -1,7 +1,7 @@
 """A conversation is named after its first words, until the person renames it."""
 
-from core import reading
 from core.memory_lock import slow
+from core.talk import reading
 from engines.text.cleaning import clip
 
 LENGTH, READ = 60, 200

@@ -8,8 +8,8 @@ from typing import Any
 from django.contrib.contenttypes.fields import GenericForeignKey
 from django.db.models import Field, Model, Q, QuerySet
 
-from core.ledger import Step
 from core.models import User
+from core.transfer.ledger import Step
 
 
 @dataclass(frozen=True, eq=False)

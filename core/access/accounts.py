@@ -12,7 +12,8 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from core import agents, audit
+from core import audit
+from core.background import agents
 from core.db.locks import lock_until_commit
 from core.errors import InvalidError, NotFoundError
 from core.memory_lock import changes_memory

@@ -11,8 +11,10 @@ from django.conf import settings
 from django.db import IntegrityError
 from django.utils import timezone
 
-from core import consent, jobs, model_choice, model_profiles, runtime
-from core.model_choice import Choice
+from core.access import consent
+from core.background import jobs
+from core.inference import model_choice, model_profiles, runtime
+from core.inference.model_choice import Choice
 from core.models import Job, ModelCall, User
 from engines.llm.endpoint import Endpoint
 from engines.llm.errors import CancelledError, GaveWayError, ModelError, UnavailableError

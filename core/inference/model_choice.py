@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from core import model_profiles
+from core.inference import model_profiles
 from engines.errors import KithError
 from engines.files import write_private
 from engines.llm.endpoint import OPENAI_URL, Endpoint

@@ -1,6 +1,8 @@
 """What a person has agreed to."""
 
-from core import audit, jobs, model_choice
+from core import audit
+from core.background import jobs
+from core.inference import model_choice
 from core.memory_lock import changes_memory
 from core.models import Profile, User
 

@@ -1,7 +1,7 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer, SessionAuth
 
-from core import accounts, throttle
+from core.access import accounts, throttle
 from core.errors import ForbiddenError
 from core.models import ApiToken, User
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from core import built_in, model_choice
+from core.inference import built_in, model_choice
 from engines import embedder as embedders
 from engines import export, memory
 from engines import judge as judges

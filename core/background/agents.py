@@ -18,7 +18,7 @@ from django.utils.module_loading import autodiscover_modules
 from django_q.models import Schedule
 from django_q.tasks import async_task
 
-from core import jobs, lanes, runs
+from core.background import jobs, lanes, runs
 from core.db.locks import advisory_lock, lock_until_commit
 from core.errors import InvalidError, NotFoundError
 from core.models import Agent, AgentOutcome, AgentRun, User
@@ -27,6 +27,7 @@ from engines.llm.errors import UnavailableError
 
 Visit = tuple[User, str | Callable[[], str]]
 Plan = Callable[[QuerySet[User], bool], Iterator[Visit]]
+RUN_TASK = "core.background.agents.run_task"
 TRY_AGAIN_AFTER = timedelta(seconds=30)
 
 
@@ -59,7 +60,8 @@ def install() -> None:
     """Give each agent its row and schedule, keeping whatever was edited."""
     autodiscover_modules("tasks")
     lock_until_commit("agents")
-    Schedule.objects.get_or_create(name="jobs", func="core.jobs.drain", schedule_type=Schedule.MINUTES, minutes=1)
+    every_minute = {"func": jobs.DRAIN, "schedule_type": Schedule.MINUTES, "minutes": 1}
+    Schedule.objects.update_or_create(name="jobs", defaults=every_minute)
     for name, definition in _definitions.items():
         description = {"description": definition.plan.__doc__ or ""}
         agent, _ = Agent.objects.update_or_create(
@@ -74,7 +76,7 @@ def reschedule(agent: Agent) -> None:
     if agent.enabled and not schedules.exists():
         Schedule.objects.create(
             name=agent.name,
-            func="core.agents.run_task",
+            func=RUN_TASK,
             args=repr((agent.name,)),
             schedule_type=Schedule.MINUTES,
             minutes=agent.interval,
@@ -84,7 +86,7 @@ def reschedule(agent: Agent) -> None:
 
 @transaction.atomic
 def run_soon(name: str, user: User | None = None, *, force: bool = False) -> None:
-    async_task("core.agents.run_task", name, user.pk if user else None, force)
+    async_task(RUN_TASK, name, user.pk if user else None, force)
 
 
 def run_task(name: str, user_id: int | None = None, force: bool = False) -> None:
@@ -101,7 +103,7 @@ def run_task(name: str, user_id: int | None = None, force: bool = False) -> None
 
 def _put_off(name: str, user_id: int | None, force: bool) -> None:
     """Another agent is waiting on the model. A schedule that runs once deletes itself."""
-    task = {"func": "core.agents.run_task", "args": repr((name, user_id, force)), "schedule_type": Schedule.ONCE}
+    task = {"func": RUN_TASK, "args": repr((name, user_id, force)), "schedule_type": Schedule.ONCE}
     if not Schedule.objects.filter(**task).exists():
         Schedule.objects.create(**task, next_run=timezone.now() + TRY_AGAIN_AFTER)
 

@@ -18,8 +18,10 @@ from django.utils.module_loading import autodiscover_modules
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-from core import errors, lanes, runtime
+from core import errors
+from core.background import lanes
 from core.db.locks import advisory_lock
+from core.inference import runtime
 from core.memory_lock import change_memory, keeping_slow_answers
 from core.models import Job, User
 from engines.errors import KithError, NotReadyError
@@ -34,6 +36,8 @@ MAX_INTERRUPTIONS = 12
 RETRY_DELAY = timedelta(seconds=30)
 DRAIN_SECONDS = 120
 MAX_WAKE_UPS = 4
+
+DRAIN = "core.background.jobs.drain"
 
 logger = logging.getLogger(__name__)
 _handlers: dict[str, Handler] = {}
@@ -86,7 +90,7 @@ def resume(user: User | None = None) -> None:
 def wake_workers() -> None:
     # While Kith is stopped nothing takes these, and a few do as well as many.
     if OrmQ.objects.filter(lock__lte=timezone.now()).count() < MAX_WAKE_UPS:
-        async_task("core.jobs.drain")
+        async_task(DRAIN)
 
 
 def drain() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 from django.conf import settings
 
-from core import built_in, runtime
+from core.inference import built_in, runtime
 from engines.files import fingerprint, write_private
 from engines.local_model import catalogue, header
 from engines.local_model import speed as speeds

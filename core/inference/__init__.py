@@ -1,0 +1,1 @@
+"""Choosing, opening and calling the language model and the small models."""

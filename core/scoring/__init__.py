@@ -1,0 +1,1 @@
+"""The arithmetic of fading, and of trying what may work."""

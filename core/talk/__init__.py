@@ -1,0 +1,1 @@
+"""What is said: storing it, reading it and showing it."""

@@ -1,0 +1,1 @@
+"""What every app needs to take part in an import or an export."""
