@@ -61,26 +61,23 @@ class Thread:
 
 def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
     """Store and index what is new, and return the person's own words that may be learned from."""
-    user, conversations = ledger.user, _conversations(ledger, threads)
-    lines = [line for thread in threads for line in thread.lines]
+    user, lines = ledger.user, [line for thread in threads for line in thread.lines]
     _take_over_former(ledger, lines)
     stored = dict(_with_ids(user, [line.external_id for line in lines]).values_list("external_id", "pk"))
     ledger.lean_on(Message, stored.values())
-    known = set(stored)
+    new = _new_lines(threads, set(stored))
+    think_ahead_about(line.text for _, line in new)
+    conversations = _conversations(ledger, threads)
     messages, own_words = [], []
-    for thread in threads:
-        for line in thread.lines:
-            if line.external_id not in known:
-                known.add(line.external_id)
-                # Learning is switched on when it starts, and never for another assistant's words.
-                message = Message(user=user, conversation=conversations[thread.session_id], learn=False)
-                message.external_id, message.role, message.speaker = line.external_id, line.role, line.speaker
-                message.text, message.at = line.text, line.at
-                message.project_id = message.conversation.project_id
-                messages.append(message)
-                if thread.may_learn and line.role == Message.Role.USER:
-                    own_words.append(message)
-    think_ahead_about(message.text for message in messages)
+    for thread, line in new:
+        # Learning is switched on when it starts, and never for another assistant's words.
+        message = Message(user=user, conversation=conversations[thread.session_id], learn=False)
+        message.external_id, message.role, message.speaker = line.external_id, line.role, line.speaker
+        message.text, message.at = line.text, line.at
+        message.project_id = message.conversation.project_id
+        messages.append(message)
+        if thread.may_learn and line.role == Message.Role.USER:
+            own_words.append(message)
     ledger.added(Message.objects.bulk_create(messages))
     ledger.found(Message, len(lines) - len(messages))
     # Forgetting a fact also withholds the replies to its message, so they must point at it.
@@ -89,6 +86,15 @@ def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
     replies.update(reply_to=Subquery(asked.order_by("-pk").values("pk")[:1]))
     index(user, messages)
     return own_words
+
+
+def _new_lines(threads: Sequence[Thread], known_ids: set[str]) -> list[tuple[Thread, Line]]:
+    new: dict[str, tuple[Thread, Line]] = {}
+    for thread in threads:
+        for line in thread.lines:
+            if line.external_id not in known_ids:
+                new.setdefault(line.external_id, (thread, line))
+    return list(new.values())
 
 
 def _with_ids(user: User, external_ids: Sequence[str]) -> QuerySet[Message]:
@@ -116,7 +122,8 @@ def _take_over_former(ledger: Ledger, lines: Sequence[Line]) -> None:
 def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conversation]:
     rows = Conversation.objects.filter(user=ledger.user, session_id__in=[thread.session_id for thread in threads])
     found, new = {row.session_id: row for row in rows}, dict[str, Conversation]()
-    titles_from(tuple(thread.lines[0].text for thread in threads if not clip(thread.title, 200)))
+    if untitled := tuple(thread.lines[0].text for thread in threads if not clip(thread.title, 200)):
+        titles_from(untitled)
     for thread in threads:
         latest = max(line.at for line in thread.lines)
         if row := found.get(thread.session_id):

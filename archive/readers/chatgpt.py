@@ -49,7 +49,7 @@ class CustomInstructions(Foreign):
 class Metadata(Foreign):
     is_visually_hidden_from_conversation: bool = False
     attachments: list[ChatGptAttachment] = []
-    user_context_message_data: CustomInstructions = CustomInstructions()
+    user_context_message_data: CustomInstructions | None = None
 
 
 class ChatGptMessage(Foreign):
@@ -114,9 +114,10 @@ class ChatGptConversation(Foreign):
 
 def _custom_instructions(said: ChatGptMessage) -> Iterator[str]:
     """The person's own words stand between fences, inside ChatGPT's."""
-    bare = said.metadata.user_context_message_data
-    wrapped = [said.content.user_profile, said.content.user_instructions]
-    for text in wrapped if any(wrapped) else [bare.about_user_message, bare.about_model_message]:
+    texts = [said.content.user_profile, said.content.user_instructions]
+    if not any(texts) and (bare := said.metadata.user_context_message_data):
+        texts = [bare.about_user_message, bare.about_model_message]
+    for text in filter(None, texts):
         inside = text.partition("```")[2].rpartition("```")[0] if text.count("```") > 1 else text
         yield "\n".join(line for line in inside.split("\n") if not line.startswith(OWN_PREAMBLES))
 

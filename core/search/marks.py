@@ -3,6 +3,7 @@
 import re
 import zlib
 from enum import IntFlag, auto
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Mark(IntFlag):
     ENDS_ASKING = auto()
 
 
+@lru_cache(maxsize=50_000)
 def code(term: str) -> int:
     return zlib.crc32(term.encode())
 

@@ -11,7 +11,8 @@ from engines.text.common_words import common_words
 from engines.text.language import NAMES, Language, language_of
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
+# A run of a script that has no spaces, or else a word.
+TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|((?:[^\W_{UNSPACED}]++|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?)")
 CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
 HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The Portuguese stemmer knows these endings only with their accents, which people often leave out, and
@@ -100,11 +101,12 @@ def stem(word: str, language: Language) -> str:
 def _words(text: str, language: Language, *, lone_characters: bool) -> list[str]:
     parts = [HUMP.sub(" ", name) for name in CAMEL_CASE.findall(text)] if HUMP.search(text) else []
     words: list[str] = []
-    for token in TOKEN.finditer(fold(" ".join([text, *parts]))):
-        if run := token["unspaced"]:
+    common = common_words(language)
+    for run, word in TOKEN.findall(fold(" ".join([text, *parts]))):
+        if run:
             # Nothing marks where these scripts' words end, so pairs of characters stand in for them.
             words += [run[start : start + 2] for start in range(len(run) - 1)]
             words += run if lone_characters or len(run) == 1 else ""
-        elif token[0] not in common_words(language):
-            words.append(token[0])
+        elif word not in common:
+            words.append(word)
     return words
