@@ -23,7 +23,7 @@ UNCHANGED = r"was|had|will|won't|would|can|cannot|can't|must|should|\w+ed"
 VERB = rf"(?:{'|'.join(IRREGULAR)}|(?:{REGULAR})s)(?![\w'])"
 ADVERB = r"(?:(?:always|never|often|also|only|still|\w+ly) )?"
 
-COMMENT = re.compile(r"\{\{\s*(?://|comment:|hidden_key:).*?(?:\}\}|\Z)", re.IGNORECASE | re.DOTALL)
+COMMENT = re.compile(r"\{\{\s*(?://|comment:|hidden_key:)(?:\{\{[^{}]*\}\}|.)*?(?:\}\}|\Z)", re.IGNORECASE | re.DOTALL)
 CHOICE = re.compile(r"\{\{\s*(?:random|pick)\s*(::?)((?:[^{}]|\{\{\w+\}\})*)\}\}", re.IGNORECASE)
 OTHER_MACRO = re.compile(r"\{\{(?!(?:char|user|original)\}\})[^{}]*\}\}", re.IGNORECASE)
 # The parts of a card that give no claims, as the report names them.

@@ -94,7 +94,8 @@ def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None)
     plan = _text(file, decoded.lstrip("\ufeff"), zone, read_as, day_first)
     if guess := describe_guess(data):
         remark = threads.ReportRemark(
-            f"{file.name} {guess}", "If this looks wrong, undo it and save the file as UTF-8."
+            f"{file.name} {guess}",
+            "The encoding of these files was guessed. If a line looks wrong, undo and save it as UTF-8.",
         )
         return replace(plan, steps=lambda: chain(plan.steps(), [remark]))
     return plan

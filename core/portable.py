@@ -134,7 +134,8 @@ def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conve
             new.setdefault(thread.session_id, row)
     ledger.lean_on(Conversation, [row.pk for row in found.values()])
     ledger.added(Conversation.objects.bulk_create(new.values()))
-    ledger.found(Conversation, sum(each.session_id in found and not each.is_continued for each in threads))
+    if met_again := [found[each.session_id] for each in threads if each.session_id in found and not each.is_continued]:
+        ledger.found(Conversation, len({row.pk for row in met_again} - ledger.made_earlier(Conversation)))
     return found | new
 
 

@@ -31,7 +31,9 @@ def _arrive(reminder: Reminder) -> None:
     if reminder.status != Reminder.Status.PENDING or reminder.at > now:
         return
     with translation.override(reminder.language):
-        text = wording.on_arrival(reminder, is_late=now - reminder.at > LATE_AFTER)
+        *notices, text = wording.on_arrival(reminder, is_late=now - reminder.at > LATE_AFTER)
+    for notice in notices:
+        conversations.announce(reminder.user, notice)
     message = conversations.announce(reminder.user, text, goes_out=not reminder.is_request)
     Arrival.objects.create(user=reminder.user, reminder=reminder, message=message)
     if reminder.is_request:

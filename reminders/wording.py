@@ -31,8 +31,11 @@ def line_for(reminder: Reminder) -> str:
     return f"{reminder.text} ({time_of(reminder)})"
 
 
-def on_arrival(reminder: Reminder, *, is_late: bool) -> str:
-    text = reminder.text if reminder.is_request else gettext("Reminder: {text}").format(text=reminder.text)
-    if is_late:
-        text += "\n\n" + gettext("This is late: it was due on {time}.").format(time=exact_time(reminder.local_at))
-    return text
+def on_arrival(reminder: Reminder, *, is_late: bool) -> list[str]:
+    """Its messages. A request stands alone, or the model would apologise for the delay instead of answering."""
+    late = (
+        [gettext("This is late: it was due on {time}.").format(time=exact_time(reminder.local_at))] if is_late else []
+    )
+    if reminder.is_request:
+        return [*late, reminder.text]
+    return ["\n\n".join([gettext("Reminder: {text}").format(text=reminder.text), *late])]

@@ -8,6 +8,8 @@ from archive.readers.memories import Memory
 from archive.readers.trees import Chat, MessageNode
 from core.transfer.foreign import Foreign, When
 
+SPOKEN = ("text", "voice_note")
+
 
 class Block(Foreign):
     type: str = ""
@@ -36,7 +38,7 @@ class ClaudeMessage(Foreign):
     def node(self) -> MessageNode:
         blocks = self.content if isinstance(self.content, list) else [Block(type="text", text=self.content)]
         has_workings = any(block.type.lower() in ("thinking", "tool_use", "tool_result") for block in blocks)
-        words = "\n\n".join(block.text for block in blocks if block.type.lower() == "text" and block.text)
+        words = "\n\n".join(block.text for block in blocks if block.type.lower() in SPOKEN and block.text)
         read = {each.name: each.extracted_content for each in self.attachments if each.extracted_content}
         return MessageNode(
             self.parent_message_uuid,

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import PurePosixPath
 
 from django.utils import timezone
 
 from archive.bundles import File
 from archive.readers import dates
+from archive.readers.entry_dates import EntryDates, may_date
 from archive.readers.threads import ReportRemark, Skip
 from core.models import Message
 from core.portable import Line, Thread
@@ -21,12 +22,10 @@ from interests.formats import FRONT_MATTER
 
 # About what one reading for facts takes in.
 PARAGRAPH = 1500
-# A line that is no heading dates what follows only if it is a date and no more.
-LONGEST_DATE_LINE, LONGEST_HEADING = 40, 120
-ISO_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
 DATED = re.compile(r"^(?:date|created)\s*:.*", re.IGNORECASE | re.MULTILINE)
 
 UNDATED = "No date was found for these, so they carry the time at which their file was last changed."
+ONLY_THE_YEAR = "Only the year could be read from these headings, so the day of their entries is a guess."
 AMBIGUOUS = "These dates could have the day or the month first, so they were not used. Write them as 2024-03-21."
 
 
@@ -41,9 +40,9 @@ def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> 
 
     dated = DATED.search(front[1]) if front else None
     title, date_line = body.partition("\n")[0].lstrip("# "), dated[0] if dated else ""
-    name, candidates = PurePosixPath(file.name).stem, list(filter(_may_date, body.split("\n")))
+    name, candidates = PurePosixPath(file.name).stem, [line[:200] for line in body.split("\n") if may_date(line)]
     own_order = dates.is_day_first([date_line, name, *candidates])
-    calendar = _Calendar(zone, day_first if own_order is None else own_order)
+    calendar = EntryDates(zone, day_first if own_order is None else own_order)
     for words in (name, date_line):
         calendar.look_in(words)
 
@@ -61,65 +60,29 @@ def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> 
             former = Line.Former(undated_id, is_misdated=not calendar.is_iso) if calendar.at else None
             lines.append(Line(external_id, Message.Role.USER, piece, at, former=former))
     yield from (ReportRemark(f"{file.path}: {words}", AMBIGUOUS) for words in calendar.ambiguous)
+    yield from (ReportRemark(f"{file.path}: {words}", ONLY_THE_YEAR) for words in calendar.only_the_year)
     if undated := sum(line.former is None for line in lines):
         yield ReportRemark(file.path, UNDATED, undated)
     yield Thread(session_id, without_secrets(title[:500]), lines)
 
 
-class _Calendar:
-    """The date that holds at the place being read."""
-
-    def __init__(self, zone: tzinfo, day_first: bool | None) -> None:
-        self.zone, self.day_first = zone, day_first
-        self.at: datetime | None = None
-        self.is_iso = False
-        self.ambiguous: list[str] = []
-
-    def look_in(self, words: str) -> None:
-        self._move_to(dates.find(words, self.zone, day_first=self.day_first), words)
-
-    def date_of(self, line: str) -> datetime | None:
-        words = line.strip("#*_:\t ")
-        if not _may_date(line) or (self.day_first is None and dates.is_ambiguous(words)):
-            return None
-        if not line.startswith("#"):
-            is_dated = dates.YEAR.search(words) or dates.NUMERIC.search(words)
-            return dates.read(words, self.zone, day_first=self.day_first, needs_day=True) if is_dated else None
-        if dates.YEAR.search(words) or dates.NUMERIC.search(words):
-            return dates.find(words, self.zone, day_first=self.day_first) or dates.read(words, self.zone)
-        is_spelled = any(map(str.isalpha, words))  # “21 March”, in the year of the entry before it.
-        return dates.read(f"{words} {self.at.year}", self.zone, needs_day=True) if self.at and is_spelled else None
-
-    def pass_by(self, line: str) -> None:
-        words = line.strip("#*_:\t ")
-        is_about_a_date = line.startswith("#") or dates.NUMERIC.fullmatch(words)
-        self._move_to(self.date_of(line), words if is_about_a_date or ISO_DAY.fullmatch(words) else "")
-
-    def _move_to(self, at: datetime | None, words: str) -> None:
-        if at:
-            self.at, self.is_iso = at, bool(ISO_DAY.search(words))
-        elif self.day_first is None and dates.is_ambiguous(words):
-            self.ambiguous.append(words)
-
-
-def _may_date(line: str) -> bool:
-    longest = LONGEST_HEADING if line.startswith("#") else LONGEST_DATE_LINE
-    return len(line) <= longest and any(map(str.isdigit, line))
-
-
-def _paragraphs(body: str, calendar: _Calendar) -> Iterator[str]:
+def _paragraphs(body: str, calendar: EntryDates) -> Iterator[str]:
     """A heading stays with what follows it, and a block of code stays whole. Each comes while its date holds."""
     held: list[str] = []
-    in_code = has_words = False
+    in_code = has_words = tells_something = False
     for line in map(str.rstrip, body.split("\n")):
         in_code ^= line.lstrip().startswith("```")
         is_date = not in_code and calendar.date_of(line) is not None
-        if has_words and not in_code and (is_date or not line):
+        ends_paragraph = has_words and not line
+        ends_entry = is_date and (has_words or tells_something)
+        if not in_code and (ends_paragraph or ends_entry):
             yield "\n".join(held)
-            held, has_words = [], False
+            held, has_words, tells_something = [], False, False
         if line or in_code:
             held.append(line)
-            has_words = in_code or not (is_date or line.startswith("#"))
+            is_bare_date = is_date and calendar.is_only_a_date(line)
+            has_words = in_code or not (is_bare_date or line.startswith("#"))
+            tells_something |= is_date and not is_bare_date  # “## 5 May 2021: moved house” needs no more.
         if not in_code:
             calendar.pass_by(line)
     if held:

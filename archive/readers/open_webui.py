@@ -19,9 +19,26 @@ class Output(Foreign):
     content: list[WebUiPart] | str = []
 
 
+class FileData(Foreign):
+    content: str = ""
+
+
+class StoredFile(Foreign):
+    data: FileData = FileData()
+
+
 class WebUiFile(Foreign):
     name: str = ""
     type: str = "file"
+    file: StoredFile | str = ""
+
+    @property
+    def text(self) -> str:
+        return self.file.data.content if isinstance(self.file, StoredFile) else ""
+
+
+class Parameters(Foreign):
+    system: str = ""
 
 
 class WebUiMessage(Foreign):
@@ -37,8 +54,9 @@ class WebUiMessage(Foreign):
         answers = [_joined(each.content) for each in self.output if each.type == "message"]
         text, workings = WORKINGS.subn("", _joined(self.content) or "\n\n".join(answers))
         has_workings = bool(workings) or len(answers) < len(self.output)
-        files = [file.name or file.type for file in self.files]
-        return MessageNode(self.parent_id, self.role, text, self.timestamp, files=files, has_workings=has_workings)
+        read = [f"{file.name}\n\n{file.text}" for file in self.files if file.text]
+        unread = [file.name or file.type for file in self.files if not file.text]
+        return MessageNode(self.parent_id, self.role, text, self.timestamp, read, unread, has_workings)
 
 
 class History(Foreign):
@@ -52,6 +70,7 @@ class WebUiConversation(Foreign):
     id: str = ""
     title: str = ""
     created_at: When = None
+    params: Parameters = Parameters()
     history: History = History()
     messages: list[WebUiMessage] = []
     chat: "WebUiConversation | None" = None
@@ -61,7 +80,8 @@ class WebUiConversation(Foreign):
         listed = {message.id or f"#{number}": message for number, message in enumerate(inner.messages)}
         nodes = {key: message.node() for key, message in (inner.history.messages or listed).items()}
         path = trees.branch(nodes, inner.history.current_id)
-        return Chat("Open WebUI", self.id or inner.id, self.title or inner.title, self.created_at, nodes, path)
+        own_id, title = self.id or inner.id, self.title or inner.title
+        return Chat("Open WebUI", own_id, title, self.created_at, nodes, path, instructions=inner.params.system)
 
 
 def _joined(content: str | list[WebUiPart]) -> str:

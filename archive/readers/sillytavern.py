@@ -20,6 +20,10 @@ TITLE_LINES = 3
 OWN_TIME = re.compile(r"\s*@(\d+)h\s*(\d+)m\s*(\d+)s.*")
 
 
+class ChatMetadata(Foreign):
+    note_prompt: str = ""
+
+
 class TavernEntry(Foreign):
     name: str = ""
     is_user: bool = False
@@ -27,6 +31,7 @@ class TavernEntry(Foreign):
     send_date: str = ""
     mes: str = ""
     swipes: list[str | None] = []
+    chat_metadata: ChatMetadata | None = None
 
 
 def is_chat(text: str) -> bool:
@@ -36,7 +41,7 @@ def is_chat(text: str) -> bool:
 
 
 def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportRemark]:
-    entries = []
+    entries, authors_note = [], ""
     for number, line in enumerate(text.split("\n"), 1):
         found = _object_in(line)
         try:
@@ -45,13 +50,16 @@ def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportR
             if line.strip():
                 yield Skip(f"{name}, line {number}", "It is not laid out as a message should be.")
         else:
-            entries += [entry] if "mes" in map(plain, found or ()) else []
+            if "mes" in map(plain, found or ()):
+                entries.append(entry)
+            elif entry.chat_metadata:
+                authors_note = entry.chat_metadata.note_prompt
 
     nodes = {f"{place}-{fingerprint(storable(entry.mes))}": _node(entry, zone) for place, entry in enumerate(entries)}
     character = storable(next((entry.name for entry in entries if not entry.is_user), ""))
     # Named after its opening, so that a chat that has grown is still the same one.
     own_id = fingerprint(storable(" ".join(f"{entry.send_date} {entry.mes}" for entry in entries[:1])))
-    chat = Chat("SillyTavern", own_id, character, None, nodes, list(nodes), may_learn=False, speaker=character)
+    chat = Chat("SillyTavern", own_id, character, None, nodes, list(nodes), may_learn=False, instructions=authors_note)
     yield from trees.thread_of(chat, name)
     if swipes := sum(max(len(entry.swipes) - 1, 0) for entry in entries):
         yield Skip(name, "These messages were replaced by an edit or another answer.", swipes)
@@ -60,7 +68,9 @@ def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportR
 
 def _node(entry: TavernEntry, zone: tzinfo) -> MessageNode:
     role = "system" if entry.is_system else "user" if entry.is_user else "assistant"
-    return MessageNode(role=role, text=storable(entry.mes), at=_time(entry.send_date, zone))
+    return MessageNode(
+        role=role, text=storable(entry.mes), at=_time(entry.send_date, zone), speaker=storable(entry.name)
+    )
 
 
 def _time(written: str, zone: tzinfo) -> datetime | None:

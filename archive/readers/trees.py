@@ -31,6 +31,8 @@ class MessageNode:
     files: Sequence[str] = ()
     # It also held thinking, or the use of a tool.
     has_workings: bool = False
+    # Who answered, if not the program.
+    speaker: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class Chat:
     nodes: Mapping[str, MessageNode]
     path: Sequence[str]
     may_learn: bool = True
-    # Who answered, if not the program.
-    speaker: str = ""
+    # What the model was told for this chat, such as a system prompt.
+    instructions: str = ""
 
 
 def branch(nodes: Mapping[str, MessageNode], leaf: str = "") -> list[str]:
@@ -72,6 +74,8 @@ def thread_of(chat: Chat, place: str) -> Iterator[Thread | Skip]:
         yield Skip(place, "These are system, tool or hidden messages, or hold no text.", others)
     if workings := sum(chat.nodes[key].has_workings for key in kept):
         yield Skip(place, "The thinking and the use of tools in these replies were left out.", workings)
+    if chat.instructions:
+        yield Skip(place, "The instructions that these chats gave their model were left out.")
     for key in chat.path:
         yield from (
             Skip(name, "The export holds no text for these pictures and files.") for name in chat.nodes[key].files
@@ -95,7 +99,7 @@ def _lines(chat: Chat, kept: list[str], session_id: str) -> Iterator[Line]:
         for number, text in enumerate(node.attachments):
             yield Line(f"{line_id}:file{number}", Message.Role.SYSTEM, _tidy(text), at, ATTACHMENT)
         if text := _tidy(node.text):
-            yield Line(line_id, role, text, at, (chat.speaker or chat.program)[:100] if role == "assistant" else "")
+            yield Line(line_id, role, text, at, (node.speaker or chat.program)[:100] if role == "assistant" else "")
 
 
 def _tidy(text: str) -> str:

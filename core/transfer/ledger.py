@@ -13,7 +13,7 @@ from core.models import User
 from core.schemas import Shape
 from engines.text.cleaning import clip, storable
 
-EXAMPLES = 5
+EXAMPLES = 20
 
 
 class Skipped(Shape):
@@ -43,7 +43,8 @@ def _note(entries: list[Skipped], what: str, reason: str, count: int) -> None:
     if not (entry := next((each for each in entries if each.reason == reason), None)):
         entries.append(entry := Skipped(reason=reason))
     entry.count += count
-    entry.examples = list(dict.fromkeys([*entry.examples, clip(storable(what), 140)]))[:EXAMPLES]
+    examples = list(dict.fromkeys([*entry.examples, clip(storable(what), 140)]))
+    entry.examples = examples if len(examples) <= EXAMPLES else [*examples[:EXAMPLES], "and more"]
 
 
 class Change(NamedTuple):

@@ -19,6 +19,18 @@ class _Table:
     def __init__(self) -> None:
         self.rows: list[list[list[Line]]] = []
         self.has_header = False
+        # The cells that reach down into later rows, by row and column.
+        self._from_above: dict[tuple[int, int], list[Line]] = {}
+
+    def add_cell(self, cell: list[Line], columns: int, rows: int) -> None:
+        row, number = self.rows[-1], len(self.rows)
+        while (number, len(row)) in self._from_above:
+            row.append(self._from_above.pop((number, len(row))))
+        for _ in range(columns):
+            for later in range(number + 1, number + rows):
+                self._from_above[later, len(row)] = cell
+            row.append(cell)
+            cell = []
 
     def lines(self) -> list[Line]:
         inside = [line for row in self.rows for cell in row for line in cell]
@@ -44,7 +56,7 @@ class _Page(HTMLParser):
         elif tag == "tr":
             self._tables[-1].rows.append([])
         elif tag in CELLS:
-            self._open_cell(tag, dict(attrs).get("colspan") or "")
+            self._open_cell(tag, dict(attrs))
         elif tag in HEADINGS or not self._in_heading:
             self.open[-1].append((self._in_heading, ""))
         else:
@@ -65,19 +77,23 @@ class _Page(HTMLParser):
         is_heading, line = self.open[-1][-1]
         self.open[-1][-1] = is_heading, line + data if self._in_pre else re.sub(r"\s+", " ", line + data).lstrip()
 
-    def _open_cell(self, tag: str, span: str) -> None:
+    def _open_cell(self, tag: str, attributes: dict[str, str | None]) -> None:
         table = self._tables[-1]
         if len(table.rows) == 1:
             table.has_header = tag == "th"
         self.open.append([(False, "")])
-        columns = min(int(span), tables.WIDEST_SPAN) if span.isdecimal() and len(span) < 5 else 1
-        table.rows[-1] += [self.open[-1], *([] for _ in range(columns - 1))]
+        table.add_cell(self.open[-1], _span(attributes.get("colspan")), _span(attributes.get("rowspan")))
+
+
+def _span(written: str | None) -> int:
+    is_number = written and written.isdecimal() and len(written) < 5
+    return min(max(int(written), 1), tables.WIDEST_SPAN) if written and is_number else 1
 
 
 def read(text: str) -> list[Part]:
     # nh3 repairs the markup as a browser would, and leaves only the tags that break a line.
     text = re.sub(r"(?i)<(script|title)\b[^<>]*/>", "", text)  # In XHTML these close themselves.
-    spans = {cell: {"colspan"} for cell in CELLS}
+    spans = {cell: {"colspan", "rowspan"} for cell in CELLS}
     page = _Page()
     page.feed(nh3.clean(text, tags=HEADINGS | BLOCKS | CELLS | {"table"}, clean_content_tags=HIDDEN, attributes=spans))
     page.close()

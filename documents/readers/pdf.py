@@ -27,12 +27,14 @@ def read(data: bytes) -> list[Part]:
 
 
 def _text_of(page: Any) -> str:
-    """What was typed into a form is not part of the page's own text."""
+    """What was typed into a form or a comment is not part of the page's own text."""
     entries = []
     for annotation in page.annotations or []:
         widget = annotation.get_object()
         if widget.get("/Subtype") == "/Widget" and (value := _value_of(widget)):
             entries.append(f"{_inherited(widget, '/TU') or _inherited(widget, '/T') or 'Field'}: {value}")
+        elif widget.get("/Subtype") in ("/FreeText", "/Text", "/Highlight") and "/Contents" in widget:
+            entries.append(str(widget["/Contents"]))
     return "\n".join([page.extract_text(), *dict.fromkeys(entries)])
 
 
@@ -40,9 +42,11 @@ def _value_of(widget: Any) -> str:
     value = _inherited(widget, "/V")
     if _inherited(widget, "/FT") == "/Btn":
         return {"/Off": "not ticked", "/Yes": "ticked", "/On": "ticked"}.get(value, str(value or "").lstrip("/"))
-    if isinstance(value, list):
-        return ", ".join(map(str, value))
-    return value if isinstance(value, str) else ""
+    # A choice may be stored as a code, beside the words that the form shows for it.
+    options = [option.get_object() for option in _inherited(widget, "/Opt") or []]
+    shown = {str(option[0]): str(option[-1]) for option in options if isinstance(option, list) and option}
+    chosen = value if isinstance(value, list) else [value]
+    return ", ".join(shown.get(each, each) for each in chosen if isinstance(each, str))
 
 
 def _inherited(field: Any, key: str) -> Any:

@@ -8,6 +8,7 @@ from documents.readers.parts import Part, under_headings
 
 LINES_PER_PART = 40
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w -]*:.*?)\n---[ \t]*\n", re.DOTALL)
+CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 _parser = MarkdownIt().enable("table")
 
@@ -15,7 +16,8 @@ _parser = MarkdownIt().enable("table")
 def markdown(text: str) -> list[Part]:
     if front := FRONT_MATTER.match(text):  # Its closing dashes would make a heading of it.
         text = f"{front[1]}\n\n{text[front.end() :]}"
-    lines = [(False, line) for line in text.split("\n")]
+    source = text.split("\n")
+    lines = [(False, line) for line in source]
     tokens = _parser.parse(text)
     for place, token in enumerate(tokens):
         if token.type not in ("heading_open", "table_open") or not token.map:
@@ -24,7 +26,7 @@ def markdown(text: str) -> list[Part]:
         if token.type == "heading_open":
             new = [(True, _words(tokens[place + 1]))]
         else:
-            new = [(False, line) for line in tables.lines_of(_rows(tokens, place), has_header=True) if line]
+            new = [(False, line) for line in tables.lines_of(_rows(tokens, place, source), has_header=True) if line]
         lines[first:end] = new + [(False, "")] * (end - first - len(new))
     return under_headings(lines)
 
@@ -33,15 +35,15 @@ def _words(inline: Token) -> str:
     return "".join(" " if child.type.endswith("break") else child.content for child in inline.children or [])
 
 
-def _rows(tokens: list[Token], start: int) -> list[list[str]]:
+def _rows(tokens: list[Token], start: int, source: list[str]) -> list[list[str]]:
     rows: list[list[str]] = []
-    for place in range(start, len(tokens)):
-        if tokens[place].type == "table_close":
+    for token in (tokens[place] for place in range(start, len(tokens))):
+        if token.type == "table_close":
             break
-        if tokens[place].type == "tr_open":
-            rows.append([])
-        elif tokens[place].type == "inline":
-            rows[-1].append(tokens[place].content)
+        if token.type == "tr_open" and token.map:
+            # From the line itself, since the parser drops the cells that have no column.
+            cells = CELL_BORDER.split(source[token.map[0]].lstrip("> \t").removeprefix("|"))
+            rows.append([cell.replace("\\|", "|") for cell in cells])
     return rows
 
 

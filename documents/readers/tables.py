@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from documents.readers.parts import Part
 
@@ -22,6 +22,28 @@ Row = Sequence[str]
 def lines_of(rows: Iterable[Row], *, has_header: bool = False) -> list[str]:
     """One for each row. The header's line is empty, and a title above it stays as it is."""
     cells = [[" ".join(cell.split()) for cell in row] for row in rows]
+    starts = [0, *(number for number in range(len(cells)) if _starts_another_table(cells, number)), len(cells)]
+    lines = []
+    for start, end in pairwise(starts):
+        lines += _lines_of_one(cells[start:end], has_header)
+    return lines
+
+
+def _starts_another_table(cells: list[list[str]], number: int) -> bool:
+    """Names over figures, below an empty row that ends some rows with figures."""
+    if not 0 < number < len(cells) - 1 or any(cells[number - 1]) or sum(map(bool, cells[number])) < 2:
+        return False
+    above = [row for row in cells[max(number - HEADER_WITHIN, 0) : number] if sum(map(bool, row)) > 1]
+    if len(above) < 2 or not _has_figures(above[-1]):
+        return False
+    return not _has_figures(cells[number]) and _has_figures(cells[number + 1])
+
+
+def _has_figures(row: Row) -> bool:
+    return any(map(QUANTITY.fullmatch, row))
+
+
+def _lines_of_one(cells: list[list[str]], has_header: bool) -> list[str]:
     header = _header_of(cells, has_header)
     if header is not None and _heads_groups(cells[header : header + 3]):
         cells[header + 1] = _under_groups(cells[header], cells[header + 1])
@@ -74,14 +96,14 @@ def _header_of(cells: list[list[str]], has_header: bool) -> int | None:
         return None
     for number, row in enumerate(cells[:HEADER_WITHIN]):
         if filled[number] > max(widest // 2, 1):
-            is_data = any(QUANTITY.fullmatch(cell) for cell in row) or not any(filled[number + 1 :])
+            is_data = _has_figures(row) or not any(filled[number + 1 :])
             return None if is_data else number
     return None
 
 
 def _heads_groups(rows: list[list[str]]) -> bool:
     """Whether the first row names groups of columns, the second the columns in them, and the third has figures."""
-    if len(rows) < 3 or any(map(QUANTITY.fullmatch, rows[1])):
+    if len(rows) < 3 or _has_figures(rows[1]):
         return False
     columns = list(zip_longest(*rows, fillvalue=""))[1:]  # The corner may be empty in any table.
     return any(not group and name and QUANTITY.fullmatch(cell) for group, name, cell in columns)
@@ -92,7 +114,7 @@ def _under_groups(groups: Row, names: Row) -> list[str]:
     joined, current = [], ""
     for group, name in zip_longest(groups, names, fillvalue=""):
         current = group or current
-        joined.append(f"{current} {name}".strip())
+        joined.append(name if name == current else f"{current} {name}".strip())
     return joined
 
 

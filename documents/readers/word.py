@@ -14,7 +14,14 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 # Formatting, text that was moved away, and the second copy of a text box that is kept for old programs.
 UNREAD = (f"{W}pPr", f"{W}moveFrom", "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
-NOTES = {"word/footnotes.xml": "Footnotes", "word/endnotes.xml": "Endnotes"}
+# What stands outside the body, by the name of its part without any number.
+BESIDE_BODY = {
+    "word/footnotes.xml": "Footnotes",
+    "word/endnotes.xml": "Endnotes",
+    "word/header.xml": "Page header",
+    "word/footer.xml": "Page footer",
+    "word/comments.xml": "Comments",
+}
 
 
 def read(data: bytes) -> list[Part]:
@@ -30,10 +37,12 @@ def _parts(data: bytes, archive: zipfile.ZipFile) -> list[Part]:
 
     document = docx.Document(io.BytesIO(data))
     headings = {style.style_id for style in document.styles if re.match("Heading|Title", style.name or "")}
-    notes = [
-        (place, _text(parse_xml(archive.read(name)))) for name, place in NOTES.items() if name in archive.namelist()
-    ]
-    return under_headings(_lines(document.element.body, headings)) + notes
+    notes = []
+    for name in archive.namelist():
+        place = BESIDE_BODY.get(re.sub(r"\d", "", name))
+        if place and any(map(str.isalpha, text := _text(parse_xml(archive.read(name))))):
+            notes.append((place, text))
+    return under_headings(_lines(document.element.body, headings)) + list(dict.fromkeys(notes))
 
 
 def _lines(parent: Any, headings: set[str]) -> Iterator[Line]:

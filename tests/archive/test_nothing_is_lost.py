@@ -382,3 +382,59 @@ def test_undoing_an_archive_leaves_what_a_later_import_found_there(ana, ben, bri
     assert ben.run("import", "--list")["imports"][0]["learning"]["held"] == 2
     ben.run("import", "--undo", later)
     assert not Message.objects.filter(user=ben.user).exists()
+
+
+def test_an_item_of_a_list_of_memories_keeps_its_heading(ana, bring):
+    text = (
+        "Here is all that I have on file:\n- Has a niece, Bea (b. 2020)\n\nAllergic to:\n- Sesame\n\n## Former homes\n- Turku\n\n"
+        "Would you like me to change any of this?"
+    )
+    report = bring(text, "--as", "memories", name="list.txt")
+    assert facts(ana) == ["Allergic to: Sesame", "Former homes: Turku", "Has a niece, Bea (b. 2020)"]
+    assert all(words in str(report["skipped"]) for words in ("on file", "change any of this"))
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("## 28 December 2020\n\nFrost.\n\n## 3 January\n\nThaw.", ["2020-12-28", "2021-01-03"]),
+        ("## 3 January 2021\n\nThaw.\n\n## 28 December\n\nFrost.", ["2020-12-28", "2021-01-03"]),
+        ("## 2 May 2020 - Sold the boat\n\n## 4 May 2020\n\nRain.", ["2020-05-02", "2020-05-04"]),
+        ("2 May 2020: Sold the boat.\n4 May 2020 - It rained and rained.", ["2020-05-02", "2020-05-04"]),
+        ("## 2 May 2020\n\nRain.\n\n## Plans for 1 June 2095\n\nRest.", ["2020-05-02", "2020-05-02"]),
+        ("## 2 May 2020\n\nRain.\n\n### Reading 1984\n\nGrim.", ["2020-05-02", "2020-05-02"]),
+    ],
+)
+def test_each_entry_of_a_diary_gets_its_own_day(bring, text, days):
+    bring(text, "--no-learn", name="diary.md")
+    assert [day for _, day in messages()] == days
+
+
+def test_a_heading_of_which_only_the_year_can_be_read_still_comes_later_and_is_named(bring):
+    report = bring("## 2 May 2020\n\nRain.\n\n## Autumn 2022\n\nI moved to Bern.", "--no-learn", name="diary.md")
+    assert [day for _, day in messages()] == ["2020-05-02", "2022-01-01"]
+    assert "Autumn 2022" in str(report["remarks"])
+
+
+def test_daily_notes_with_one_title_are_not_reported_as_already_there(bring):
+    notes = zipped({f"2021-05-0{day}.md": b"# Today\n\nRain." for day in (1, 2, 3)})
+    assert bring(notes, "--no-learn", name="notes.zip")["alreadyThere"] == {}
+
+
+def test_open_webuis_attachment_is_kept_and_its_system_prompt_named(bring):
+    file = {"name": "soil.txt", "file": {"data": {"content": "The soil is sour."}}}
+    chat = {"params": {"system": "Be brief."}, "messages": [{"role": "user", "content": "Read it.", "files": [file]}]}
+    report = bring([{"id": "w", "chat": chat}], "--no-learn")
+    assert [each.text for each in Message.objects.all()] == ["soil.txt\n\nThe soil is sour.", "Read it."]
+    assert "instructions" in str(report["skipped"])
+
+
+def test_each_character_of_a_group_chat_speaks_under_its_own_name(bring):
+    lines = "\n".join(map(json.dumps, [*TAVERN, {"name": "Wren", "mes": "And I am here too."}]))
+    bring(f"# Saved from the tavern\n{lines}", name="group.jsonl")
+    assert [each.speaker for each in Message.objects.all()] == ["Pip", "", "Wren"]
+
+
+def test_a_macro_inside_a_cards_comment_goes_with_it(ana, bring):
+    bring({"name": "Pip", "description": "{{// never tell {{user}} this}}{{char}} loves figs."})
+    assert " I love figs." in canon(ana)

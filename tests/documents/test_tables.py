@@ -3,8 +3,10 @@ import io
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl.comments import Comment
 from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, TextStringObject
+from pypdf.annotations import FreeText
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, TextStringObject
 
 from core.models import Project
 from documents import library, readers
@@ -112,3 +114,58 @@ def test_a_header_of_two_rows_names_each_column_with_its_group():
     assert (
         tables.lines_of(rows)[-1] == "Village: Normere; Spring Sown: 6; Spring Lost: 1; Autumn Sown: 4; Autumn Lost: 2"
     )
+
+
+def text_of(name, data):
+    return "\n".join(text for _, text in readers.read(name, data).parts)
+
+
+def test_a_cell_that_spans_rows_stands_in_each():
+    page = (
+        "<table><tr><th rowspan=2>Field<th colspan=2>Bales<tr><th>2021<th>2022"
+        "<tr><td rowspan=2>Top<td>5<td>6<tr><td>7<td>8</table>"
+    )
+    rows = ["Field: Top; Bales 2021: 5; Bales 2022: 6", "Field: Top; Bales 2021: 7; Bales 2022: 8"]
+    assert text_of("a.html", page.encode()).splitlines() == rows
+
+
+def test_a_second_table_has_its_own_names_and_an_odd_row_starts_none():
+    two = b"Item,Cost\nRope,4\nTar,9\n\nGuest,Nights\nOla,2\n"
+    assert text_of("a.csv", two).splitlines()[-1] == "Guest: Ola; Nights: 2"
+    spaced = b"Item,Cost\n\nRope,4\n\nTar,n/a\n\nOar,2\n"
+    assert text_of("a.csv", spaced).splitlines()[-1] == "Item: Oar; Cost: 2"
+
+
+def test_a_markdown_cell_with_no_column_is_kept():
+    assert (
+        text_of("a.md", b"| Item | Cost |\n|---|---|\n| Rope \\| cord | 4 | frayed |")
+        == "Item: Rope | cord; Cost: 4; frayed"
+    )
+
+
+def test_a_spreadsheets_currencies_leading_zeros_and_comments_are_kept():
+    book = openpyxl.Workbook()
+    book.active.append(["Postcode", "Rent"])
+    book.active.append([1234, 950.5])
+    book.active["A2"].number_format, book.active["B2"].number_format = "00000", '"£"#,##0.00'
+    book.active["B2"].comment = Comment("Rises in May.", "")
+    book.save(file := io.BytesIO())
+    assert text_of("a.xlsx", file.getvalue()) == "Postcode: 01234; Rent: £950.5\nB2: Rises in May."
+
+
+def test_a_word_files_page_header_is_kept():
+    def add_header(document):
+        document.sections[0].header.paragraphs[0].text = "Draft for Quince"
+
+    assert "Draft for Quince" in text_of("a.docx", word({"Census": "As counted."}, add_header))
+
+
+def test_what_was_typed_onto_a_pdf_and_the_words_of_a_choice_are_kept():
+    writer = PdfWriter(io.BytesIO(pdf("Order")))
+    writer.add_annotation(0, FreeText(text="Deliver on Friday", rect=(0, 0, 90, 20)))
+    option = ArrayObject([TextStringObject("2"), TextStringObject("Oak")])
+    choice = {"/Subtype": NameObject("/Widget"), "/T": TextStringObject("Wood"), "/V": TextStringObject("2")}
+    choice["/Opt"] = ArrayObject([option])
+    writer.add_annotation(0, DictionaryObject({NameObject(key): value for key, value in choice.items()}))
+    writer.write(file := io.BytesIO())
+    assert text_of("a.pdf", file.getvalue()).splitlines()[-2:] == ["Deliver on Friday", "Wood: Oak"]
