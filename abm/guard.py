@@ -64,7 +64,7 @@ class Guard:
         self.language = ""  # If the conversation tells it better than the prompt does.
         self._question = _question_in(prompt) if read and read.request == Request.COMPANION else ""
         # Whether a promise to remind may stand. Only the chat knows, and only a stored persona is held to it.
-        self.may_promise: Callable[[], bool] = lambda: True
+        self.may_promise: Callable[[str], bool] = lambda promise: True
         self.findings: list[Finding] = []
         self.checks = 0
         self._prompt, self._excused = prompt, excused
@@ -79,7 +79,7 @@ class Guard:
         self.checks += 1
         claims, promise_probability = self.claims, comparison.promises_reminder(words)
         if promise_probability >= thresholds.PROMISES:
-            if not self.may_promise():
+            if not self.may_promise(words):
                 return self._empty_promise(sentence, promise_probability)
             # The judge takes a reminder for one of the messages that Kith cannot send.
             claims = [claim for claim in claims if claim.text != REACH]
@@ -90,8 +90,8 @@ class Guard:
         if not conflicts or self._was_excused(words):
             return None
         found = [
-            Finding(claim, sentence.strip(), odds, style_rules.mended(claim.text, sentence))
-            for claim, odds in conflicts
+            Finding(claim, sentence.strip(), probability, style_rules.mended(claim.text, sentence))
+            for claim, probability in conflicts
         ]
         worst = next((each for each in found if each.is_high and each.mended is None), found[0])
         self.findings.append(worst)
@@ -116,7 +116,7 @@ class Guard:
         checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
         return "".join(self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked)
 
-    def _empty_promise(self, sentence: str, odds: float) -> Finding:
+    def _empty_promise(self, sentence: str, probability: float) -> Finding:
         """It is put right once in a reply, and after that only dropped."""
         claim = next((each for each in self.claims if each.aspect == "tools"), None) or ABMItem(text=READS)
         correction = ""
@@ -124,7 +124,7 @@ class Guard:
             with translation.override(self.language or language_among([self._prompt, sentence])):
                 correction = gettext("I have set no new reminder. Tell me what and when, and I will.")
             correction += sentence[len(sentence.rstrip()) :]
-        self.findings.append(Finding(claim, sentence.strip(), odds, correction, is_empty_promise=True))
+        self.findings.append(Finding(claim, sentence.strip(), probability, correction, is_empty_promise=True))
         return self.findings[-1]
 
     def _was_excused(self, words: str) -> bool:

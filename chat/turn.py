@@ -139,7 +139,7 @@ def _written_by_model(
         writer.teach_nothing()
     writer.guard = guards.Guard([]) if client.is_play else guards.guard_for(user, message.text)
     writer.guard.language = language_at(message)
-    writer.guard.may_promise = lambda: bool(client.tool_turns) or reminding.is_promise_kept(toolbox)
+    writer.guard.may_promise = lambda promise: bool(client.tool_turns) or reminding.is_promise_kept(toolbox, promise)
     with llm.speaking():
         model = llm.foreground(user, "chat", writer.is_stopped)
         model.also_record = client.count
@@ -173,7 +173,8 @@ def _act_on(message: Message) -> list[str]:
             f'Your reply was cut off after "{before.text.strip()[-80:]}". Write only the rest, in the same language.'
         )
     if message.role == Message.Role.SYSTEM:
-        notes.append("They asked you earlier to do this at this hour. Do it now, speaking to them.")
+        if not llm.profile().needs_help:  # Told this, a small model answers the question that it was to ask.
+            notes.append("They asked you earlier to do this at this hour. Do it now, speaking to them.")
     elif llm.profile().offers_tools and reminding.is_on_subject(message):
         notes.append(f"For them it is now {timezone.localtime(timezone=message.user.profile.zone):%H:%M}.")
     if forgetting.open_offer_before(message):

@@ -112,6 +112,8 @@ def _question_just_sent(channel: Channel) -> Message | None:
 def _press(channel: Channel, query: "telegram.CallbackQuery") -> None:
     try:
         outcome = buttons.press(channel.user, storable(query.data or ""))
+        # The pop-up is soon gone, and the message above would still read as if nothing had changed.
+        outbox.queue_notice(channel, outcome, key=f"pressed:{query.data}")
     except KithError as refusal:
         outcome = str(refusal)
     with suppress(DeliveryError):  # It is done, whether or not they are told.

@@ -15,12 +15,14 @@ from core.talk.languages import speaking_at
 from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import Request
 from engines.text.cleaning import clip
-from engines.text.times import is_understood
+from engines.text.terms import adds_details
+from engines.text.times import is_understood, moment_in_answer
 from reminders import scheduling, wording
 from reminders.models import MAX_LENGTH, Reminder
 
 # A promise may speak of a reminder that was set within this many messages.
 JUST_SET = 6
+ASK_WHICH = "ask_which"
 
 
 def respond(toolbox: Toolbox) -> str:
@@ -32,7 +34,7 @@ def respond(toolbox: Toolbox) -> str:
         return "" if done.by_model else toolbox.statement()
     with speaking_at(message):
         try:
-            return _answer_to_question(toolbox) or _answer_to_wish(toolbox)
+            return _answer_to_question(toolbox) or _answer_to_choice(toolbox) or _answer_to_wish(toolbox)
         except (InvalidError, NotFoundError) as refusal:
             return str(refusal)
 
@@ -50,7 +52,7 @@ def question_if_unset(toolbox: Toolbox) -> str:
         return gettext(timing.UNCLEAR)
 
 
-def is_promise_kept(toolbox: Toolbox) -> bool:
+def is_promise_kept(toolbox: Toolbox, promise: str) -> bool:
     """Whether the model may say that it will remind them."""
     if toolbox.changes().exists():
         return True
@@ -58,7 +60,9 @@ def is_promise_kept(toolbox: Toolbox) -> bool:
     if reading.skim(message.text).when:  # That would be another reminder.
         return False
     latest = message.conversation.messages.order_by("-pk").values("pk")[:JUST_SET]
-    return ToolCall.objects.filter(reply__in=latest, name="set_reminder", is_change=True, is_undone=False).exists()
+    just_set = ToolCall.objects.filter(reply__in=latest, name="set_reminder", is_change=True, is_undone=False)
+    # A model that has seen Kith's statements may make up one of its own, with another day or subject.
+    return any(not adds_details(promise, call.result) for call in just_set)
 
 
 def _answer_to_question(toolbox: Toolbox) -> str:
@@ -69,6 +73,17 @@ def _answer_to_question(toolbox: Toolbox) -> str:
     if wishes.is_only_a_time(read) and not (read.request == Request.REMIND and read.about):
         return timing.carry_out(plan, read, toolbox, is_answer=True)
     return gettext("All right. I have changed nothing.") if read.request == Request.NO else ""
+
+
+def _answer_to_choice(toolbox: Toolbox) -> str:
+    """“The one about Mum”, after Kith has asked which reminder is meant."""
+    message, before = toolbox.message, wishes.said_before(toolbox.message)
+    asked = ToolCall.objects.filter(reply=before, name=ASK_WHICH).first() if before else None
+    if asked is None or reading.request_in(message) not in (Request.NONE, Request.CORRECT, Request.YES):
+        return ""
+    offered = list(Reminder.objects.filter(user=message.user, pk__in=asked.arguments["ids"]))
+    chosen, wanted = wishes.chosen_by(message, offered), wishes.wanted_by(asked.message)
+    return _change(chosen, wanted, toolbox) if chosen and wanted else ""
 
 
 def _answer_to_wish(toolbox: Toolbox) -> str:
@@ -87,6 +102,7 @@ def _answer_to_wish(toolbox: Toolbox) -> str:
     if not meant:
         return _listing(gettext("I found no such reminder, and have changed nothing."), pending)
     if len(meant) > 1:
+        toolbox.note(ASK_WHICH, ids=[reminder.pk for reminder in meant])
         return _listing(gettext("Which reminder do you mean? Say it again with its words."), meant)
     return _change(meant[0], wanted, toolbox)
 
@@ -110,7 +126,9 @@ def _set(wanted: ReminderRequest, toolbox: Toolbox) -> str:
 
 
 def _change(reminder: Reminder, wanted: ReminderRequest, toolbox: Toolbox) -> str:
-    if wanted.wish == Wish.CANCEL:
+    if wanted.wish == Wish.SKIP and reminder.repeats:
+        return _skip(reminder, wanted, toolbox)
+    if wanted.wish in (Wish.CANCEL, Wish.SKIP):
         return toolbox.call("cancel_reminders", ids=[reminder.pk])
     if wanted.wish == Wish.MOVE:
         comes_every_day = reminder.repeats in (Reminder.Repeats.DAILY, Reminder.Repeats.WEEKDAYS)
@@ -123,6 +141,15 @@ def _change(reminder: Reminder, wanted: ReminderRequest, toolbox: Toolbox) -> st
         return toolbox.call("snooze_reminder", id=reminder.pk, at=counted_from + scheduling.SNOOZE)
     plan = UntimedCall(tool="snooze_reminder", arguments={"id": reminder.pk}, counted_from=counted_from)
     return timing.carry_out(plan, wanted.read, toolbox)
+
+
+def _skip(reminder: Reminder, wanted: ReminderRequest, toolbox: Toolbox) -> str:
+    read, now = wanted.read, toolbox.message.at.astimezone(reminder.user.profile.zone)
+    named = moment_in_answer(read.when, f"{reminder.local_at:%H:%M}", read.language, now) if read.when else None
+    if named and named.date() != reminder.local_at.date():
+        refusal = gettext("I can only skip its next time, which is {time}. I have changed nothing.")
+        return refusal.format(time=wording.exact_time(reminder.local_at))
+    return toolbox.call("snooze_reminder", id=reminder.pk, at=scheduling.next_repeat(reminder, reminder.at))
 
 
 def _listing(heading: str, reminders: list[Reminder]) -> str:

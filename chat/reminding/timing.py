@@ -10,6 +10,7 @@ from chat.tools import Toolbox
 from core.models import Message, ToolCall
 from engines.reader import TELLING, Reading, Tag
 from engines.text.times import is_understood, moment_in_answer, moment_of, repeat_of
+from engines.text.times.zones import zones_named_in
 
 ASK_WHEN = "ask_when"
 UNCLEAR = gettext_noop("That time is unclear to me, or has passed. On which day, and at what time?")
@@ -42,6 +43,9 @@ def carry_out(plan: UntimedCall, read: Reading, toolbox: Toolbox, *, is_answer: 
         at = moment_in_answer(phrase, plan.earlier, read.language, now)
     else:
         at = moment_of(phrase, read.language, now)
+    if at and _names_another_zone(read, at):
+        plan.earlier = f"{at:%Y-%m-%d}" if "repeats" not in plan.arguments else phrase
+        return _ask(plan, gettext("I set reminders by your own clock. What time is that for you?"), toolbox)
     if phrase and at and not _names_the_past(read):
         return toolbox.call(plan.tool, at=at, **plan.arguments)
 
@@ -63,6 +67,19 @@ def _names_the_past(read: Reading) -> bool:
     """As its time, and not in what it is about: “yesterday at 4”."""
     subjects = read.tagged(Tag.ABOUT, *TELLING)
     return any(not any(map(part.overlaps, subjects)) for part in read.own(Tag.PAST))
+
+
+def _names_another_zone(read: Reading, at: datetime) -> bool:
+    """As in “3pm New York time”. A place in what the reminder is about says nothing of its time."""
+    if not read.about:
+        return False
+    beside = read.text
+    for part in read.tagged(Tag.ABOUT, *TELLING):
+        beside = beside.replace(part.text, " ")
+    # The reader may take the word right after the time for part of the subject.
+    for part in read.own(Tag.AHEAD):
+        beside += " ".join([" ", *read.text[part.end :].split()[:1]])
+    return any(at.astimezone(zone).utcoffset() != at.utcoffset() for zone in zones_named_in(beside))
 
 
 def _ask(plan: UntimedCall, question: str, toolbox: Toolbox) -> str:

@@ -12,6 +12,7 @@ from core.talk import reading
 from engines.judge.tasks import ReminderWish as Wish
 from engines.reader import TELLING, Reading, Request
 from engines.text.cleaning import fold
+from engines.text.sentences import is_question
 from engines.text.terms import content_words, overlap
 from engines.text.times import is_understood
 from reminders.models import Reminder
@@ -24,6 +25,7 @@ SURE = 0.8
 FITS, MARGIN = 0.4, 0.1
 # A message that only gives a time may hold this many other words: “make it 7 please”.
 WORDS_BESIDE_TIME = 2
+WORDS_IN_A_CHOICE = 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ def wanted_by(message: Message) -> ReminderRequest | None:
     wish = max(fitting, key=probabilities.__getitem__)
     if request == Request.REMIND and probabilities[Wish.CANCEL] >= SURE:  # “Don't remind me to…”
         wish = Wish.CANCEL
+    elif request == Request.REMIND and probabilities[Wish.SKIP] >= SURE:
+        wish = Wish.SKIP
     elif (
         request == Request.REMIND
         and probabilities[Wish.SNOOZE] > probabilities[wish]
@@ -79,7 +83,7 @@ def time_in(read: Reading) -> str:
 def meant_by(message: Message, wanted: ReminderRequest) -> list[Reminder]:
     """The reminders that it may mean. It is clear only if there is one."""
     is_open = Q(status=Reminder.Status.PENDING)
-    if wanted.wish != Wish.CANCEL:  # One that has just arrived can still be put off.
+    if wanted.wish not in (Wish.CANCEL, Wish.SKIP):  # One that has just arrived can still be put off.
         is_open |= Q(status=Reminder.Status.DELIVERED, at__gt=timezone.now() - JUST_ARRIVED)
     candidates = list(Reminder.objects.filter(is_open, user=message.user).select_related("user__profile"))
     if wanted.read.about:
@@ -91,6 +95,15 @@ def meant_by(message: Message, wanted: ReminderRequest) -> list[Reminder]:
     if at_hand:
         return [at_hand] if at_hand in candidates else []
     return candidates
+
+
+def chosen_by(answer: Message, offered: list[Reminder]) -> Reminder | None:
+    """The only one that shares a word with a short answer."""
+    if len(content_words(answer.text)) > WORDS_IN_A_CHOICE or is_question(answer.text):
+        return None
+    shared = {reminder: overlap(answer.text, reminder.text) for reminder in offered}
+    best = [reminder for reminder in offered if shared[reminder] == max(shared.values()) > 0]
+    return best[0] if len(best) == 1 else None
 
 
 def _as_follow_up(message: Message, alone: Reading) -> Reading | None:

@@ -74,7 +74,10 @@ def set_reminder(
     reminder = scheduling.add(
         message.user, text, at, repeats or "", is_request=is_request, source=message, language=language_at(message)
     )
-    return _stated(gettext("Reminder set for {time}: {text}"), reminder)
+    statement = gettext("Reminder set for {time}: {text}")
+    if repeats:  # They may have named an end, which Kith cannot keep.
+        statement += "\n\n" + gettext("It repeats until you cancel it.")
+    return _stated(statement, reminder)
 
 
 @register(Move, asked_by=[Request.REMINDERS])

@@ -49,6 +49,7 @@ class ReminderWish(StrEnum):
     SNOOZE = "snooze"
     CANCEL = "cancel"
     CANCEL_ALL = "cancel-all"
+    SKIP = "skip"
 
 
 class Tag(StrEnum):

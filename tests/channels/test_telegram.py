@@ -76,7 +76,7 @@ def test_a_reminder_is_set_undone_delivered_and_snoozed(ana, telegram, take_in, 
     with later(minutes=20, seconds=5):
         clock.tick()
         deliveries.send_all_due()
-        assert telegram.texts()[2:] == ["Reminder: turn the compost"]
+        assert telegram.texts()[2:] == ["Undone.", "Reminder: turn the compost"]
         telegram.press(telegram.sent[-1], "Snooze an hour")
         take_in()
     assert [each["text"] for each in ana.get("reminders")["reminders"]] == ["turn the compost"]

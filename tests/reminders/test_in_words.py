@@ -126,6 +126,35 @@ def test_a_promise_to_remind_stands_only_when_one_was_set(ana, model, either_siz
     assert ana.say("Thanks a lot.", "one").text == model.defaults["chat"]
 
 
+def test_the_model_cannot_state_a_reminder_of_its_own_after_a_real_one(ana, model):
+    ana.say("remind me on Monday at 7pm to find my licence", "one")
+    model.defaults["chat"] = "Reminder set for Friday 19 Mar 2027, 10:00: book the test."
+    assert ana.say("Thanks a lot.", "one").text == "I have set no new reminder. Tell me what and when, and I will."
+
+
+def test_skipping_leaves_out_only_the_next_time(ana):
+    ana.post("reminders", text="worm the goats", at="2027-03-11T07:00", repeats="daily")
+    assert "can only skip its next time" in ana.say("Skip the goats reminder on Saturday").text
+    assert pending(ana) == [("worm the goats", "2027-03-11T07:00", "daily")]
+    ana.say("please skip tomorrow's reminder about the goats")
+    assert pending(ana) == [("worm the goats", "2027-03-12T07:00", "daily")]
+
+
+def test_a_time_in_another_zone_gets_a_question_and_a_place_in_the_subject_does_not(ana):
+    assert "your own clock" in ana.say("Remind me tomorrow at 4pm Tokyo time to dial in", "one").text
+    ana.say("7am", "one")
+    ana.say("Remind me tomorrow at 4pm to book the hotel in Tokyo", "two")
+    assert [at for _, at, _ in pending(ana)] == ["2027-03-11T07:00", "2027-03-11T16:00"]
+
+
+def test_a_few_words_answer_which_reminder_is_meant(ana):
+    for who in ("farrier", "bank"):
+        ana.post("reminders", text=f"ring the {who}", at="2027-03-11T18:00")
+    assert "Which reminder" in ana.say("cancel the reminder to ring", "one").text
+    ana.say("the bank one", "one")
+    assert [text for text, _, _ in pending(ana)] == ["ring the farrier"]
+
+
 def test_a_question_about_a_day_is_told_of_its_reminders(ana, model):
     ana.post("reminders", text="ring the farrier", at="2027-03-11T18:00")
     ana.say("What have I got on tomorrow?")
