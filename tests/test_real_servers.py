@@ -1,11 +1,12 @@
 """Kith against Ollama and llama.cpp themselves. The model is too small to be right, so only the wire is judged."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import pytest
 from pydantic import BaseModel
 
-from core.inference import llm
+from core.inference import llm, runtime
 from core.models import ModelCall
 from engines.llm import trial
 from engines.llm.client import Client
@@ -13,6 +14,7 @@ from engines.llm.endpoint import Endpoint
 from engines.llm.errors import UnavailableError
 from engines.llm.profile import Server
 from engines.llm.request import Request, turn
+from engines.local_model.server import ModelServer
 from tests import providers, real_servers
 from tests.learning import give
 
@@ -83,3 +85,26 @@ def test_a_template_that_refuses_a_late_system_message_works(ana, unset, setting
         )
         give(ana, "My dog is called Miso.")
         assert ana.say("I took my dog to the vet.").text
+
+
+def test_a_call_to_the_built_in_model_never_goes_on_from_another_persons_prompt(ana, ben, unset, monkeypatch, tmp_path):
+    built_in = ModelServer(tmp_path, real_servers.tiny_weights())
+    built_in.join()
+    monkeypatch.setattr(runtime, "model_server", lambda: built_in)
+    hers = Request([turn("user", "Count from 1 to 60, with commas: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,")], 60, 0)
+    his = Request([turn("user", "My secret is that I keep a zebra in the garage. " * 12)], 2, 0)
+    her_model, his_model = (llm.aside(person.user, lambda: False) for person in (ana, ben))
+    his_model.record = lambda usage: None  # Its thread does not see this test's accounts.
+    try:
+        his_model.complete(his)
+        her_model.complete(hers)  # From here on, her prompt comes from the cache.
+        undisturbed = her_model.complete(hers).text
+        pieces = her_model.stream(hers)
+        first = next(pieces)
+        with ThreadPoolExecutor() as pool:
+            his_call = pool.submit(his_model.complete, his)
+            written = first + "".join(pieces)
+            his_call.result()
+    finally:
+        built_in.leave()
+    assert written == undisturbed

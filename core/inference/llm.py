@@ -82,7 +82,7 @@ def aside(user: User, should_stop: Callable[[], bool]) -> "Client":
     """For a prompt that has nothing in common with the chat's, which the built-in model should keep."""
     client = foreground(user, "for a client", should_stop)
     if "id_slot" in client.extra_body:
-        client.extra_body["id_slot"] = server.BACKGROUND_SLOT
+        _put_in_slot(client, server.BACKGROUND_SLOT)
     return client
 
 
@@ -157,22 +157,31 @@ def _require_allowance(choice: Choice) -> None:
 def _client(choice: Choice, user: User, purpose: str, *, background: bool, should_stop: Callable[[], bool]) -> "Client":
     from engines.llm.client import Client  # openai takes a second to import, and most commands never need it.
 
-    extras: dict[str, object] = {}
     if choice.endpoint:
         model = _refreshed(choice.endpoint, choice.overrides)
         endpoint = replace(choice.endpoint, model=model.model)
     else:
         endpoint = runtime.model_server().endpoint()
         model = profile_of(choice)
-        # Progress chunks arrive while the prompt is read, and each is a chance to stop.
-        extras = {"id_slot": server.BACKGROUND_SLOT if background else server.CHAT_SLOT, "return_progress": True}
 
     def record(usage: Usage) -> None:
         details = {"purpose": purpose, "background": background, "paid": model.costs_money, "model": endpoint.model}
         with suppress(IntegrityError):  # The account was erased during the call.
             ModelCall.objects.create(user=user, **details, **asdict(usage))
 
-    return Client(endpoint, settings.KITH_MODEL_TIMEOUT, record, should_stop, extras, model)
+    client = Client(endpoint, settings.KITH_MODEL_TIMEOUT, record, should_stop, profile=model)
+    if not choice.endpoint:
+        _put_in_slot(client, server.BACKGROUND_SLOT if background else server.CHAT_SLOT)
+    return client
+
+
+def _put_in_slot(client: "Client", slot: int) -> None:
+    """Of the built-in model."""
+    # Progress chunks arrive while the prompt is read, and each is a chance to stop.
+    client.extra_body = {"id_slot": slot, "return_progress": True}
+    # Asked for a slot that is busy, llama.cpp loads the new call's cached prompt into it at once. The running call then
+    # goes on from that prompt, which may be another person's.
+    client.take_turn = lambda: locked(_lock(f"slot-{slot}"))
 
 
 def _refreshed(endpoint: Endpoint, overrides: Traits) -> ModelProfile:

@@ -1,5 +1,6 @@
 import time
 from collections.abc import Callable, Generator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -26,6 +27,8 @@ class Client:
     extra_body: dict[str, Any] = field(default_factory=dict)
     profile: ModelProfile | None = None
     also_record: Callable[[Usage], object] = lambda usage: None
+    # Entered for as long as each call lasts.
+    take_turn: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @cached_property
     def dialect(self) -> Dialect:
@@ -36,7 +39,8 @@ class Client:
         rounds = 0
         while True:
             had_room = self.dialect.thinks
-            answer = yield from self._call(request)
+            with self.take_turn():
+                answer = yield from self._call(request)
             if request.only_reads:
                 return answer
             # Some models think unseen, and all that shows is a limit used up on nothing.
