@@ -69,8 +69,10 @@ def _merge(ids: list[int]) -> Concept:
         kept.related.add(*other.related.exclude(pk__in=[kept.pk, other.pk]))
         parents, children = list(other.broader.all()), list(other.narrower.all())
         other.broader.clear()  # A path through it would look like a loop.
-        kept.broader.add(*(parent for parent in parents if not would_loop(kept, [parent])))
-        kept.narrower.add(*(child for child in children if not would_loop(child, [kept])))
+        new_parents = [parent for parent in parents if not would_loop(kept, [parent])]
+        kept.broader.add(*new_parents)
+        new_children = [child for child in children if not would_loop(child, [kept])]
+        kept.narrower.add(*new_children)
         kept.aliases = sorted({*kept.aliases, *other.aliases, other.slug})
         kept.alpha, kept.beta = kept.alpha + other.alpha - 1, kept.beta + other.beta - 1
         kept.muted, kept.expired = kept.muted or other.muted, kept.expired and other.expired

@@ -1,7 +1,7 @@
 """Finds the topics in a person's own words. The reader marks them, the model names them, and each must be there."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pydantic import BaseModel, field_validator
@@ -36,9 +36,15 @@ class Topics(BaseModel):
     @field_validator("topics", mode="before")
     @classmethod
     def _bare_names(cls, topics: object) -> object:
-        if isinstance(topics, list):  # Servers that cannot enforce a schema often send just the names.
-            return [{"name": each} if isinstance(each, str) else each for each in topics]
-        return topics
+        if not isinstance(topics, list):
+            return topics
+        shaped: list[object] = []
+        for topic in topics:
+            if isinstance(topic, str):  # Servers that cannot enforce a schema often send just the names.
+                shaped.append({"name": topic})
+            else:
+                shaped.append(topic)
+        return shaped
 
 
 @dataclass(frozen=True)
@@ -60,22 +66,50 @@ class TopicMention:
     clause: Clause
 
 
+@dataclass
+class Marks:
+    """What the reader marked in some messages."""
+
+    liked: list[Part] = field(default_factory=list)
+    disliked_slugs: list[str] = field(default_factory=list)
+    no_topics: set[str] = field(default_factory=set)
+    news: list[str] = field(default_factory=list)
+
+    def add(self, part: Part) -> None:
+        if part.tag == Tag.LIKES:
+            self.liked.append(part)
+        elif part.tag == Tag.DISLIKES:
+            self.disliked_slugs.append(_slug(part.text))
+        elif part.tag in (Tag.NAME, Tag.KIN):
+            self.no_topics.add(_slug(part.text))
+        elif part.tag == Tag.PASSING:
+            self.news.append(part.text)
+
+
 def mentions(user: User, messages: Sequence[Message]) -> list[TopicMention]:
     readings = {message: reading.read(message.text) for message in messages}
-    clauses = [Clause(each, text) for each in messages for text in split_sentences(readings[each].own_words)]
-    parts = [part for read in readings.values() for part in read.own(*Tag)]
-    disliked = "-".join(_slug(part.text) for part in parts if part.tag == Tag.DISLIKES)
-    no_topics = {_slug(part.text) for part in parts if part.tag in (Tag.NAME, Tag.KIN)}
-    liked = [part for part in parts if part.tag == Tag.LIKES]
+    clauses = []
+    for message in messages:
+        for text in split_sentences(readings[message].own_words):
+            clauses.append(Clause(message, text))
+    marks = Marks()
+    for read in readings.values():
+        for part in read.own(*Tag):
+            marks.add(part)
+    disliked = "-".join(marks.disliked_slugs)
     # What is named only in passing news, such as a meeting, starts no interest.
-    news = [part.text for part in parts if part.tag == Tag.PASSING]
-    passing = "-".join(_slug(text) for text in news if not any(part.text in text for part in liked))
-    new = [(topic, slugs) for topic, slugs in _new(user, clauses, liked) if not occurs_in(slugs[0], passing)]
+    passing = _slug_of_passing_news(marks)
+    new = []
+    for topic, spellings in _new(user, clauses, marks.liked):
+        if not occurs_in(spellings[0], passing):
+            new.append((topic, spellings))
     found = []
     for topic, spellings in [*_known(user), *new]:
-        if not any(occurs_in(slug, disliked) or slug in no_topics for slug in spellings):
-            said_in = [clause for clause in clauses if any(occurs_in(slug, clause.slug) for slug in spellings)]
-            found += [TopicMention(topic.name, topic.category, clause) for clause in said_in]
+        if any(occurs_in(slug, disliked) or slug in marks.no_topics for slug in spellings):
+            continue
+        for clause in clauses:
+            if any(occurs_in(slug, clause.slug) for slug in spellings):
+                found.append(TopicMention(topic.name, topic.category, clause))
     return found
 
 
@@ -87,14 +121,27 @@ def _slug(text: str) -> str:
     return "-".join(map(slug_of, text.split()))
 
 
+def _slug_of_passing_news(marks: Marks) -> str:
+    slugs = []
+    for text in marks.news:
+        if not _holds_any(text, marks.liked):
+            slugs.append(_slug(text))
+    return "-".join(slugs)
+
+
+def _holds_any(text: str, parts: list[Part]) -> bool:
+    return any(part.text in text for part in parts)
+
+
 def _known(user: User) -> Iterator[tuple[Topic, list[str]]]:
     """A topic that is in the graph needs no model to be noticed, unless its name is as short as Go's."""
     for label, slug, aliases in Concept.objects.filter(user=user).values_list("label", "slug", "aliases"):
         common = [alias for alias, name in COMMON_ALIASES.items() if slug_of(name) == slug]
-        yield (
-            Topic(name=label),
-            [each for each in (slug, *aliases, *common) if len(each) > 2 or not each.isascii()],
-        )
+        spellings = []
+        for spelling in (slug, *aliases, *common):
+            if len(spelling) > 2 or not spelling.isascii():
+                spellings.append(spelling)
+        yield Topic(name=label), spellings
 
 
 def _new(user: User, clauses: list[Clause], liked: list[Part]) -> Iterator[tuple[Topic, list[str]]]:
@@ -111,16 +158,25 @@ def _new(user: User, clauses: list[Clause], liked: list[Part]) -> Iterator[tuple
 
 def _named_by_small_model(user: User, clauses: list[Clause], liked: list[Part]) -> list[Topic]:
     """It lists every noun that it is given, so only what the reader has marked counts."""
-    showing_interest = [clause for clause in clauses if any(part.text in clause.text for part in liked)]
+    showing_interest = [clause for clause in clauses if _holds_any(clause.text, liked)]
     marked = " ".join(part.text for part in liked)
     named = [topic for topic in _named_by_model(user, showing_interest) if overlap(topic.name, marked)]
     names = " ".join(topic.name for topic in named)
-    missed = [part.text for part in liked if part.probability >= SURELY_LIKED and not overlap(part.text, names)]
-    return named + [Topic(name=name) for name in dict.fromkeys(missed)]
+    missed = []
+    for part in liked:
+        if part.probability >= SURELY_LIKED and not overlap(part.text, names):
+            missed.append(part.text)
+    for name in dict.fromkeys(missed):
+        named.append(Topic(name=name))
+    return named
 
 
 def _named_by_model(user: User, clauses: list[Clause]) -> list[Topic]:
-    words = " ".join(clause.text if clause.text[-1] in ".!?。！？" else f"{clause.text}." for clause in clauses)
+    sentences = []
+    for clause in clauses:
+        has_ending = clause.text[-1] in ".!?。！？"
+        sentences.append(clause.text if has_ending else f"{clause.text}.")
+    words = " ".join(sentences)
     if len(passage_terms(words)) < 2:
         return []
     request = Request(prompts.dialogue("interests", "topics", words=shorten(words, 2 * READING_TOKENS)), 160)

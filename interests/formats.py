@@ -46,15 +46,28 @@ def is_listing(text: str, *, is_named_so: bool = False) -> bool:
     if (front := FRONT_MATTER.match(text)) and SESSIONS.search(front[1]):
         return True
     body = FRONT_MATTER.sub("", text)
-    names_keywords = any((match := LABELLED.match(line)) and match[1][0] in "kK" for line in body.split("\n"))
-    if not (is_named_so or names_keywords or TITLE.match(body)):
+    has_title = bool(TITLE.match(body))
+    if not (is_named_so or _names_keywords(body) or has_title):
         return False
     listing = read_listing(text)
-    keywords = [keyword for category in listing.categories for keyword in category.keywords]
+    keywords: list[str] = []
+    signs_of_a_list = 1 if has_title else 0
+    for category in listing.categories:
+        if category.keywords:
+            keywords += category.keywords
+            signs_of_a_list += 1
     clauses = [keyword for keyword in keywords if len(keyword.split()) > LONGEST_KEYWORD]
     if len(clauses) > MOST_CLAUSES * len(keywords):  # Its bullets are sentences.
         return False
-    return len(listing.unread) < sum(bool(each.keywords) for each in listing.categories) + bool(TITLE.match(body))
+    return len(listing.unread) < signs_of_a_list
+
+
+def _names_keywords(body: str) -> bool:
+    for line in body.split("\n"):
+        labelled = LABELLED.match(line)
+        if labelled and labelled[1][0] in "kK":
+            return True
+    return False
 
 
 def read_listing(text: str) -> Listing:
@@ -91,13 +104,19 @@ def read_listing(text: str) -> Listing:
 def write_listing(listing: Listing, directions: list[str]) -> str:
     blocks = [f"---\nsession_count: {listing.sessions}\n---", "# User Interests"]
     for category in listing.categories:
-        keywords = (f'"{each}"' if re.search(r"[,;，、\[\]]", each) else each for each in category.keywords)
+        keywords = [_quoted_if_needed(keyword) for keyword in category.keywords]
         lines = [f"## {category.name}", f"- **keywords**: [{', '.join(keywords)}]"]
         if category.description:
             lines.append(f"- **description**: {' '.join(category.description.split())}")
         blocks.append("\n".join(lines))
-    suggested = [f"## {SUGGESTED}", *(f"{number}. {line}" for number, line in enumerate(directions, 1))]
+    suggested = [f"## {SUGGESTED}"]
+    for number, direction in enumerate(directions, 1):
+        suggested.append(f"{number}. {direction}")
     return "\n\n".join(filter(None, [*blocks, listing.history, "\n".join(suggested)])) + "\n"
+
+
+def _quoted_if_needed(keyword: str) -> str:
+    return f'"{keyword}"' if re.search(r"[,;，、\[\]]", keyword) else keyword
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -106,7 +125,12 @@ def _blank(match: re.Match[str]) -> str:
 
 def _keywords(words: str) -> list[str]:
     found = KEYWORD.findall(re.sub(r"^\[[ xX]\] ", "", words).removeprefix("[").rstrip(" .").removesuffix("]"))
-    return [each for quoted, bare in found if (each := " ".join((quoted or bare).split()).strip("'‘’`*"))]
+    keywords = []
+    for quoted, bare in found:
+        keyword = " ".join((quoted or bare).split()).strip("'‘’`*")
+        if keyword:
+            keywords.append(keyword)
+    return keywords
 
 
 def _plausible(day: date) -> date:

@@ -1,6 +1,7 @@
 """Finding, adding, placing and pruning interests."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from django.db.models import Value
 from django.db.models.functions import Replace
@@ -27,10 +28,11 @@ def find(user: User, name: str) -> Concept | None:
         spellings.append(f"{slug}s")
     if len(slug) > 3:
         spellings.append(slug.removesuffix("s"))
-    candidates = [own.named(each) for each in dict.fromkeys(spellings)]
+    for spelling in dict.fromkeys(spellings):
+        if concept := own.named(spelling).first():
+            return concept
     # "Bird watching" is birdwatching, and "Node.js" is nodejs.
-    candidates.append(own.alias(joined=Replace("slug", Value("-"))).filter(joined=slug.replace("-", "")))
-    return next(filter(None, (each.first() for each in candidates)), None)
+    return own.alias(joined=Replace("slug", Value("-"))).filter(joined=slug.replace("-", "")).first()
 
 
 def require(user: User, name: str) -> Concept:
@@ -101,11 +103,15 @@ def prune(user: User) -> int:
     # A muted one stays, since it is also the record of a "never", and so does a heading of others.
     once = Concept.objects.filter(user=user, session_count__lte=1, muted=False, narrower=None)
     pruned = 0
-    while faded := [concept for concept in once.all() if concept.weight_at(now, days) < PRUNED_BELOW]:
+    while faded := _faded(once.all(), now, days):
         _drop(user, faded)  # Which may leave a heading empty.
         pruned += len(faded)
-    _drop(user, [edge for edge in Edge.objects.filter(user=user) if edge.weight_at(now, days) < PRUNED_BELOW])
+    _drop(user, _faded(Edge.objects.filter(user=user), now, days))
     return pruned
+
+
+def _faded(items: Iterable[Fading], now: datetime, half_life_days: float) -> list[Fading]:
+    return [item for item in items if item.weight_at(now, half_life_days) < PRUNED_BELOW]
 
 
 def _drop(user: User, faded: Sequence[Fading]) -> None:

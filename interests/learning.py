@@ -37,8 +37,9 @@ def drop_dislikes(message: Message) -> None:
             concept.save(update_fields=["expired", "last_seen"])
             suggestions.count_once(concept, engaged=False, at=message.at)
             audit.record("interest_expired", message.user, conceptId=concept.pk)
-            for question in filter(None, (source.item for source in concept.dependants())):
-                question.after_losing_source()
+            for source in concept.dependants():
+                if question := source.item:
+                    question.after_losing_source()
 
 
 def _mention(mention: TopicMention) -> Concept:

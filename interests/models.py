@@ -87,7 +87,10 @@ class Fading(Derived):
         zone, days = self.user.profile.zone, half_life(self.user)
         said = self.sources.exclude(message=None).values_list("message__conversation", "message__at")
         self.weight = self.session_count = 0
-        for at in {(conversation, at.astimezone(zone).date()): at for conversation, at in said}.values():
+        one_a_day = {}
+        for conversation, at in said:
+            one_a_day[conversation, at.astimezone(zone).date()] = at
+        for at in one_a_day.values():
             self._count(at, days)
         self.save()
 

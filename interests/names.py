@@ -24,8 +24,12 @@ COMMON_ALIASES = {
 def slug_of(label: str) -> str:
     """Lower case with hyphens. C, C++ and C# differ, and every script keeps its letters."""
     text = re.sub(r"(?<=\w)(\+\+|#)", lambda sign: f"{SIGNS[sign[0]]} ", fold(label))
-    kept = "".join(mark if unicodedata.category(mark)[0] in "LNM" else " " for mark in text.replace("'", ""))
-    return "-".join(kept.split())[:MAX_LABEL]
+    kept = []
+    for character in text.replace("'", ""):
+        is_part_of_word = unicodedata.category(character)[0] in "LNM"
+        kept.append(character if is_part_of_word else " ")
+    words = "".join(kept).split()
+    return "-".join(words)[:MAX_LABEL]
 
 
 def usual_name(label: str) -> str:
@@ -39,6 +43,10 @@ def occurs_in(slug: str, text_slug: str) -> bool:
         return False
     if re.search(f"[{UNSPACED}]", slug):
         return True
-    # Other alphabets' endings are not known here, so any short one will do.
-    ending = "" if len(slug) <= 2 else "(?:e?s)?" if slug.isascii() else f"{LETTER}{{0,2}}"
+    if len(slug) <= 2:
+        ending = ""
+    elif slug.isascii():
+        ending = "(?:e?s)?"
+    else:  # Other alphabets' endings are not known here, so any short one will do.
+        ending = f"{LETTER}{{0,2}}"
     return bool(re.search(rf"(?<!{LETTER}){re.escape(stem)}{ending}(?!{LETTER}|-plus-plus|-sharp)", text_slug))

@@ -63,52 +63,68 @@ class Picture:
 
 def coloured_groups(graph: nx.Graph) -> list[tuple[int, list[Concept]]]:
     """Interests with no links share one grey group, or they would take all the room."""
-    groups = communities(graph)
-    loose = [group[0] for group in groups if len(group) == 1]
-    linked = [(number % COLOURS, group) for number, group in enumerate(each for each in groups if len(each) > 1)]
+    linked: list[tuple[int, list[Concept]]] = []
+    loose = []
+    for group in communities(graph):
+        if len(group) == 1:
+            loose.append(group[0])
+        elif len(group) > 1:
+            linked.append((len(linked) % COLOURS, group))
     return [*linked, (COLOURS, loose)] if loose else linked
 
 
 def draw(graph: nx.Graph, groups: list[tuple[int, list[Concept]]]) -> Picture:
-    weights = {concept: graph.nodes[concept]["weight"] for _, group in groups for concept in group}
+    weights = {}
+    for _, group in groups:
+        for concept in group:
+            weights[concept] = graph.nodes[concept]["weight"]
     if not weights:
         return Picture([], [], [], [])
     heaviest = max(weights.values()) or 1
     sizes = {concept: max(math.sqrt(weight / heaviest), SMALLEST) for concept, weight in weights.items()}
     places = _places([group for _, group in groups], sizes)
-    xs, ys = (
-        [getattr(places[each], axis) + side * sizes[each] for each in places for side in (-1, 1)]
-        for axis in ("real", "imag")
-    )
+    xs: list[float] = []
+    ys: list[float] = []
+    for concept, place in places.items():
+        xs += [place.real - sizes[concept], place.real + sizes[concept]]
+        ys += [place.imag - sizes[concept], place.imag + sizes[concept]]
     across = min((WIDTH - 4 * MARGIN) / (max(xs) - min(xs)), 3 * LARGEST)
     down = min((HEIGHT - 2 * MARGIN) / (max(ys) - min(ys)), 1.5 * LARGEST)
-    dots = {
-        concept: Dot(
-            concept,
-            x=round(WIDTH / 2 + across * (places[concept].real - (min(xs) + max(xs)) / 2)),
-            y=round(HEIGHT / 2 + down * (places[concept].imag - (min(ys) + max(ys)) / 2)),
-            radius=max(round(min(across, down, LARGEST) * sizes[concept]), 1),
-            colour=colour,
-            weight=weights[concept],
-        )
-        for colour, group in groups
-        for concept in group
-    }
-    leads, drawn = [dots[group[0]] for _, group in groups], list(dots.values())
+    dots, leads = {}, []
+    for colour, group in groups:
+        for concept in group:
+            dots[concept] = Dot(
+                concept,
+                x=round(WIDTH / 2 + across * (places[concept].real - (min(xs) + max(xs)) / 2)),
+                y=round(HEIGHT / 2 + down * (places[concept].imag - (min(ys) + max(ys)) / 2)),
+                radius=max(round(min(across, down, LARGEST) * sizes[concept]), 1),
+                colour=colour,
+                weight=weights[concept],
+            )
+        leads.append(dots[group[0]])
+    drawn = list(dots.values())
     names, phone_names = _names(leads, drawn, FONT, CROWD), _names(leads, drawn, PHONE_FONT, PHONE_CROWD)
     for name in names:
         name.dot.label = name.text
     edges = sorted(graph.subgraph(dots).edges(data="weight"), key=lambda edge: -edge[2])[:MAX_LINES]
-    return Picture(drawn, [(dots[one], dots[other]) for one, other, _ in edges], names, phone_names)
+    lines = [(dots[one], dots[other]) for one, other, _ in edges]
+    return Picture(drawn, lines, names, phone_names)
 
 
 def _places(groups: list[list[Concept]], sizes: dict[Concept, float]) -> dict[Concept, complex]:
     gap = 2.5 / math.sqrt(len(sizes))  # With few dots there is room for every name.
-    discs = [{concept: sizes[concept] + gap for concept in group} for group in sorted(groups, key=len, reverse=True)]
-    spots = [dict(zip(disc, _pack(list(disc.values()), 1), strict=True)) for disc in discs]
-    radii = [max(abs(spot[each]) + disc[each] for each in disc) for disc, spot in zip(discs, spots, strict=True)]
-    centres = _pack(radii, math.sqrt(WIDTH / HEIGHT))
-    return {concept: centre + at for centre, spot in zip(centres, spots, strict=True) for concept, at in spot.items()}
+    discs, disc_radii = [], []
+    for group in sorted(groups, key=len, reverse=True):
+        radii = [sizes[concept] + gap for concept in group]
+        spots = _pack(radii, 1)
+        discs.append(dict(zip(group, spots, strict=True)))
+        disc_radii.append(max(abs(spot) + radius for spot, radius in zip(spots, radii, strict=True)))
+    centres = _pack(disc_radii, math.sqrt(WIDTH / HEIGHT))
+    places = {}
+    for centre, disc in zip(centres, discs, strict=True):
+        for concept, spot in disc.items():
+            places[concept] = centre + spot
+    return places
 
 
 def _pack(radii: list[float], stretch: float) -> list[complex]:
@@ -135,9 +151,17 @@ def _names(leads: list[Dot], dots: list[Dot], font: int, crowd: int) -> list[Nam
             break
         if any(name.dot is dot or name.covers(dot) for name in names):
             continue
-        free = [spot for spot in _around(dot, font) if not any(spot.touches(n) or spot.covers(n.dot) for n in names)]
-        clear = [spot for spot in free if len(dots) >= CROWD or not any(map(spot.covers, dots))]
-        names += (clear or (free if rank < len(leads) else []))[:1]
+        free, clear = [], []
+        for spot in _around(dot, font):
+            if any(spot.touches(name) or spot.covers(name.dot) for name in names):
+                continue
+            free.append(spot)
+            if len(dots) >= CROWD or not any(map(spot.covers, dots)):
+                clear.append(spot)
+        if clear:
+            names.append(clear[0])
+        elif free and rank < len(leads):
+            names.append(free[0])
     return names
 
 
@@ -147,8 +171,8 @@ def _around(dot: Dot, font: int) -> list[Name]:
     half_width, half_height = font * LETTER_WIDTH * len(text) / 2, font * LINE_HEIGHT / 2
     across, down = dot.radius + half_width + 4, dot.radius + half_height + 1
     x = min(max(dot.x, half_width), WIDTH - half_width)
-    return [
-        Name(dot, text, round(left), round(top), half_width, half_height)
-        for left, top in [(x, dot.y + down), (x, dot.y - down), (dot.x + across, dot.y), (dot.x - across, dot.y)]
-        if half_width <= left <= WIDTH - half_width and half_height <= top <= HEIGHT - half_height
-    ]
+    spots = []
+    for left, top in [(x, dot.y + down), (x, dot.y - down), (dot.x + across, dot.y), (dot.x - across, dot.y)]:
+        if half_width <= left <= WIDTH - half_width and half_height <= top <= HEIGHT - half_height:
+            spots.append(Name(dot, text, round(left), round(top), half_width, half_height))
+    return spots

@@ -38,22 +38,17 @@ class Interests(Shape):
         now, days = timezone.now(), half_life(user)
         concepts = Concept.objects.filter(user=user).current().in_bulk()
         page = sorted(concepts.values(), key=lambda concept: (-concept.weight_at(now, days), concept.pk))[rows]
-        return cls(
-            concepts=[
-                ConceptOut.model_validate(vars(each) | {"id": each.slug, "weight": round(each.weight_at(now, days), 5)})
-                for each in page
-            ],
-            edges=[
-                EdgeOut(
-                    src=concepts[edge.source_id].slug,
-                    tgt=concepts[edge.target_id].slug,
-                    w=round(edge.weight_at(now, days), 5),
-                    last_seen=edge.last_seen,
-                )
-                for edge in Edge.objects.filter(source__in=page)
-                if edge.target_id in concepts
-            ],
-        )
+        shown = []
+        for concept in page:
+            weight = round(concept.weight_at(now, days), 5)
+            shown.append(ConceptOut.model_validate(vars(concept) | {"id": concept.slug, "weight": weight}))
+        edges = []
+        for edge in Edge.objects.filter(source__in=page):
+            if edge.target_id in concepts:
+                source, target = concepts[edge.source_id], concepts[edge.target_id]
+                weight = round(edge.weight_at(now, days), 5)
+                edges.append(EdgeOut(src=source.slug, tgt=target.slug, w=weight, last_seen=edge.last_seen))
+        return cls(concepts=shown, edges=edges)
 
 
 class SuggestionOut(Shape):
@@ -67,8 +62,8 @@ class Suggestions(Shape):
 
     @classmethod
     def of(cls, found: list[Suggestion]) -> Self:
-        return cls(
-            suggestions=[
-                SuggestionOut(id=each.concept.slug, label=each.concept.label, reason=each.reason) for each in found
-            ]
-        )
+        shown = []
+        for suggestion in found:
+            concept = suggestion.concept
+            shown.append(SuggestionOut(id=concept.slug, label=concept.label, reason=suggestion.reason))
+        return cls(suggestions=shown)

@@ -35,12 +35,13 @@ def network(user: User, most: int | None = None) -> nx.Graph:
     """The nodes are concepts, or the `most` strongest. They and the edges carry today's `weight`."""
     now, days = timezone.now(), half_life(user)
     current = Concept.objects.filter(user=user).current()
-    weights = {
-        pk: weight * fading(at, now, days) for pk, weight, at in current.values_list("pk", "weight", "weighed_at")
-    }
+    weights = {}
+    for pk, weight, weighed_at in current.values_list("pk", "weight", "weighed_at"):
+        weights[pk] = weight * fading(weighed_at, now, days)
     concepts = current.in_bulk(sorted(weights, key=lambda pk: (-weights[pk], pk))[:most])
     graph = nx.Graph()
-    graph.add_nodes_from((each, {"weight": each.weight_at(now, days)}) for _, each in sorted(concepts.items()))
+    for _, concept in sorted(concepts.items()):
+        graph.add_node(concept, weight=concept.weight_at(now, days))
     for relation in (Broader, Related):
         for one, other in relation.objects.filter(from_concept__user=user).values_list("from_concept", "to_concept"):
             if one in concepts and other in concepts and one != other:
@@ -56,24 +57,32 @@ def neighbours(concept: Concept) -> list[Concept]:
     now, days = timezone.now(), half_life(concept.user)
     edges = Edge.objects.filter(Q(source=concept) | Q(target=concept)).select_related("source", "target")
     ranked = sorted(edges, key=lambda edge: -edge.weight_at(now, days))
-    return [end for edge in ranked for end in (edge.source, edge.target) if end != concept and not end.expired]
+    found = []
+    for edge in ranked:
+        for end in (edge.source, edge.target):
+            if end != concept and not end.expired:
+                found.append(end)
+    return found
 
 
 def communities(graph: nx.Graph) -> list[list[Concept]]:
     """The heaviest community first, and in each the heaviest concept first."""
     weights = dict(graph.nodes(data="weight"))
     concepts, numbered = list(graph), nx.convert_node_labels_to_integers(graph)  # Models are slow to hash.
-    groups = [
-        sorted((concepts[number] for number in group), key=lambda concept: (-weights[concept], concept.pk))
-        for group in nx.community.louvain_communities(numbered, seed=0)
-    ]
+    groups = []
+    for numbers in nx.community.louvain_communities(numbered, seed=0):
+        members = [concepts[number] for number in numbers]
+        groups.append(sorted(members, key=lambda concept: (-weights[concept], concept.pk)))
     return sorted(groups, key=lambda group: -sum(weights[concept] for concept in group))
 
 
 def bridges(graph: nx.Graph, n: int = 5) -> list[Bridge]:
     """Pairs that share neighbours, best first. A neighbour that is linked to everything says little."""
     weights = dict(graph.nodes(data="weight"))
-    live = [concept for concept in graph if weights[concept] >= SUGGESTED_FROM and not concept.muted]
+    live = []
+    for concept in graph:
+        if weights[concept] >= SUGGESTED_FROM and not concept.muted:
+            live.append(concept)
     strong = graph.subgraph(sorted(live, key=lambda concept: -weights[concept])[:BRIDGED]).copy()
     ranked = sorted(nx.adamic_adar_index(strong), key=lambda found: (-found[2], found[0].pk, found[1].pk))
     found = []

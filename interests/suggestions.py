@@ -60,12 +60,20 @@ def suggest(user: User, n: int = 5, rng: np.random.Generator | None = None) -> l
     kept, recency = 0.5 ** (np.maximum(now.timestamp() - np.array(moments), 0) / 86400 / half_life(user))
     scores = appeal(alpha, beta, ignored_running, recency, rng or np.random.default_rng())
     strong = np.flatnonzero(weight * kept >= SUGGESTED_FROM)
-    shortlist = {int(ids[row]): scores[row] for row in strong[np.argsort(-scores[strong])][: n + SHORTLIST]}
+    best_first = strong[np.argsort(-scores[strong])]
+    shortlist = {int(ids[row]): scores[row] for row in best_first[: n + SHORTLIST]}
     ends = Edge.objects.filter(Q(source__in=shortlist) | Q(target__in=shortlist)).order_by()
-    links = Counter(end for pair in ends.values_list("source", "target") for end in pair)
+    links: Counter[int] = Counter()
+    for source, target in ends.values_list("source", "target"):
+        links[source] += 1
+        links[target] += 1
     best = sorted(shortlist, key=lambda pk: -float(shortlist[pk] * serendipity(links[pk])))[:n]
     found = concepts.in_bulk(best)
-    return [Suggestion(found[pk], _reason(found[pk], links[pk], now)) for pk in best if pk in found]
+    drawn = []
+    for pk in best:
+        if pk in found:
+            drawn.append(Suggestion(found[pk], _reason(found[pk], links[pk], now)))
+    return drawn
 
 
 def for_today(user: User, n: int) -> list[Suggestion]:
@@ -73,7 +81,8 @@ def for_today(user: User, n: int) -> list[Suggestion]:
     today = timezone.localdate(timezone=user.profile.zone)
     passed_over = Concept.objects.filter(user=user, ignored_on=today).count()
     drawn = suggest(user, n + passed_over, np.random.default_rng([user.pk, today.toordinal()]))
-    return [each for each in drawn if each.concept.ignored_on != today][:n]
+    wanted = [suggestion for suggestion in drawn if suggestion.concept.ignored_on != today]
+    return wanted[:n]
 
 
 @changes_memory

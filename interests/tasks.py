@@ -28,7 +28,8 @@ def learn_interests(conversation_id: int) -> jobs.Store | None:
         remaining = set(unread.filter(user__profile__interests=True).values_list("pk", flat=True))
         if not remaining:
             return
-        learning.grow([mention for mention in found if mention.clause.message.pk in remaining])
+        still_there = [mention for mention in found if mention.clause.message.pk in remaining]
+        learning.grow(still_there)
         for message in batch:
             if message.pk in remaining:
                 learning.drop_dislikes(message)

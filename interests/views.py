@@ -16,7 +16,10 @@ def overview(request: Request) -> HttpResponse:
     graph = structure.network(request.user, MOST_DRAWN)
     groups = picture.coloured_groups(graph)
     wanted = number(request.GET, "group", default=0)
-    chosen = [(colour, group) for colour, group in groups if wanted in [concept.pk for concept in group]]
+    chosen = []
+    for colour, group in groups:
+        if any(member.pk == wanted for member in group):
+            chosen.append((colour, group))
     drawn = picture.draw(graph, chosen or groups)
     context = {
         "picture": drawn,

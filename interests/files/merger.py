@@ -14,8 +14,12 @@ class Merger:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.user = ledger, ledger.user
         concepts = list(Concept.objects.filter(user=self.user))
-        self._named = {slug_of(alias): each for each in concepts for alias in each.aliases}
-        self._named |= {each.slug: each for each in concepts}
+        self._named: dict[str, Concept] = {}
+        for concept in concepts:
+            for alias in concept.aliases:
+                self._named[slug_of(alias)] = concept
+        for concept in concepts:  # Last, so that a concept's own name wins over another's alias.
+            self._named[concept.slug] = concept
         self._tree = nx.DiGraph(list(self._pairs(Broader)))
         self._related = self._pairs(Related)
         self._edges = set(Edge.objects.filter(user=self.user).values_list("source", "target"))
@@ -23,7 +27,10 @@ class Merger:
         self._new_edges: dict[tuple[int, int], Edge] = {}
 
     def find(self, *names: str) -> Concept | None:
-        return next(filter(None, (self._named.get(slug_of(name)) for name in names)), None)
+        for name in names:
+            if concept := self._named.get(slug_of(name)):
+                return concept
+        return None
 
     def concept(self, name: str, *other_names: str, **values: Any) -> Concept | None:
         if not self._fits(name, values["label"], values["category"], *values["aliases"]):

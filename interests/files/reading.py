@@ -89,7 +89,10 @@ def sync_listing(user: User, text: str) -> Report | None:
         return None
     ledger, listing = Ledger(user), read_listing(text)
     before = set(graph.file_keywords)
-    after = {_mark(keyword) for category in listing.categories for keyword in category.keywords}
+    after = set()
+    for category in listing.categories:
+        for keyword in category.keywords:
+            after.add(_mark(keyword))
     for concept in Concept.objects.filter(user=user):
         marks = set(map(_mark, [concept.slug, *concept.aliases]))
         if marks & (after - before) and concept.expired and not concept.is_heading:

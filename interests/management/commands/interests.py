@@ -38,7 +38,8 @@ class Command(KithCommand):
     def suggest(self, n: int) -> Result:
         """Draw topics to talk about."""
         data = Suggestions.of(suggestions.suggest(self.person, n))
-        return Result(data, lines((f"{each.label}: {each.reason}" for each in data.suggestions), "Nothing yet."))
+        rows = [f"{suggestion.label}: {suggestion.reason}" for suggestion in data.suggestions]
+        return Result(data, lines(rows, "Nothing yet."))
 
     def add(self, name: str) -> Result:
         """Add an interest."""
@@ -80,19 +81,24 @@ class Command(KithCommand):
 
     def merge(self, names: list[str]) -> Result:
         """Fold the other interests into the first."""
-        return _done(curation.merge([graph.require(self.person, name) for name in names]), "Merged into")
+        group = [graph.require(self.person, name) for name in names]
+        return _done(curation.merge(group), "Merged into")
 
     def communities(self) -> Result:
         """List the groups of interests that come up together."""
-        groups = structure.communities(structure.network(self.person))
-        data = {"communities": [[concept.slug for concept in group] for group in groups]}
-        return Result(data, lines((", ".join(map(str, group)) for group in groups), "No interests."))
+        slugs, rows = [], []
+        for group in structure.communities(structure.network(self.person)):
+            slugs.append([concept.slug for concept in group])
+            rows.append(", ".join(map(str, group)))
+        return Result({"communities": slugs}, lines(rows, "No interests."))
 
     def bridges(self) -> Result:
         """List interests that share neighbours but never met."""
-        found = structure.bridges(structure.network(self.person))
-        data = {"bridges": [{"ids": [each.one.slug, each.other.slug], "reason": each.reason} for each in found]}
-        return Result(data, lines((f"{each.one} and {each.other}: {each.reason}" for each in found), "No bridges."))
+        found, rows = [], []
+        for bridge in structure.bridges(structure.network(self.person)):
+            found.append({"ids": [bridge.one.slug, bridge.other.slug], "reason": bridge.reason})
+            rows.append(f"{bridge.one} and {bridge.other}: {bridge.reason}")
+        return Result({"bridges": found}, lines(rows, "No bridges."))
 
     def decay(self) -> Result:
         """Prune interests that came up once and have faded. Running it again changes nothing."""
