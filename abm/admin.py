@@ -95,7 +95,8 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         else:
             obj.save()
         canon.rebuild(obj.user)
-        for ended in ABMItem.objects.filter(pk__in=[other.pk for other in others], status=ABMItem.Status.REVISED):
+        other_ids = [other.pk for other in others]
+        for ended in ABMItem.objects.filter(pk__in=other_ids, status=ABMItem.Status.REVISED):
             messages.warning(request, f"It takes the place of “{ended}”")
         if (saved := ABMItem.objects.get(pk=obj.pk)).status == ABMItem.Status.REVIEW and saved.opposed_text:
             messages.warning(request, f"{saved.reason} So it waits: select it, and choose Mark right or Keep both.")
@@ -135,7 +136,12 @@ class CanonAdmin(OwnedAdmin[Canon]):
     def changes(self, current: Canon) -> SafeString:
         before = Canon.objects.filter(user=current.user, version__lt=current.version).first()
         diff = difflib.ndiff(split_sentences(before.text if before else ""), split_sentences(current.text))
-        return render_to_string("abm/diff.html", {"lines": [(line[0], line[2:]) for line in diff if line[0] != "?"]})
+        lines = []
+        for line in diff:
+            sign, sentence = line[0], line[2:]
+            if sign != "?":
+                lines.append((sign, sentence))
+        return render_to_string("abm/diff.html", {"lines": lines})
 
 
 @admin.register(Echo)

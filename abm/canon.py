@@ -80,9 +80,12 @@ def _choose(claims: list[ABMItem]) -> list[ABMItem]:
     ranked = sorted(
         claims, key=lambda claim: (claim.pinned, round(claim.importance_at(now), 2), claim.pk), reverse=True
     )
-    leaders = {claim.type: claim for claim in reversed(ranked)}.values()
+    leaders = {}
+    for claim in reversed(ranked):
+        leaders[claim.type] = claim
+    naming = [claim for claim in ranked if claim.aspect == "name"]
     chosen, room, sentences = list[ABMItem](), MAX_TOKENS, MAX_SENTENCES
-    for claim in dict.fromkeys([*(claim for claim in ranked if claim.aspect == "name"), *leaders, *ranked]):
+    for claim in dict.fromkeys([*naming, *leaders.values(), *ranked]):
         cost, length = count_tokens(claim.text) + 1, len(split_sentences(claim.text))
         if cost <= room and length <= sentences:
             chosen.append(claim)

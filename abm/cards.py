@@ -74,10 +74,17 @@ def claims_in(card: Card, name: str) -> Iterator[tuple[str, str]]:
         (Type.C_PET, card.scenario),
     ]
     for kind, text in fields:
-        lines = (" ".join(MARKUP.sub("", line).split()) for line in _plain(text).splitlines())
-        for sentence in (each for line in lines for each in split_sentences(line)):
+        for sentence in _sentences_in(text):
+            for piece in wrap(_own_voice(sentence, name), MAX_LENGTH):
+                yield kind, piece
+
+
+def _sentences_in(text: str) -> Iterator[str]:
+    for line in _plain(text).splitlines():
+        without_markup = " ".join(MARKUP.sub("", line).split())
+        for sentence in split_sentences(without_markup):
             if re.search(r"\w", sentence):
-                yield from ((kind, piece) for piece in wrap(_own_voice(sentence, name), MAX_LENGTH))
+                yield sentence
 
 
 def unknown_macros(card: Card) -> list[str]:

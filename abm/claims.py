@@ -4,7 +4,7 @@ from functools import partial
 
 from django.utils import timezone
 
-from abm import canon, comparison, thresholds
+from abm import canon, comparison
 from abm.extraction import UNASKED, FoundClaim
 from abm.models import GOES_AGAINST, MAX_LENGTH, ABMItem
 from abm.persona import NAME, persona_of
@@ -30,7 +30,7 @@ def add(user: User, kind: str, text: str, importance: float = 0.8, stability: fl
     text = checked_text(text)
     persona_of(user)
     active = list(ABMItem.objects.filter(user=user).active())
-    claim = next((each for each in active if comparison.same_words(each.text, text)), None)
+    claim = comparison.with_same_words(text, active)
     if claim:
         claim.by_hand, claim.importance = True, max(claim.importance, importance)
         _reinforce(claim)
@@ -197,12 +197,14 @@ def reflect(user: User) -> int:
     """Prune the claims that have faded, and rebuild the canon if it is due. Returns how many were pruned."""
     now = timezone.now()
     loose = ABMItem.objects.filter(user=user, pinned=False, status__in=[Status.ACTIVE, Status.REVIEW])
-    faded = [claim for claim in loose if claim.importance_at(now) < PRUNE_BELOW]
-    for claim in faded:
-        _end(claim, Status.EXPIRED)
+    pruned = 0
+    for claim in loose:
+        if claim.importance_at(now) < PRUNE_BELOW:
+            _end(claim, Status.EXPIRED)
+            pruned += 1
     if canon.is_due(user):
         canon.rebuild(user)
-    return len(faded)
+    return pruned
 
 
 def checked_text(text: str) -> str:
@@ -213,23 +215,26 @@ def checked_text(text: str) -> str:
 
 def _activate(claim: ABMItem, agreed: str = "") -> None:
     """It waits instead if it goes against a protected claim, other than the one whose end the person `agreed` to."""
-    others = list(ABMItem.objects.filter(user=claim.user).active().exclude(pk=claim.pk))
-    # To ask for another name or manner of speaking is to ask that the old one go.
-    rivals = [other for other in others if claim.aspect and other.aspect == claim.aspect]
-    rivals += [other for other in others if other.text == agreed and other not in rivals]
-    others = [other for other in others if other not in rivals]
-    # A name or a manner of speaking changes nothing else, whatever the judge may think.
-    if claim.aspect == "name" or (claim.aspect and claim.type == ABMItem.Type.VOICE):
-        others = [other for other in others if not other.aspect and other.type == claim.type]
-    opposed = [
-        other for other, probability in comparison.conflicts(claim.text, others) if probability >= thresholds.HOLD_BACK
-    ]
-    protected = [other for other in opposed if other.is_protected]
+    same_aspect, agreed_to_end, others = [], [], []
+    for other in ABMItem.objects.filter(user=claim.user).active().exclude(pk=claim.pk):
+        # To ask for another name or manner of speaking is to ask that the old one go.
+        if claim.aspect and other.aspect == claim.aspect:
+            same_aspect.append(other)
+        elif other.text == agreed:
+            agreed_to_end.append(other)
+        elif _may_go_against(claim, other):
+            others.append(other)
+    protected, unprotected = [], []
+    for other in comparison.opposed(claim.text, others):
+        if other.is_protected:
+            protected.append(other)
+        else:
+            unprotected.append(other)
     if protected and not agreed:
         claim.status, claim.reason = Status.REVIEW, GOES_AGAINST.format(protected[0])
         claim.save()
         return
-    rivals += [other for other in opposed if other not in protected]
+    rivals = same_aspect + agreed_to_end + unprotected
     for other in rivals:
         _end(other, Status.REVISED)
         if claim.revises is None and (claim.pk is None or other.pk < claim.pk):
@@ -237,6 +242,13 @@ def _activate(claim: ABMItem, agreed: str = "") -> None:
     claim.status = Status.ACTIVE
     claim.save()
     audit.record("claim_activated", claim.user, actor="person", claimId=claim.pk)
+
+
+def _may_go_against(claim: ABMItem, other: ABMItem) -> bool:
+    """A name or a manner of speaking changes nothing else, whatever the judge may think."""
+    if claim.aspect == "name" or (claim.aspect and claim.type == ABMItem.Type.VOICE):
+        return not other.aspect and other.type == claim.type
+    return True
 
 
 def _reinforce(claim: ABMItem) -> None:

@@ -34,11 +34,19 @@ def nearest(sentence: str, claims: Sequence[Wording]) -> Sequence[Wording]:
     is_personal = _speaks_of_itself(sentence)
     # The embedder puts “I'll remind you” nearer to any promise than to a list of limits that ends in reminders,
     # and “I slept well” nowhere near having no body.
-    shares_word = np.array([not _terms(sentence).isdisjoint(_terms(claim.text)) for claim in claims])
-    is_limit = np.array([is_personal and claim.aspect in LIMITS for claim in claims])
-    rank = closeness(sentence, [claim.text for claim in claims]) + thresholds.HEAD_START * (shares_word | is_limit)
+    texts, is_favoured = [], []
+    for claim in claims:
+        shares_word = not _terms(sentence).isdisjoint(_terms(claim.text))
+        is_limit = is_personal and claim.aspect in LIMITS
+        texts.append(claim.text)
+        is_favoured.append(shares_word or is_limit)
+    rank = closeness(sentence, texts) + np.where(is_favoured, thresholds.HEAD_START, 0.0)
     best, *others = np.argsort(-rank)[: thresholds.CLAIMS_CHECKED]
-    return [claims[best], *(claims[place] for place in others if is_personal or rank[place] >= thresholds.RELATED)]
+    chosen = [claims[best]]
+    for place in others:
+        if is_personal or rank[place] >= thresholds.RELATED:
+            chosen.append(claims[place])
+    return chosen
 
 
 def _speaks_of_itself(sentence: str) -> bool:
@@ -54,8 +62,21 @@ def _terms(text: str) -> frozenset[str]:
 def conflicts(sentence: str, claims: Sequence[ABMItem], *, is_first: bool = True) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the probability, likeliest first."""
     weighed = _probabilities_by_text(sentence, _wordings(claims), is_first) if claims else {}
-    found = [(claim, weighed[claim.text]) for claim in claims if weighed.get(claim.text, 0) >= thresholds.NOTE]
+    found = []
+    for claim in claims:
+        probability = weighed.get(claim.text, 0)
+        if probability >= thresholds.NOTE:
+            found.append((claim, probability))
     return sorted(found, key=lambda pair: -pair[1])
+
+
+def opposed(sentence: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
+    """The claims that the sentence goes against surely enough to act on, likeliest first."""
+    found = []
+    for claim, probability in conflicts(sentence, claims):
+        if probability >= thresholds.HOLD_BACK:
+            found.append(claim)
+    return found
 
 
 def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
@@ -64,11 +85,15 @@ def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
 
 @slow
 def _probabilities_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) -> dict[str, float]:
-    others = [claim for claim in nearest(sentence, claims) if not same_words(claim.text, sentence)]
+    near = nearest(sentence, claims)
     caution = _caution(sentence, len(claims), is_first)
-    weighed = {claim.text: _probability(claim.text, sentence, caution) for claim in others}
+    weighed = {}
+    for claim in near:
+        if not same_words(claim.text, sentence):
+            weighed[claim.text] = _probability(claim.text, sentence, caution)
+    texts = [claim.text for claim in claims]
     # That is certain, and the judge only ranks such claims.
-    for text in style_rules.broken_by(sentence, [claim.text for claim in claims]):
+    for text in style_rules.broken_by(sentence, texts):
         weighed[text] = 0.9 + 0.1 * weighed.get(text, 0)
     return weighed
 
@@ -104,16 +129,28 @@ def promises_reminder(sentence: str) -> float:
 
 
 def restated(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
+    if same := with_same_words(sentence, claims):
+        return same
+    text = _restated_text(sentence, _wordings(claims))
+    for claim in claims:
+        if claim.text == text:
+            return claim
+    return None
+
+
+def with_same_words(sentence: str, claims: Sequence[ABMItem]) -> ABMItem | None:
     for claim in claims:
         if same_words(claim.text, sentence):
             return claim
-    text = _restated_text(sentence, _wordings(claims))
-    return next((claim for claim in claims if claim.text == text), None)
+    return None
 
 
 @slow
 def _restated_text(sentence: str, claims: tuple[Wording, ...]) -> str | None:
-    return next((claim.text for claim in nearest(sentence, claims) if _say_the_same(claim.text, sentence)), None)
+    for claim in nearest(sentence, claims):
+        if _say_the_same(claim.text, sentence):
+            return claim.text
+    return None
 
 
 def _say_the_same(one: str, other: str) -> bool:
@@ -122,5 +159,8 @@ def _say_the_same(one: str, other: str) -> bool:
 
 
 def same_words(one: str, other: str) -> bool:
-    first, second = (fold(text).strip(" .!\n").removeprefix("actually, ") for text in (one, other))
-    return first == second
+    return _bare_words(one) == _bare_words(other)
+
+
+def _bare_words(text: str) -> str:
+    return fold(text).strip(" .!\n").removeprefix("actually, ")

@@ -45,11 +45,13 @@ def collect(reply: Message) -> None:
             echo.cite(reply, text)
             # The person may have reacted before this ran.
             _count(reply.user, [text], THUMB * reply.rating)
-            _count(reply.user, [text], CARRIED_ON * reply.conversation.messages.filter(pk__gt=reply.pk).exists())
+            carried_on = reply.conversation.messages.filter(pk__gt=reply.pk).exists()
+            _count(reply.user, [text], CARRIED_ON if carried_on else 0.0)
     # The newest are spared, or a full set would never let in a phrase that has yet to be tried.
     own = Echo.objects.filter(user=reply.user)
     ranked = sorted(own, key=lambda echo: (echo.text in phrases, echo.score, echo.pk), reverse=True)
-    own.filter(pk__in=[echo.pk for echo in ranked[MAX_PATTERNS:]]).delete()
+    surplus = [echo.pk for echo in ranked[MAX_PATTERNS:]]
+    own.filter(pk__in=surplus).delete()
 
 
 @changes_memory
@@ -62,8 +64,12 @@ def react(reply: Message, weight: float, *, undo: bool = False) -> None:
 def inspiration(user: User, said: str) -> Echo | None:
     """The best-liked phrase that fits what the person just said, in their language."""
     category = CALLS_FOR.get(reading.skim(said).mood)
-    fitting = Echo.objects.filter(user=user, category=category) if category else []
-    liked = [echo for echo in fitting if echo.score >= OFFER_FROM and language_of(echo.text) == language_of(said)]
+    if not category:
+        return None
+    liked = []
+    for echo in Echo.objects.filter(user=user, category=category):
+        if echo.score >= OFFER_FROM and language_of(echo.text) == language_of(said):
+            liked.append(echo)
     return max(liked, key=lambda echo: echo.score, default=None)
 
 
@@ -81,24 +87,37 @@ def without_offered_phrase(sentences: Iterable[str], said: Message) -> Iterator[
 
 def _count(user: User, texts: list[str], weight: float, undo: bool = False) -> None:
     field = "successes" if weight > 0 else "failures"
-    echoes = Echo.objects.filter(user=user, text__in=texts, **{f"{field}__gte": abs(weight) * undo})
-    echoes.update(**{field: F(field) + abs(weight) * (-1 if undo else 1)})
+    if undo:
+        at_least, change = abs(weight), -abs(weight)
+    else:
+        at_least, change = 0.0, abs(weight)
+    echoes = Echo.objects.filter(user=user, text__in=texts, **{f"{field}__gte": at_least})
+    echoes.update(**{field: F(field) + change})
 
 
 @slow
 def _categorised(reply: str) -> dict[str, str]:
-    manners = {text: manner_of(text) for text in _phrases(reply)}
-    return {text: manner for text, manner in manners.items() if manner in Category.values}
+    categories = {}
+    for text in _phrases(reply):
+        manner = manner_of(text)
+        if manner in Category.values:
+            categories[text] = manner
+    return categories
 
 
 def _phrases(reply: str) -> list[str]:
     voice = OwnVoice()
-    sentences = [words for sentence in stream_sentences([reply]) if (words := voice.words(sentence))]
+    sentences = []
+    for sentence in stream_sentences([reply]):
+        if words := voice.words(sentence):
+            sentences.append(words)
     ends = dict.fromkeys([*sentences[:2], *sentences[-1:]])
-    stock = [
-        text for text in ends if 1 < len(text.split()) <= MAX_WORDS and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
-    ]
-    return [text for text in stock if len(text) < 100]
+    return [text for text in ends if _is_stock_phrase(text)]
+
+
+def _is_stock_phrase(text: str) -> bool:
+    is_short = 1 < len(text.split()) <= MAX_WORDS and len(text) < 100
+    return is_short and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
 
 
 unparroted = without_offered_phrase  # Its name in release 0.1.0.

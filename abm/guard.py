@@ -89,11 +89,11 @@ class Guard:
             conflicts.sort(key=lambda pair: -pair[1])
         if not conflicts or self._was_excused(words):
             return None
-        found = [
-            Finding(claim, sentence.strip(), probability, style_rules.mended(claim.text, sentence))
-            for claim, probability in conflicts
-        ]
-        worst = next((each for each in found if each.is_high and each.mended is None), found[0])
+        found = []
+        for claim, probability in conflicts:
+            mended = style_rules.mended(claim.text, sentence)
+            found.append(Finding(claim, sentence.strip(), probability, mended))
+        worst = _worst(found)
         self.findings.append(worst)
         return worst if worst.is_high else None
 
@@ -113,12 +113,21 @@ class Guard:
 
     def correct(self, draft: str) -> str:
         """A whole draft with each offending sentence replaced."""
-        checked = ((sentence, self.objection(sentence)) for sentence in stream_sentences([draft]))
-        return "".join(self.stand_in(finding, sentence) if finding else sentence for sentence, finding in checked)
+        shown = []
+        for sentence in stream_sentences([draft]):
+            finding = self.objection(sentence)
+            shown.append(self.stand_in(finding, sentence) if finding else sentence)
+        return "".join(shown)
+
+    def _tools_claim(self) -> ABMItem:
+        for claim in self.claims:
+            if claim.aspect == "tools":
+                return claim
+        return ABMItem(text=READS)
 
     def _empty_promise(self, sentence: str, probability: float) -> Finding:
         """It is put right once in a reply, and after that only dropped."""
-        claim = next((each for each in self.claims if each.aspect == "tools"), None) or ABMItem(text=READS)
+        claim = self._tools_claim()
         correction = ""
         if not any(finding.is_empty_promise for finding in self.findings):
             with translation.override(self.language or language_among([self._prompt, sentence])):
@@ -151,27 +160,40 @@ def record(guard: Guard, message: Message) -> None:
 @changes_memory
 def _store_findings(message: Message, guard: Guard) -> None:
     Persona.objects.filter(user=message.user_id).update(checks=F("checks") + guard.checks)
-    remaining = ABMItem.objects.in_bulk(finding.claim.pk for finding in guard.findings if finding.claim.pk)
-    GuardIssue.objects.bulk_create(
-        GuardIssue(
-            user=message.user,
-            message=message,
-            claim=finding.claim,
-            kind=finding.kind,
-            severity=finding.severity,
-            sentence=finding.sentence,
-            odds=finding.odds,
-        )
-        for finding in _once_each(guard.findings)
-        if finding.claim.pk in remaining
-    )
+    claim_ids = [finding.claim.pk for finding in guard.findings]
+    remaining = ABMItem.objects.in_bulk([pk for pk in claim_ids if pk])
+    issues = []
+    for finding in _once_each(guard.findings):
+        if finding.claim.pk in remaining:
+            issue = GuardIssue(
+                user=message.user,
+                message=message,
+                claim=finding.claim,
+                kind=finding.kind,
+                severity=finding.severity,
+                sentence=finding.sentence,
+                odds=finding.odds,
+            )
+            issues.append(issue)
+    GuardIssue.objects.bulk_create(issues)
     if guard.findings:
         _prune_issues(message.user)
 
 
 def _once_each(findings: Sequence[Finding]) -> list[Finding]:
     """A second draft may repeat the sentence that the first was stopped at."""
-    return list({(finding.claim.pk, finding.sentence): finding for finding in findings}.values())
+    latest = {}
+    for finding in findings:
+        latest[finding.claim.pk, finding.sentence] = finding
+    return list(latest.values())
+
+
+def _worst(findings: Sequence[Finding]) -> Finding:
+    """The likeliest of those that need a second draft, or else the likeliest of all."""
+    for finding in findings:
+        if finding.is_high and finding.mended is None:
+            return finding
+    return findings[0]
 
 
 def _prune_issues(user: User) -> None:

@@ -44,8 +44,10 @@ def abilities(profile: Profile) -> str:
 
 
 def reach(user: User) -> str:
-    answers = [answer for _, answer in may_search_the_web.send(None, user=user)]
-    return REACH_WITH_WEB if any(answers) else REACH
+    for _, may_search in may_search_the_web.send(None, user=user):
+        if may_search:
+            return REACH_WITH_WEB
+    return REACH
 
 
 def translated(claim: str) -> str:
@@ -64,8 +66,8 @@ def _create(user: User) -> Persona:
             (Type.C_PET, "name", NAME.format(name=persona.name), 1.0),
             (Type.TOOLS, "tools", abilities(user.profile), 0.9),
         ]
-        ABMItem.objects.bulk_create(
-            ABMItem(user=user, type=kind, aspect=aspect, text=text, importance=importance, by_hand=True)
-            for kind, aspect, text, importance in own + STARTING
-        )
+        claims = []
+        for kind, aspect, text, importance in own + STARTING:
+            claims.append(ABMItem(user=user, type=kind, aspect=aspect, text=text, importance=importance, by_hand=True))
+        ABMItem.objects.bulk_create(claims)
     return persona

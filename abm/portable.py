@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from abm import canon, comparison, thresholds
+from abm import canon, comparison
 from abm.cards import UNUSED, Card, claims_in, unknown_macros
 from abm.models import GOES_AGAINST, ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import KITHS_OWN_WORDS, NAME, SUPERSEDED, persona_of
@@ -29,15 +29,15 @@ def adopt_card(ledger: Ledger, card: Card) -> None:
     known = list(ABMItem.objects.filter(user=user))
     earlier = [claim for claim in known if claim.status == Status.ACTIVE]
     if name != persona.name:
-        old = next((claim for claim in earlier if claim.aspect == "name"), None)
+        old_names = [claim for claim in earlier if claim.aspect == "name"]
         claim = ABMItem(type=ABMItem.Type.C_PET, aspect="name", text=NAME.format(name=name), importance=1)
-        _add(ledger, claim, [old] if old else [])
+        _add(ledger, claim, old_names[:1])
     ledger.change(persona, name=name)
     rivals = [claim for claim in earlier if claim.aspect not in ("name", "tools")]
     for place, (kind, text) in enumerate(claims_in(card, card.name or name)):
         if place >= MAX_CARD_CLAIMS:
             ledger.report.skip(text, f"A card gives at most {MAX_CARD_CLAIMS} claims.")
-        elif same := next((claim for claim in known if comparison.same_words(claim.text, text)), None):
+        elif same := comparison.with_same_words(text, known):
             if same.reason == OTHER_CARD:  # The person has gone back to this card.
                 ledger.change(same, status=Status.ACTIVE, reason="")
             else:
@@ -81,16 +81,19 @@ def _add(ledger: Ledger, claim: ABMItem, revised: Sequence[ABMItem]) -> None:
 
 def _to_revise(ledger: Ledger, claim: ABMItem, opposed: Sequence[ABMItem]) -> list[ABMItem]:
     """A protected claim stays, and is marked for the person to decide."""
+    unprotected = []
     for old in opposed:
-        if old.is_protected and not old.opposed_text:
+        if not old.is_protected:
+            unprotected.append(old)
+        elif not old.opposed_text:
             ledger.change(old, counted=False, reason=GOES_AGAINST.format(claim))
             ledger.report.changed["claims that it goes against, which stay until you decide in the admin"] += 1
-    return [old for old in opposed if not old.is_protected]
+    return unprotected
 
 
 def _opposed(text: str, claims: Sequence[ABMItem]) -> list[ABMItem]:
     active = [claim for claim in claims if claim.status == Status.ACTIVE]
-    return [claim for claim, probability in comparison.conflicts(text, active) if probability >= thresholds.HOLD_BACK]
+    return comparison.opposed(text, active)
 
 
 def _reconcile(ledger: Ledger) -> None:
@@ -99,8 +102,12 @@ def _reconcile(ledger: Ledger) -> None:
     if not (ours := list(active.exclude(pk__in=made))):
         return
     for claim in active.filter(pk__in=made):
-        same_aspect = [each for each in ours if claim.aspect and each.aspect == claim.aspect]
-        own = [each for each in ours if each.text not in FACTORY]
+        same_aspect, own = [], []
+        for standing in ours:
+            if claim.aspect and standing.aspect == claim.aspect:
+                same_aspect.append(standing)
+            if standing.text not in FACTORY:
+                own.append(standing)
         for old in same_aspect or _to_revise(ledger, claim, _opposed(claim.text, own)):
             ledger.change(old, status=Status.REVISED)
     if made:
@@ -131,8 +138,10 @@ def _update_canon(version: Canon) -> None:
 def _pages(user: User) -> Iterator[tuple[str, str]]:
     if persona := Persona.objects.filter(user=user).first():
         current = Canon.objects.filter(user=user).first()
-        claims = (f"- {each} ({each.type}, {each.status})" for each in ABMItem.objects.filter(user=user))
-        yield "companion.md", "\n".join([f"# {persona}", "", current.text if current else "", "", *claims])
+        lines = [f"# {persona}", "", current.text if current else "", ""]
+        for claim in ABMItem.objects.filter(user=user):
+            lines.append(f"- {claim} ({claim.type}, {claim.status})")
+        yield "companion.md", "\n".join(lines)
 
 
 PART = Part(

@@ -47,8 +47,9 @@ class Verdict(Shape):
     @classmethod
     def of(cls, guard: Guard, draft: str) -> Self:
         corrected = guard.correct(draft)
-        issues = [
-            IssueOut(kind=found.kind, severity=found.severity, claim=found.claim.text, sentence=found.sentence)
-            for found in guard.findings
-        ]
-        return cls(consistent=not any(found.is_high for found in guard.findings), issues=issues, corrected=corrected)
+        issues = []
+        for found in guard.findings:
+            issue = IssueOut(kind=found.kind, severity=found.severity, claim=found.claim.text, sentence=found.sentence)
+            issues.append(issue)
+        consistent = not any(found.is_high for found in guard.findings)
+        return cls(consistent=consistent, issues=issues, corrected=corrected)

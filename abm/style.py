@@ -28,7 +28,9 @@ def follow_request(message: Message) -> None:
     if message.conversation.off_record or request not in STYLES:
         return
     # Where there is one such request, there may be another.
-    requests = [request, *(reading.skim(each).request for each in split_sentences(message.text)[:MAX_SENTENCES])]
-    for each in dict.fromkeys(requests):
-        if each in STYLES:
-            claims.adopt_style(message, *STYLES[each])
+    requests = [request]
+    for sentence in split_sentences(message.text)[:MAX_SENTENCES]:
+        requests.append(reading.skim(sentence).request)
+    for wish in dict.fromkeys(requests):
+        if wish in STYLES:
+            claims.adopt_style(message, *STYLES[wish])

@@ -19,7 +19,10 @@ ENOUGH_LETTERS, SURE_OF_LANGUAGE = 25, 0.9
 
 
 def broken_by(sentence: str, claims: Sequence[str]) -> set[str]:
-    return {claim for rule in _rules_broken_by(sentence) for claim in _stating(rule, tuple(claims))}
+    broken: set[str] = set()
+    for rule in _rules_broken_by(sentence):
+        broken.update(_stating(rule, tuple(claims)))
+    return broken
 
 
 def mended(claim: str, sentence: str) -> str | None:
@@ -33,10 +36,16 @@ def _rules_broken_by(sentence: str) -> Iterator[str]:
     if "!" in sentence:
         yield NO_EXCLAMATIONS
     if len(sentence) >= ENOUGH_LETTERS and (code := guess(sentence, SURE_OF_LANGUAGE)):
-        yield from (f"I always answer in {name.title()}." for other, name in NAMES.items() if other != code)
+        for other, name in NAMES.items():
+            if other != code:
+                yield f"I always answer in {name.title()}."
 
 
 @slow
 def _stating(rule: str, claims: tuple[str, ...]) -> list[str]:
-    near = [claim for claim, how in zip(claims, closeness(rule, claims), strict=True) if how >= thresholds.NEAR_RULE]
-    return [claim for claim in near if claim == rule or runtime.judge().implies(claim, rule) >= thresholds.STATES_RULE]
+    stating = []
+    for claim, how_close in zip(claims, closeness(rule, claims), strict=True):
+        is_near = how_close >= thresholds.NEAR_RULE
+        if is_near and (claim == rule or runtime.judge().implies(claim, rule) >= thresholds.STATES_RULE):
+            stating.append(claim)
+    return stating

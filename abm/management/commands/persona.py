@@ -76,8 +76,11 @@ class Command(KithCommand):
     def check_draft(self, draft: str) -> Result:
         """Check a draft against the claims."""
         verdict = Verdict.of(guard_for(self.person, always=True), draft)
-        rows = [f"{each.severity} {each.kind}: “{each.sentence}” against “{each.claim}”" for each in verdict.issues]
-        return Result(verdict, "\n".join([*rows, "Consistent." if verdict.consistent else verdict.corrected]))
+        rows = []
+        for issue in verdict.issues:
+            rows.append(f"{issue.severity} {issue.kind}: “{issue.sentence}” against “{issue.claim}”")
+        rows.append("Consistent." if verdict.consistent else verdict.corrected)
+        return Result(verdict, "\n".join(rows))
 
     def rename(self, name: str) -> Result:
         """Give the companion another name."""
@@ -92,11 +95,13 @@ class Command(KithCommand):
     def stats(self) -> Result:
         """Count claims, patterns, checks and corrections."""
         data = stats.stats(self.person)
-        shown = data.model_dump() | {
-            "active_claims": ", ".join(f"{kind} {count}" for kind, count in data.active_claims.items()),
-            "issue_rate": f"{data.issue_rate:.1%}",
-        }
-        return Result(data, "\n".join(f"{name.replace('_', ' '):<15}{value}" for name, value in shown.items()))
+        counts = [f"{kind} {count}" for kind, count in data.active_claims.items()]
+        shown = data.model_dump() | {"active_claims": ", ".join(counts), "issue_rate": f"{data.issue_rate:.1%}"}
+        rows = []
+        for name, value in shown.items():
+            label = name.replace("_", " ")
+            rows.append(f"{label:<15}{value}")
+        return Result(data, "\n".join(rows))
 
 
 def _one(claim: ABMItem) -> Result:
