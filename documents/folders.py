@@ -28,13 +28,21 @@ def is_private(name: str) -> bool:
 def files_in(folder: Path) -> Iterator[Path]:
     """Without links, secrets and whatever a .gitignore names. A closed folder is yielded itself."""
     rules: Rules = ()
-    repository = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
+    repository = _repository_of(folder)
     with suppress(PermissionError):
         for parent in reversed(folder.parents):
             if parent.is_relative_to(repository):
                 rules = _with_rules_of(parent, rules)
     # Whoever names an ignored folder wants it all the same.
     return _walk(folder, () if _is_ignored(folder, rules) else rules)
+
+
+def _repository_of(folder: Path) -> Path:
+    """The folder itself, if it is in none."""
+    for candidate in (folder, *folder.parents):
+        if os.path.lexists(candidate / ".git"):
+            return candidate
+    return folder
 
 
 def _walk(folder: Path, rules: Rules) -> Iterator[Path]:

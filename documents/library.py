@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from django.template.defaultfilters import pluralize
@@ -56,7 +55,10 @@ class Report(Shape):
 
     def summary(self) -> str:
         lists = ("added", "updated", "unchanged", "removed", "skipped", "incomplete", "without_text")
-        counts = [f"{len(getattr(self, name))} {name.replace('_', ' ')}" for name in lists if getattr(self, name)]
+        counts = []
+        for name in lists:
+            if files := getattr(self, name):
+                counts.append(f"{len(files)} {name.replace('_', ' ')}")
         details = [*self.incomplete, *self.encodings, *self.plans]
         return "\n".join([f"Files: {', '.join(counts) or 'none found'}.", *map(str, details)])
 
@@ -112,7 +114,8 @@ def _store(project: Project, folder: str, path: str, digest: str, parts: list[re
         defaults={"digest": digest, "updated_at": timezone.now()},
     )
     document.sections.all().delete()
-    Section.objects.bulk_create(Section(document=document, place=place, text=text) for place, text in parts)
+    sections = [Section(document=document, place=place, text=text) for place, text in parts]
+    Section.objects.bulk_create(sections)
     index(project.user, [document])
     audit.record("file_added" if created else "file_updated", project.user, actor="person", documentId=document.pk)
     return created
@@ -124,9 +127,14 @@ def _add_folder(project: Project, root: Path, report: Report) -> None:
         for done, path in enumerate(paths.values(), 1):
             _add_from_disk(project, path, root, report, named=False)
             advance(done)
-    closed = tuple("" if name == "." else f"{name}/" for name, path in paths.items() if path.is_dir())
-    known = project.documents.filter(folder=_stored(root))
-    gone = [each for each in known if each.path not in paths and not each.path.startswith(closed)]
+    closed = []
+    for name, path in paths.items():
+        if path.is_dir():
+            closed.append("" if name == "." else f"{name}/")
+    gone = []
+    for document in project.documents.filter(folder=_stored(root)):
+        if document.path not in paths and not document.path.startswith(tuple(closed)):
+            gone.append(document)
     _remove(project, gone, report)
 
 
@@ -154,5 +162,13 @@ def _add_from_disk(project: Project, path: Path, root: Path, report: Report, *, 
 
 
 def _ranges(numbers: list[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    ranges = []
+    for run in runs:
+        ranges.append(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]))
+    return ", ".join(ranges)

@@ -28,10 +28,10 @@ class Document(Searchable):
         return reverse("documents:document", args=[self.pk])
 
     def entries(self) -> list[Entry]:
-        return [
-            Entry(Kind.DOCUMENT, section.text, self.updated_at, self.project_id, title=section.citation)
-            for section in self.sections.all()
-        ]
+        entries = []
+        for section in self.sections.all():
+            entries.append(Entry(Kind.DOCUMENT, section.text, self.updated_at, self.project_id, title=section.citation))
+        return entries
 
 
 class Section(models.Model):

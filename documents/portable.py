@@ -12,8 +12,12 @@ from documents.models import Document, Section
 
 def _pages(user: User) -> Iterator[tuple[str, str]]:
     for number, document in enumerate(Document.objects.filter(user=user).select_related("project").order_by("pk"), 1):
-        blocks = [f"## {each.place}\n\n{each.text}" if each.place else each.text for each in document.sections.all()]
-        yield page_name("files", number, document.path), "\n\n".join([f"# {document.project}: {document}", *blocks])
+        blocks = [f"# {document.project}: {document}"]
+        for section in document.sections.all():
+            if section.place:
+                blocks.append(f"## {section.place}")
+            blocks.append(section.text)
+        yield page_name("files", number, document.path), "\n\n".join(blocks)
 
 
 PART = Part(

@@ -40,10 +40,17 @@ def read(name: str, data: bytes) -> Contents:
     parts = [(clip(_clean(place), 120), _clean(text)) for place, text in _parts(suffix, data)]
     if sum(len(text) for _, text in parts) > MAX_CHARACTERS:
         raise UnreadableError(f"it holds more than {MAX_CHARACTERS:,} characters; split it")
-    if with_text := [part for part in parts if part[1]]:
-        pages = parts if _is_pdf(suffix, data) else []
-        guess = "" if pages or data.startswith(b"PK") else describe_guess(data)
-        return Contents(with_text, [number for number, (_, text) in enumerate(pages, 1) if not text], guess)
+    with_text, without_text = [], []
+    for number, (place, text) in enumerate(parts, 1):
+        if text:
+            with_text.append((place, text))
+        else:
+            without_text.append(number)
+    if with_text:
+        if _is_pdf(suffix, data):
+            return Contents(with_text, without_text)
+        guess = "" if data.startswith(b"PK") else describe_guess(data)
+        return Contents(with_text, [], guess)
     raise (UnreadableError if suffix in (".docx", ".xlsx") else NoTextError)("it holds no text")
 
 
@@ -78,7 +85,8 @@ def _is_pdf(suffix: str, data: bytes) -> bool:
 
 def _within_limit(packed: bytes) -> bytes:
     with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):  # Its reader then says that it is corrupt.
-        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(packed)).infolist()) > MAX_UNPACKED:
+        members = zipfile.ZipFile(io.BytesIO(packed)).infolist()
+        if sum(member.file_size for member in members) > MAX_UNPACKED:
             raise UnreadableError(f"it unpacks to more than {MAX_UNPACKED // 1_000_000} MB; split it")
     return packed
 

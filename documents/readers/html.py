@@ -33,10 +33,15 @@ class _Table:
             cell = []
 
     def lines(self) -> list[Line]:
-        inside = [line for row in self.rows for cell in row for line in cell]
+        inside: list[Line] = []
+        for row in self.rows:
+            for cell in row:
+                inside += cell
         if any(is_heading for is_heading, _ in inside):  # It only lays the page out.
             return inside
-        rows = [[" ".join(text for _, text in cell) for cell in row] for row in self.rows]
+        rows = []
+        for row in self.rows:
+            rows.append([_text_of(cell) for cell in row])
         return [(False, line) for line in tables.lines_of(rows, has_header=self.has_header)]
 
 
@@ -85,6 +90,10 @@ class _Page(HTMLParser):
         table.add_cell(self.open[-1], _span(attributes.get("colspan")), _span(attributes.get("rowspan")))
 
 
+def _text_of(cell: list[Line]) -> str:
+    return " ".join(text for _, text in cell)
+
+
 def _span(written: str | None) -> int:
     is_number = written and written.isdecimal() and len(written) < 5
     return min(max(int(written), 1), tables.WIDEST_SPAN) if written and is_number else 1
@@ -97,4 +106,8 @@ def read(text: str) -> list[Part]:
     page = _Page()
     page.feed(nh3.clean(text, tags=HEADINGS | BLOCKS | CELLS | {"table"}, clean_content_tags=HIDDEN, attributes=spans))
     page.close()
-    return under_headings((is_heading, line.rstrip()) for is_heading, line in page.open[0] if line.strip())
+    lines = []
+    for is_heading, line in page.open[0]:
+        if line.strip():
+            lines.append((is_heading, line.rstrip()))
+    return under_headings(lines)

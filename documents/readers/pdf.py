@@ -16,7 +16,10 @@ def read(data: bytes) -> list[Part]:
         pdf = PdfReader(io.BytesIO(data))
         # One that is only protected against printing or copying opens with an empty password.
         locked = pdf.is_encrypted and not pdf.decrypt("")
-        pages = [] if locked else [(f"page {n}", _text_of(page)) for n, page in enumerate(pdf.pages, 1)]
+        pages = []
+        if not locked:
+            for number, page in enumerate(pdf.pages, 1):
+                pages.append((f"page {number}", _text_of(page)))
     except Exception as error:  # A damaged file can make the parser raise anything.
         raise UnreadableError("it is corrupt; export the PDF again") from error
     if locked:
@@ -43,10 +46,17 @@ def _value_of(widget: Any) -> str:
     if _inherited(widget, "/FT") == "/Btn":
         return {"/Off": "not ticked", "/Yes": "ticked", "/On": "ticked"}.get(value, str(value or "").lstrip("/"))
     # A choice may be stored as a code, beside the words that the form shows for it.
-    options = [option.get_object() for option in _inherited(widget, "/Opt") or []]
-    shown = {str(option[0]): str(option[-1]) for option in options if isinstance(option, list) and option}
+    shown = {}
+    for reference in _inherited(widget, "/Opt") or []:
+        option = reference.get_object()
+        if isinstance(option, list) and option:
+            shown[str(option[0])] = str(option[-1])
     chosen = value if isinstance(value, list) else [value]
-    return ", ".join(shown.get(each, each) for each in chosen if isinstance(each, str))
+    words = []
+    for choice in chosen:
+        if isinstance(choice, str):
+            words.append(shown.get(choice, choice))
+    return ", ".join(words)
 
 
 def _inherited(field: Any, key: str) -> Any:

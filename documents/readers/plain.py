@@ -26,18 +26,25 @@ def markdown(text: str) -> list[Part]:
         if token.type == "heading_open":
             new = [(True, _words(tokens[place + 1]))]
         else:
-            new = [(False, line) for line in tables.lines_of(_rows(tokens, place, source), has_header=True) if line]
+            new = []
+            for line in tables.lines_of(_rows(tokens, place, source), has_header=True):
+                if line:
+                    new.append((False, line))
         lines[first:end] = new + [(False, "")] * (end - first - len(new))
     return under_headings(lines)
 
 
 def _words(inline: Token) -> str:
-    return "".join(" " if child.type.endswith("break") else child.content for child in inline.children or [])
+    pieces = []
+    for child in inline.children or []:
+        pieces.append(" " if child.type.endswith("break") else child.content)
+    return "".join(pieces)
 
 
 def _rows(tokens: list[Token], start: int, source: list[str]) -> list[list[str]]:
     rows: list[list[str]] = []
-    for token in (tokens[place] for place in range(start, len(tokens))):
+    for place in range(start, len(tokens)):
+        token = tokens[place]
         if token.type == "table_close":
             break
         if token.type == "tr_open" and token.map:
@@ -51,5 +58,8 @@ def by_lines(text: str) -> list[Part]:
     lines = text.rstrip().split("\n")
     if len(lines) <= LINES_PER_PART:
         return [("", text)]
-    groups = {start: lines[start : start + LINES_PER_PART] for start in range(0, len(lines), LINES_PER_PART)}
-    return [(f"lines {start + 1}–{start + len(group)}", "\n".join(group)) for start, group in groups.items()]
+    parts = []
+    for start in range(0, len(lines), LINES_PER_PART):
+        group = lines[start : start + LINES_PER_PART]
+        parts.append((f"lines {start + 1}–{start + len(group)}", "\n".join(group)))
+    return parts

@@ -19,7 +19,9 @@ def read(data: bytes) -> list[Part]:
         with warnings.catch_warnings(action="ignore"):  # They are about styles, and may quote the file.
             values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
-            parts = [part for sheet in values.worksheets for part in _sheet(sheet, formulas[sheet.title])]
+            parts: list[Part] = []
+            for sheet in values.worksheets:
+                parts += _sheet(sheet, formulas[sheet.title])
             return parts + _comments(zipfile.ZipFile(io.BytesIO(data)))
     except Exception as error:  # A damaged file can make the parser raise anything.
         raise UnreadableError("it is corrupt; save it again as .xlsx") from error

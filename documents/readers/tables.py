@@ -21,22 +21,32 @@ Row = Sequence[str]
 
 def lines_of(rows: Iterable[Row], *, has_header: bool = False) -> list[str]:
     """One for each row. The header's line is empty, and a title above it stays as it is."""
-    cells = [[" ".join(cell.split()) for cell in row] for row in rows]
-    starts = [0, *(number for number in range(len(cells)) if _starts_another_table(cells, number)), len(cells)]
+    cells = []
+    for row in rows:
+        cells.append([" ".join(cell.split()) for cell in row])
+    starts = [0]
+    for number in range(len(cells)):
+        if _starts_another_table(cells, number):
+            starts.append(number)
     lines = []
-    for start, end in pairwise(starts):
+    for start, end in pairwise([*starts, len(cells)]):
         lines += _lines_of_one(cells[start:end], has_header)
     return lines
 
 
 def _starts_another_table(cells: list[list[str]], number: int) -> bool:
     """Names over figures, below an empty row that ends some rows with figures."""
-    if not 0 < number < len(cells) - 1 or any(cells[number - 1]) or sum(map(bool, cells[number])) < 2:
+    if not 0 < number < len(cells) - 1 or any(cells[number - 1]) or _filled(cells[number]) < 2:
         return False
-    above = [row for row in cells[max(number - HEADER_WITHIN, 0) : number] if sum(map(bool, row)) > 1]
+    first = max(number - HEADER_WITHIN, 0)
+    above = [row for row in cells[first:number] if _filled(row) > 1]
     if len(above) < 2 or not _has_figures(above[-1]):
         return False
     return not _has_figures(cells[number]) and _has_figures(cells[number + 1])
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
 
 
 def _has_figures(row: Row) -> bool:
@@ -83,14 +93,19 @@ def separated(text: str) -> list[Part]:
 
 def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
     """The width that most rows have, and how many have it. A decimal comma gives rows of many widths."""
-    lines = [line[:5000] for line in text.split("\n", 50)[:50] if line.strip()]
-    widths = [len(row) for line in lines for row in csv.reader([line], delimiter=delimiter) if len(row) > 1]
+    widths = []
+    for line in text.split("\n", 50)[:50]:
+        if not line.strip():
+            continue
+        for row in csv.reader([line[:5000]], delimiter=delimiter):
+            if len(row) > 1:
+                widths.append(len(row))
     usual = max(set(widths), key=widths.count, default=0)
     return widths.count(usual), usual
 
 
 def _header_of(cells: list[list[str]], has_header: bool) -> int | None:
-    filled = [sum(map(bool, row)) for row in cells]
+    filled = [_filled(row) for row in cells]
     widest = max(filled, default=0)
     if widest < 2 or (not has_header and widest == 2 and len(cells) <= LONGEST_FORM):
         return None
@@ -119,11 +134,22 @@ def _under_groups(groups: Row, names: Row) -> list[str]:
 
 
 def _named(row: Row, header: Row) -> str:
-    names = [*header, *[""] * (len(row) - len(header))]
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, row, strict=False) if cell)
+    named = []
+    for name, cell in zip_longest(header, row, fillvalue=""):
+        if cell:
+            named.append(f"{name}: {cell}" if name else cell)
+    return "; ".join(named)
 
 
 def _unused(header: Row, rows: Sequence[Row]) -> list[str]:
     """The names of columns that are empty all the way down."""
-    used = {place for row in rows for place, cell in enumerate(row) if cell}
-    return [name for place, name in enumerate(header) if name and place not in used]
+    used = set()
+    for row in rows:
+        for place, cell in enumerate(row):
+            if cell:
+                used.add(place)
+    unused = []
+    for place, name in enumerate(header):
+        if name and place not in used:
+            unused.append(name)
+    return unused

@@ -36,7 +36,10 @@ def _parts(data: bytes, archive: zipfile.ZipFile) -> list[Part]:
     from docx.oxml.parser import parse_xml
 
     document = docx.Document(io.BytesIO(data))
-    headings = {style.style_id for style in document.styles if re.match("Heading|Title", style.name or "")}
+    headings = set()
+    for style in document.styles:
+        if re.match("Heading|Title", style.name or ""):
+            headings.add(style.style_id)
     notes = []
     for name in archive.namelist():
         place = BESIDE_BODY.get(re.sub(r"\d", "", name))
@@ -50,7 +53,9 @@ def _lines(parent: Any, headings: set[str]) -> Iterator[Line]:
         if element.tag == f"{W}p":
             yield element.style in headings, _text(element).rstrip()
         elif element.tag == f"{W}tbl":
-            yield from ((False, line) for line in tables.lines_of(_rows(element)) if line)
+            for line in tables.lines_of(_rows(element)):
+                if line:
+                    yield False, line
         else:
             yield from _lines(element, headings)
 
@@ -62,13 +67,20 @@ def _rows(parent: Any) -> Iterator[list[str]]:
             yield from _rows(element)
             continue
         row = []
-        for cell in (each for each in element if each.tag in (f"{W}tc", f"{W}sdt")):
-            row += [_text(cell), *[""] * (min(getattr(cell, "grid_span", 1), WIDEST_SPAN) - 1)]
+        for cell in element:
+            if cell.tag in (f"{W}tc", f"{W}sdt"):
+                span = min(getattr(cell, "grid_span", 1), WIDEST_SPAN)
+                row.append(_text(cell))
+                row += [""] * (span - 1)
         yield row
 
 
 def _text(element: Any) -> str:
     if element.tag == f"{W}t":
         return element.text or ""
-    inside = "".join(_text(child) for child in element if child.tag not in UNREAD)
+    pieces = []
+    for child in element:
+        if child.tag not in UNREAD:
+            pieces.append(_text(child))
+    inside = "".join(pieces)
     return f"{inside}\n" if element.tag == f"{W}p" else CHARACTERS.get(element.tag, inside)

@@ -31,8 +31,12 @@ class Command(KithCommand):
 
     def show(self) -> Result:
         """List projects."""
-        rows = [ProjectOut.model_validate(each) for each in Project.objects.filter(user=self.person)]
-        return Result(Projects(projects=rows), lines((row.name for row in rows), "No projects."))
+        rows, names = [], []
+        for project in Project.objects.filter(user=self.person):
+            row = ProjectOut.model_validate(project)
+            rows.append(row)
+            names.append(row.name)
+        return Result(Projects(projects=rows), lines(names, "No projects."))
 
     def create(self, name: str) -> Result:
         """Create an empty project."""
@@ -43,8 +47,9 @@ class Command(KithCommand):
         """Add files or folders to a project, creating it if need be. Run it again to bring them up to date."""
         if not paths:
             return self.create(name)
-        if missing := [path for path in paths if not path.expanduser().exists()]:
-            raise NotFoundError(f"There is no file or folder {missing[0]}, so check the path.")
+        for path in paths:
+            if not path.expanduser().exists():
+                raise NotFoundError(f"There is no file or folder {path}, so check the path.")
         project, report = projects.create_project(self.person, name), library.Report()
         for path in paths:
             library.add_path(project, path, report)
