@@ -1,7 +1,6 @@
 """Thinking of a question, and putting it in the chat."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from django.utils import timezone
@@ -54,8 +53,13 @@ def compose(user: User, *, invited: bool = True) -> Draft | str:
     anything_goes = (
         invited or not Preferences.of(user).back_off or not Question.objects.filter(user=user).pending().exists()
     )
-    worthy = (lead for lead in leads(user, rng) if anything_goes or not lead.is_dull)
-    found, flaw = list(islice(worthy, MAX_DRAFTS)), ""
+    found = []
+    for lead in leads(user, rng):
+        if anything_goes or not lead.is_dull:
+            found.append(lead)
+            if len(found) == MAX_DRAFTS:
+                break
+    flaw = ""
     for lead in (found * MAX_DRAFTS)[:MAX_DRAFTS]:
         template = None if lead.angle else templates.pick(user, Template.Purpose.QUESTION, rng)
         text = _draft(user, lead, lead.angle or (template.instruction if template else PLAIN_ANGLE))

@@ -33,8 +33,22 @@ def by_week(user: User) -> dict[date, list[Bar]]:
         if closed_at:
             counts[monday(closed_at), status] += 1
     weeks = [monday(timezone.now()) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
-    tallest = max(counts[week, series] for week in weeks for series in SERIES) or 1
-    return {
-        week: [Bar(series, counts[week, series], 100 * counts[week, series] // tallest) for series in SERIES]
-        for week in weeks
-    }
+    tallest = 1
+    for week in weeks:
+        for series in SERIES:
+            tallest = max(tallest, counts[week, series])
+    bars: dict[date, list[Bar]] = {}
+    for week in weeks:
+        bars[week] = []
+        for series in SERIES:
+            count = counts[week, series]
+            bars[week].append(Bar(series, count, 100 * count // tallest))
+    return bars
+
+
+def totals(weeks: dict[date, list[Bar]]) -> dict[str, int]:
+    by_series: dict[str, int] = {}
+    for bars in weeks.values():
+        for bar in bars:
+            by_series[bar.series] = by_series.get(bar.series, 0) + bar.count
+    return by_series

@@ -52,7 +52,8 @@ def gather(user: User, topic: str, project: Project | None = None, *, limit: int
         pages = _search(settings.KITH_SEARXNG_URL, without_secrets(topic), timezone.localdate())
     except web_search.SearchError as error:
         return replace(evidence, web_problem=str(error), rate_limited=isinstance(error, web_search.RateLimitedError))
-    return Evidence([*evidence.clues, *(Clue(page.title, page.excerpt, page.url) for page in pages)])
+    from_the_web = [Clue(page.title, page.excerpt, page.url) for page in pages]
+    return Evidence(evidence.clues + from_the_web)
 
 
 def may_use_the_web(user: User) -> bool:

@@ -24,7 +24,10 @@ def earlier_like(user: User, topic: str, project: Project | None = None) -> Expl
     runs = list(
         Exploration.objects.filter(user=user, project=project).exclude(status=Exploration.Status.CANCELLED)[:200]
     )
-    closeness = meaning.closeness(storable(topic), [run.topic for run in runs]) if runs else np.zeros(1)
+    if not runs:
+        return None
+    topics = [run.topic for run in runs]
+    closeness = meaning.closeness(storable(topic), topics)
     return runs[int(closeness.argmax())] if closeness.max() >= SAME_TOPIC else None
 
 
@@ -70,4 +73,9 @@ def _next_budget(user: User) -> int:
     if not recent:
         return FIRST_BUDGET
     usage = fmean(run.iterations_vs_budget or 0 for run in recent)
-    return min(max(recent[0].budget + (usage > RAISE_ABOVE) - (usage < LOWER_BELOW), MIN_BUDGET), MAX_BUDGET)
+    budget = recent[0].budget
+    if usage > RAISE_ABOVE:
+        budget += 1
+    elif usage < LOWER_BELOW:
+        budget -= 1
+    return min(max(budget, MIN_BUDGET), MAX_BUDGET)

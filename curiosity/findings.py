@@ -21,16 +21,24 @@ class ExplorationStep(BaseModel):
 
 
 def write_up(run: Exploration, steps: list[ExplorationStep]) -> str:
-    sources = dict.fromkeys(line for step in steps for line in step.sources)
-    directions = dict.fromkeys(_direction(run, step.next) for step in steps[-3:] if step.next)
+    findings, web_problems = [], []
+    sources: list[str] = []
+    for step in steps:
+        findings.append(markdown.escape(step.finding))
+        sources += step.sources
+        web_problems.append(step.web_problem)
+    directions = []
+    for step in steps[-3:]:
+        if step.next:
+            directions.append(_direction(run, step.next))
     parts = [
         "## Findings",
-        *(markdown.escape(step.finding) for step in steps),
+        *findings,
         "## Sources",
-        "\n".join(sources) or "None: this is from the model's own knowledge, so check it.",
-        *dict.fromkeys(step.web_problem for step in steps),
+        "\n".join(dict.fromkeys(sources)) or "None: this is from the model's own knowledge, so check it.",
+        *dict.fromkeys(web_problems),
         "## Next directions",
-        "\n".join(directions) or "None.",
+        "\n".join(dict.fromkeys(directions)) or "None.",
     ]
     return "\n\n".join(filter(None, parts))
 

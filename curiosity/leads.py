@@ -68,11 +68,15 @@ class Lead:
 
     def is_outdated(self) -> bool:
         """Whether a fact behind it has ended or been corrected since it was drawn."""
-        messages = [seed.pk for seed, _ in self.seeds if isinstance(seed, Message)]
-        facts = [seed for seed, _ in self.seeds if isinstance(seed, UserFact)]
-        return Message.objects.filter(pk__in=messages, outdated=True).exists() or not all(
-            UserFact.objects.active().filter(pk=fact.pk, text=fact.text).exists() for fact in facts
-        )
+        message_ids, facts = [], []
+        for seed, _ in self.seeds:
+            if isinstance(seed, Message):
+                message_ids.append(seed.pk)
+            elif isinstance(seed, UserFact):
+                facts.append(seed)
+        if Message.objects.filter(pk__in=message_ids, outdated=True).exists():
+            return True
+        return not all(UserFact.objects.active().filter(pk=fact.pk, text=fact.text).exists() for fact in facts)
 
 
 def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
@@ -81,19 +85,34 @@ def leads(user: User, rng: np.random.Generator) -> Iterator[Lead]:
     near, far = [*_memories(user, wishes, rng)], [*_interests(user, rng), *_stale_facts(user)]
     far = [far[place] for place in rng.permutation(len(far))]
     ordinary = far[:1] + near + far[1:] if rng.random() < FROM_AFAR else near + far
-    this_week = Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)
-    lately = [words for pair in this_week.values_list("text", "sources__quote") for words in pair if words]
-    ordinary = [
-        replace(lead, is_slight=True) if meaning.closest(lead.words, lately) >= SAME_SUBJECT else lead
-        for lead in ordinary
-    ]
+    lately = _asked_lately(user)
+    for place, lead in enumerate(ordinary):
+        if meaning.closest(lead.words, lately) >= SAME_SUBJECT:
+            ordinary[place] = replace(lead, is_slight=True)
     ordinary.sort(key=lambda lead: (not touches(lead.words, wishes.preferred), lead.is_dull))
     muted = list(Concept.objects.filter(user=user, muted=True).values_list("label", flat=True))
-    return (
-        lead
-        for lead in [*_events(user), *_conflicts(user), *_people(user), *ordinary]
-        if not touches(lead.words, wishes.avoided) and not any(overlap(label, lead.words) == 1 for label in muted)
-    )
+    best_first = [*_events(user), *_conflicts(user), *_people(user), *ordinary]
+    return _allowed(best_first, wishes, muted)
+
+
+def _asked_lately(user: User) -> list[str]:
+    """The week's questions, and the words that they were about."""
+    this_week = Question.objects.filter(user=user, asked_at__gt=timezone.now() - RECENT)
+    lately = []
+    for text, quote in this_week.values_list("text", "sources__quote"):
+        if text:
+            lately.append(text)
+        if quote:
+            lately.append(quote)
+    return lately
+
+
+def _allowed(candidates: list[Lead], wishes: Preferences, muted: list[str]) -> Iterator[Lead]:
+    for lead in candidates:
+        if touches(lead.words, wishes.avoided):
+            continue
+        if not any(overlap(label, lead.words) == 1 for label in muted):
+            yield lead
 
 
 def touches(text: str, topics: Sequence[str]) -> bool:
@@ -105,17 +124,19 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
     said = Message.objects.usable().by_person().filter(user=user, project=None, conversation__off_record=False)
     recent = said.filter(outdated=False, at__gt=timezone.now() - RECENT).order_by("-at")
     asked = _asked_about(user).filter(message__isnull=False).values("message")
-    candidates = [
-        (message, words)
-        for message in recent.exclude(pk__in=asked)[:CONSIDERED]
-        if len(passage_terms(words := _worth_asking_about(message))) >= 2
-        and HIDDEN not in words
-        and not requests.asks_to_forget(message)
-    ]
-    draws = {
-        seed: runtime.judge().states_fact(Remark(seed[1])) + touches(seed[1], wishes.preferred) for seed in candidates
-    }
-    telling = [seed for seed in candidates if draws[seed] >= 0.5 or len(passage_terms(seed[1])) >= 4]
+    candidates = []
+    for message in recent.exclude(pk__in=asked)[:CONSIDERED]:
+        words = _worth_asking_about(message)
+        if len(passage_terms(words)) >= 2 and HIDDEN not in words and not requests.asks_to_forget(message):
+            candidates.append((message, words))
+    draws, telling = {}, []
+    for message, words in candidates:
+        draw = runtime.judge().states_fact(Remark(words))
+        if touches(words, wishes.preferred):
+            draw += 1
+        draws[message, words] = draw
+        if draw >= 0.5 or len(passage_terms(words)) >= 4:
+            telling.append((message, words))
     for seed in sorted(telling, key=lambda seed: -draws[seed] - 0.6 * rng.random())[:SAMPLED]:
         yield Lead(About.MEMORY, [seed], is_slight=draws[seed] < 0.5)
 
@@ -123,10 +144,13 @@ def _memories(user: User, wishes: Preferences, rng: np.random.Generator) -> Iter
 def _worth_asking_about(message: Message) -> str:
     """A name, a standing instruction or a remark about the companion is nothing to wonder about."""
     read = reading.read(message.text)
-    standing = [part.text for part in read.tagged(Tag.STANDING)]
-    sentences = [each for each in split_sentences(read.own_words) if not any(words in each for words in standing)]
-    if read.request == Request.COMPANION:
-        sentences = [each for each in sentences if any(part.text in each for part in read.own(Tag.FACT))]
+    standing = read.tagged(Tag.STANDING)
+    sentences = []
+    for sentence in split_sentences(read.own_words):
+        if any(part.text in sentence for part in standing):
+            continue
+        if read.request != Request.COMPANION or any(part.text in sentence for part in read.own(Tag.FACT)):
+            sentences.append(sentence)
     return clip(" ".join(sentences), 400)
 
 
@@ -180,7 +204,9 @@ def _conflicts(user: User) -> Iterator[Lead]:
     # The other fact may have been moved into a project since, or have run out.
     general = UserFact.objects.filter(user=user, project=None).active()
     for fact in _facts(user, About.CONFLICT).filter(conflicts_with__in=general)[:2]:
-        seeds = [(each, each.text) for each in (fact.conflicts_with, fact) if each]
+        seeds = [(fact, fact.text)]
+        if other := fact.conflicts_with:
+            seeds.insert(0, (other, other.text))
         yield Lead(About.CONFLICT, seeds, Question.Priority.HIGH, "These may conflict. Ask how things stand now.")
 
 

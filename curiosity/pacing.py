@@ -69,7 +69,8 @@ def _reason_to_wait(user: User, now: datetime) -> str:
 
 
 def _reason_to_back_off(user: User, now: datetime) -> str:
-    asked, waiting = (vars(user)[name] or 0 for name in ("asked_while_away", "passed_over"))
+    asked = vars(user)["asked_while_away"] or 0
+    waiting = vars(user)["passed_over"] or 0
     if waiting >= MANY_PASSED_OVER:
         doublings, why = waiting + asked, f"as {waiting} questions were left unanswered"
     elif asked:

@@ -36,7 +36,8 @@ def apply_settings(ledger: Ledger, given: Settings) -> None:
         "min_trust_level": given.min_trust_level,
     }
     preferences, _ = Preferences.objects.get_or_create(user=ledger.user)
-    ledger.change(preferences, **{name: value for name, value in values.items() if value is not None})
+    changes = {name: value for name, value in values.items() if value is not None}
+    ledger.change(preferences, **changes)
     if given.max_open_questions is not None:  # It sets no cap, but 0 means off.
         ledger.change(ledger.user.profile, questions=given.max_open_questions > 0)
 

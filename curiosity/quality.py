@@ -21,8 +21,10 @@ ANSWERED_BY_FACT, SHARED_WORDS = 0.7, 1
 
 def flaw(user: User, question: str, lead: Lead) -> str:
     """Why the question must be dropped, if it must."""
-    asking = [sentence for sentence in split_sentences(question) if is_question(sentence)]
-    forms = {runtime.judge().label(Task.QUESTION, sentence) for sentence in asking}
+    forms = set()
+    for sentence in split_sentences(question):
+        if is_question(sentence):
+            forms.add(runtime.judge().label(Task.QUESTION, sentence))
     if not forms or "closed" in forms or len(question.split()) > MAX_WORDS:
         return "was not an open question"
     if "as-person" in forms or language_of(question) != lead.language:
@@ -44,6 +46,8 @@ def _is_grounded(question: str, lead: Lead) -> bool:
 def _is_known(user: User, question: str, lead: Lead) -> bool:
     if lead.angle:  # Those ask about a fact on purpose.
         return False
-    facts = [fact.text for fact in recall.recall(user, question, k=3)]
-    near = [text for text in facts if meaning.closest(question, [text]) >= ANSWERED_BY_FACT]
-    return any(overlap(question, text) >= SHARED_WORDS for text in near)
+    for fact in recall.recall(user, question, k=3):
+        is_near = meaning.closest(question, [fact.text]) >= ANSWERED_BY_FACT
+        if is_near and overlap(question, fact.text) >= SHARED_WORDS:
+            return True
+    return False

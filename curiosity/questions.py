@@ -97,14 +97,16 @@ def expire(questions: QuerySet[Question], actor: str = "person") -> int:
 
 def _expire(pending: QuerySet[Question], actor: str) -> int:
     due = list(pending.all())
-    Question.objects.filter(pk__in=[each.pk for each in due]).update(status=Status.EXPIRED, closed_at=timezone.now())
-    templates.rescore(*(each.template_id for each in due))
-    AuditEvent.objects.bulk_create(
-        AuditEvent(
-            user_id=each.user_id, event="curiosity_question_expired", actor=actor, metadata={"questionId": each.key}
-        )
-        for each in due
-    )
+    ids = [question.pk for question in due]
+    template_ids = [question.template_id for question in due]
+    Question.objects.filter(pk__in=ids).update(status=Status.EXPIRED, closed_at=timezone.now())
+    templates.rescore(*template_ids)
+    events = []
+    for question in due:
+        metadata = {"questionId": question.key}
+        event = AuditEvent(user_id=question.user_id, event="curiosity_question_expired", actor=actor, metadata=metadata)
+        events.append(event)
+    AuditEvent.objects.bulk_create(events)
     return len(due)
 
 

@@ -8,7 +8,7 @@ from core import audit
 from core.forgetting import still_stand
 from core.inference import llm, prompts
 from core.memory_lock import changes_memory
-from core.models import User
+from core.models import Owned, User
 from core.search.indexing import index
 from core.talk import markdown
 from curiosity.evidence import Evidence, gather
@@ -39,22 +39,33 @@ def research(question: Question) -> str:
 @changes_memory
 def _keep_note(user: User, question_id: int, found: dict[str, Evidence]) -> bool:
     question = Question.objects.filter(pk=question_id).first()
-    memories = [memory for evidence in found.values() for memory in evidence.memories]
+    memories: list[Owned] = []
+    for evidence in found.values():
+        memories += evidence.memories
     if question is None or not still_stand(memories):
         return False
-    clues = {clue.words: clue for evidence in found.values() for clue in evidence.clues}
     note = Note.objects.create(
         user=user,
         question=question,
         title=f"Research notes: {clip(question.text, 100)}",
         text=_write_up(question, found),
-        gist=clip(" / ".join(words for words, clue in clues.items() if clue.memory) or " / ".join(clues), 240),
+        gist=_gist(found),
     )
     for memory in memories:
         note.cite(memory)
     index(user, [note])
     audit.record("curiosity_research_completed", user, actor="curiosity-researcher", questionId=question.key)
     return True
+
+
+def _gist(found: dict[str, Evidence]) -> str:
+    """What the person's memories say, or else what the web does."""
+    clues = {}
+    for evidence in found.values():
+        for clue in evidence.clues:
+            clues[clue.words] = clue
+    remembered = [clue.words for clue in clues.values() if clue.memory]
+    return clip(" / ".join(remembered) or " / ".join(clues), 240)
 
 
 def _topics(question: Question) -> list[str]:
@@ -70,9 +81,13 @@ def _topics(question: Question) -> list[str]:
 
 def _named_by_model(question: Question) -> list[str]:
     request = Request(prompts.dialogue("curiosity", "topics", question=question.text), 60)
-    named = [clip(storable(topic), 60) for topic in llm.ask(question.user, "research", request, Topics).topics]
-    # A small model copies the prompt's example, or the whole question, which must not go to the web.
-    return [each for each in dict.fromkeys(named) if overlap(each, question.text) and len(each.split()) <= MAX_WORDS]
+    topics: list[str] = []
+    for named in llm.ask(question.user, "research", request, Topics).topics:
+        topic = clip(storable(named), 60)
+        # A small model copies the prompt's example, or the whole question, which must not go to the web.
+        if topic not in topics and overlap(topic, question.text) and len(topic.split()) <= MAX_WORDS:
+            topics.append(topic)
+    return topics
 
 
 def _write_up(question: Question, found: dict[str, Evidence]) -> str:

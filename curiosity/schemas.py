@@ -26,12 +26,15 @@ class QuestionOut(Shape):
 
     @classmethod
     def of(cls, question: Question) -> Self:
-        sources = question.sources.all()
+        memory_ids, quotes = [], []
+        for source in question.sources.all():
+            memory_ids.append(source.message_id or source.origin_id)
+            quotes.append(source.quote)
         own = {
             "id": question.key,
             "question": question.text,
-            "seed_memories": [source.message_id or source.origin_id for source in sources],
-            "seeds": [source.quote for source in sources],
+            "seed_memories": memory_ids,
+            "seeds": quotes,
             "notes": question.note.text if hasattr(question, "note") else None,
         }
         return cls.model_validate(vars(question) | own)

@@ -67,13 +67,15 @@ def advance(run_id: int) -> jobs.Store | None:
 
 
 def _look_into(run: Exploration, focus: str, steps: list[ExplorationStep], evidence: Evidence) -> Finding:
+    material = [f'- {clue.label}: "{clue.words}"' for clue in evidence.clues]
+    findings = [f"- {clip(step.finding, 200)}" for step in steps]
     messages = prompts.dialogue(
         "curiosity",
         "explore",
         topic=run.topic,
         approach=run.template.instruction if run.template else "Say what matters most.",
-        material="\n".join(f'- {clue.label}: "{clue.words}"' for clue in evidence.clues) or "None.",
-        findings="\n".join(f"- {clip(step.finding, 200)}" for step in steps) or "Nothing.",
+        material="\n".join(material) or "None.",
+        findings="\n".join(findings) or "Nothing.",
         focus=focus,
     )
     return llm.ask(run.user, "exploration", Request(messages, 300, 0.5), Finding)
@@ -81,7 +83,8 @@ def _look_into(run: Exploration, focus: str, steps: list[ExplorationStep], evide
 
 def _adds_nothing(found: Finding, steps: list[ExplorationStep]) -> bool:
     text = storable(found.finding).strip()
-    return not text or meaning.closest(text, [step.finding for step in steps]) >= SAME_FINDING
+    earlier = [step.finding for step in steps]
+    return not text or meaning.closest(text, earlier) >= SAME_FINDING
 
 
 def _record(
@@ -123,7 +126,8 @@ def _conclude(run: Exploration, steps: list[ExplorationStep], completion: str) -
     run.message = conversations.announce(run.user, f"I finished exploring “{markdown.escape(run.topic)}”.", run.project)
     run.status, run.completion_type = Exploration.Status.DONE, completion
     run.iterations_vs_budget = len(steps) / run.budget
-    run.output_density = sum(len(step.finding.encode()) for step in steps) / 1000 / len(steps)
+    written = sum(len(step.finding.encode()) for step in steps)
+    run.output_density = written / 1000 / len(steps)
     run.save()
     index(run.user, [run.note])
     templates.rescore(run.template_id)

@@ -41,7 +41,9 @@ def watch_answers(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]
 def research_questions(people: QuerySet[User], force: bool) -> Iterator[agents.Visit]:
     """Gathers what is known around a pending question, as notes for its answer."""
     waiting = Question.objects.pending().filter(user__in=people, note=None)
-    most_urgent = {each.user_id: each for each in waiting.order_by("user", "-priority", "pk").distinct("user")}
+    most_urgent = {}
+    for first in waiting.order_by("user", "-priority", "pk").distinct("user"):
+        most_urgent[first.user_id] = first
     for user in pacing.with_pacing(people):
         if Preferences.of(user).research_mode == Preferences.Research.OFF or not user.profile.questions:
             yield user, "Research is switched off."

@@ -70,7 +70,11 @@ def _rescore(rows: QuerySet[Template]) -> None:
     tried_before = {template: template.trials for template in scored}
     for template in scored:
         uses: list[Question | Exploration] = [*template.questions.all(), *template.explorations.all()]
-        verdicts = [use.verdict for use in sorted(uses, key=lambda use: use.pk) if use.verdict is not None]
+        uses.sort(key=lambda use: use.pk)
+        verdicts = []
+        for use in uses:
+            if use.verdict is not None:
+                verdicts.append(use.verdict)
         template.trials, template.wins, template.alpha, template.beta = len(verdicts), sum(verdicts), 1, 1
         for won in verdicts:
             template.alpha, template.beta = bandit.updated(template.alpha, template.beta, won)
@@ -87,7 +91,10 @@ def _rescore(rows: QuerySet[Template]) -> None:
 def _retire_losers(user: User) -> None:
     active = list(Template.objects.filter(user=user, purpose=Purpose.EXPLORATION, status=Template.Status.ACTIVE))
     rng = np.random.default_rng(0)
-    rates = {each: rng.beta(each.wins + 1, each.trials - each.wins + 1, 2000) for each in active}
+    rates = {}
+    for template in active:
+        losses = template.trials - template.wins
+        rates[template] = rng.beta(template.wins + 1, losses + 1, 2000)
     for template in active:
         chance = min(float(np.mean(rates[template] >= rate)) for rate in rates.values())
         if template.trials >= FAIR_TRIAL and chance < HOPELESS:

@@ -19,7 +19,10 @@ def propose(template_id: int) -> jobs.Store | None:
     template = Template.objects.filter(pk=template_id).exclude(variants__status=Template.Status.PROPOSED).first()
     if template is None:
         return None
-    usage = [run.iterations_vs_budget for run in template.explorations.all() if run.iterations_vs_budget]
+    usage = []
+    for run in template.explorations.all():
+        if run.iterations_vs_budget:
+            usage.append(run.iterations_vs_budget)
     results = {
         "trials": str(template.trials),
         "wins": str(template.wins),

@@ -22,7 +22,7 @@ def history(request: Request) -> HttpResponse:
     until, weeks = Preferences.of(request.user).snoozed_until, chart.by_week(request.user)
     context = {
         "weeks": weeks,
-        "totals": {bars[0].series: sum(bar.count for bar in bars) for bars in zip(*weeks.values(), strict=True)},
+        "totals": chart.totals(weeks),
         "pending": pending,
         "page": Paginator(own.exclude(status=Question.Status.PENDING).reverse(), 30).get_page(request.GET.get("page")),
         "snoozed_until": until if until and until > timezone.now() else None,

@@ -50,4 +50,8 @@ class Preferences(models.Model):
 
 
 def _listed(text: str) -> list[str]:
-    return [topic.strip() for topic in re.split(r"[,;\n]", text) if topic.strip()]
+    topics = []
+    for written in re.split(r"[,;\n]", text):
+        if topic := written.strip():
+            topics.append(topic)
+    return topics
