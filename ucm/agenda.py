@@ -29,15 +29,19 @@ def coming_up(user: User, facts: QuerySet[UserFact], days: Days | None = None) -
     dated = facts.filter(is_ahead, user=user, status=UserFact.Status.ACTIVE).exclude(expires_at__lte=timezone.now())
     # One that may have been moved stands at its new time until the person says otherwise.
     dated = dated.exclude(challengers__happened_on__isnull=False).select_related("user__profile", "project")
-    events = [_event(fact, first) for fact in dated]
-    coming = [event for event in events if event.first <= last and not _had_happened(event.fact)]
+    coming = []
+    for fact in dated:
+        event = _event(fact, first)
+        if event.first <= last and not _had_happened(fact):
+            coming.append(event)
     return sorted(coming, key=lambda event: (event.first, event.fact.pk))
 
 
 def next_time(yearly_on: date, after: date) -> date:
     """On that day or later. 29 February falls on the 28th in other years."""
-    days: list[date] = [yearly_on + relativedelta(year=year) for year in (after.year, after.year + 1)]
-    return min(day for day in days if day >= after)
+    this_year: date = yearly_on + relativedelta(year=after.year)
+    next_year: date = yearly_on + relativedelta(year=after.year + 1)
+    return this_year if this_year >= after else next_year
 
 
 def _event(fact: UserFact, after: date) -> Event:

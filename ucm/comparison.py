@@ -61,7 +61,10 @@ def _swaps_rare_words(earlier: str, later: str) -> bool:
 
 
 def _differs_by_a_rare_word(text: str, other: str) -> bool:
-    own = [word for word in content_words(text) if word.isalpha() and not overlap(word, other)]
+    own = []
+    for word in content_words(text):
+        if word.isalpha() and not overlap(word, other):
+            own.append(word)
     is_one_common_noun = len(own) == 1 and own[0].isascii() and own[0] in text  # A name has a capital there.
     return is_one_common_noun and len(runtime.judge().vocabulary.ids(own[0])) >= RARE_PIECES
 

@@ -158,7 +158,9 @@ def _merge(ids: list[int]) -> UserFact:
     if len(group) < 2 or len({fact.project_id for fact in group}) > 1:
         raise InvalidError(NOTHING_TO_MERGE)
     kept = max(group, key=lambda fact: (fact.status == UserFact.Status.ACTIVE, fact.is_protected, fact.confirmed_at))
-    for fact in (fact for fact in group if fact != kept):
+    for fact in group:
+        if fact == kept:
+            continue
         for source in fact.sources.exclude(message=None):
             kept.sources.get_or_create(message=source.message, defaults={"quote": source.quote})
         fact.replaces.exclude(pk=kept.pk).update(replaced_by=kept)

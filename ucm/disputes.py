@@ -19,8 +19,12 @@ def facts_disputed_by(message: Message) -> list[UserFact]:
     if reply is None:
         return []
     near = recall.ranked(Query(message.user, reply.text, message.project), LOOKED_AT)
-    repeated = [fact for fact, _ in near if fact.said_at < message.at and overlap(fact.text, reply.text) >= REPEATS]
-    named = [fact for fact in repeated if overlap(fact.text, message.text)]
+    repeated, named = [], []
+    for fact, _hit in near:
+        if fact.said_at < message.at and overlap(fact.text, reply.text) >= REPEATS:
+            repeated.append(fact)
+            if overlap(fact.text, message.text):
+                named.append(fact)
     return named if named or _says_what_is_right(message) else repeated
 
 

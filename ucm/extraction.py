@@ -31,8 +31,11 @@ def extract(message: Message) -> list[Statement]:
     heard = hear(message, needed)
     if heard is None:
         return []
-    weighed = filter(None, (weigh(heard, text) for text in _ask(message.user, _prompt(heard))))
-    statements = [each for each in weighed if each.confidence >= needed.keep or ends_a_fact(each, heard)]
+    statements = []
+    for text in _ask(message.user, _prompt(heard)):
+        statement = weigh(heard, text)
+        if statement and (statement.confidence >= needed.keep or ends_a_fact(statement, heard)):
+            statements.append(statement)
     return skipped_facts.complete(heard, statements) if is_small else statements
 
 
@@ -43,9 +46,13 @@ def split(user: User, text: str) -> list[str]:
 
 def _ask(user: User, prompt: list[Turn]) -> list[str]:
     found = llm.ask(user, "facts", Request(prompt, max_tokens=300), Found)
-    return list(
-        dict.fromkeys(_unquoted(SCOPE_MARK.sub("", storable(text)).strip()) for text in found.facts[:MAX_FACTS])
-    )
+    texts: list[str] = []
+    for written in found.facts[:MAX_FACTS]:
+        unmarked = SCOPE_MARK.sub("", storable(written)).strip()
+        text = _unquoted(unmarked)
+        if text not in texts:
+            texts.append(text)
+    return texts
 
 
 def _unquoted(text: str) -> str:
@@ -74,8 +81,9 @@ def _prompt(heard: Heard) -> list[Turn]:
         "Assistant": shorten(asked, 80),
         "Person": words,
     }
-    return prompts.dialogue(
-        "ucm",
-        f"extract_{language_of(f'{asked} {words}')}",
-        scene="\n".join(f"{who}: {said}" for who, said in scene.items() if said),
-    )
+    lines = []
+    for who, said in scene.items():
+        if said:
+            lines.append(f"{who}: {said}")
+    language = language_of(f"{asked} {words}")
+    return prompts.dialogue("ucm", f"extract_{language}", scene="\n".join(lines))

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from itertools import chain
 
 from django.conf import settings
 from django.utils import timezone
@@ -113,11 +112,17 @@ def _store(user: User, statement: Statement) -> tuple[UserFact, Outcome]:
     if fact.standing:  # It changes the top of the prompt.
         jobs.enqueue("warm", user, [user.pk], Job.Priority.JUST_SAID)
     # What was said in one breath is meant to hold together.
-    rivals = [other for other in neighbours if other.project == fact.project and not _came_from(other, statement)]
-    replaced = [_settle(fact, other, statement) for other in rivals if fact.status == UserFact.Status.ACTIVE]
+    rivals = []
+    for other in neighbours:
+        if other.project == fact.project and not _came_from(other, statement):
+            rivals.append(other)
+    outcome = Outcome.ADDED
+    for rival in rivals:
+        if fact.status == UserFact.Status.ACTIVE and _settle(fact, rival, statement):
+            outcome = Outcome.REPLACED
     if fact.status == UserFact.Status.ACTIVE and fact.expires_at and fact.expires_at <= timezone.now():
         history.retire(fact, fact.expires_at)  # Recorded after its time was up.
-    return fact, Outcome.REPLACED if any(replaced) else Outcome.ADDED
+    return fact, outcome
 
 
 def _draft(user: User, statement: Statement) -> UserFact:
@@ -147,7 +152,10 @@ def _neighbours(fact: UserFact, statement: Statement) -> list[UserFact]:
     hits = Query(fact.user, fact.text, fact.project, follows_people=False).search(
         [Kind.FACT], thresholds.COMPARED, floor=0
     )
-    ids = [hit.passage.object_id for hit in hits if hit.relevance >= thresholds.COMPARABLE]
+    ids = []
+    for hit in hits:
+        if hit.relevance >= thresholds.COMPARABLE:
+            ids.append(hit.passage.object_id)
     ids += [pk for pk in statement.may_change if pk not in ids]
     found = UserFact.objects.active().in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
@@ -158,8 +166,14 @@ def _repeated(fact: UserFact, neighbours: list[UserFact]) -> UserFact | None:
     # An old statement of something that has since ended belongs to that piece of history.
     current = (own.active() | own.filter(ended_at__gte=fact.said_at)).order_by("ended_at")
     twins = current.filter(text__iregex=rf"^{re.escape(fact.text.rstrip('.!'))}[.!]*$")
-    paraphrases = (other for other in neighbours if effect_of(fact.text, other.text) == Effect.REPEATS)
-    return next((other for other in chain(twins, paraphrases) if not _is_another_occasion(fact, other)), None)
+    for twin in twins:
+        if not _is_another_occasion(fact, twin):
+            return twin
+    for other in neighbours:
+        is_paraphrase = effect_of(fact.text, other.text) == Effect.REPEATS
+        if is_paraphrase and not _is_another_occasion(fact, other):
+            return other
+    return None
 
 
 def _is_another_occasion(fact: UserFact, other: UserFact) -> bool:

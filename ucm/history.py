@@ -53,7 +53,9 @@ def chain(fact: UserFact) -> list[UserFact]:
     links = list(UserFact.objects.filter(user=fact.user_id).exclude(replaced_by=None).values_list("pk", "replaced_by"))
     ids = [fact.pk]
     for pk in ids:
-        ids += {other for link in links if pk in link for other in link} - set(ids)
+        for link in links:
+            if pk in link:
+                ids += set(link) - set(ids)
     return list(UserFact.objects.filter(pk__in=ids).order_by("ended_at"))
 
 

@@ -56,9 +56,11 @@ def _phrase_for(day: str, quote: str, said_on: date) -> str:
     """The words of the quote that can stand for that day."""
     while period := find_period(quote, said_on):
         phrase = quote[period.start : period.end]
-        readings = [days_of(phrase, code_of(quote), said_on, is_ahead=is_ahead) for is_ahead in (False, True)]
-        if any(days and str(days[0]) == day for days in readings):
-            return phrase
+        as_past = days_of(phrase, code_of(quote), said_on, is_ahead=False)
+        as_ahead = days_of(phrase, code_of(quote), said_on, is_ahead=True)
+        for days in (as_past, as_ahead):
+            if days and str(days[0]) == day:
+                return phrase
         quote = quote[: period.start] + quote[period.end :]
     return ""
 

@@ -24,7 +24,10 @@ def put_on(fact: UserFact) -> None:
 @slow
 def occasion_of(text: str) -> str:
     probabilities = runtime.judge().ask(Task.OCCASION, plain(text))
-    return next((occasion for occasion in Occasion.values if probabilities[occasion] >= thresholds.OCCASION), "")
+    for occasion in Occasion.values:
+        if probabilities[occasion] >= thresholds.OCCASION:
+            return occasion
+    return ""
 
 
 def _day_of(fact: UserFact) -> date | None:

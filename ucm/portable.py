@@ -105,11 +105,23 @@ def _pages(user: User) -> Iterator[tuple[str, str]]:
     for heading, rows in (("True now", own.active()), ("History", own.exclude(pk__in=own.active()))):
         lines += ["", f"## {heading}", ""]
         for fact in rows:
-            notes = [dates_of(fact), fact.ended_at and f"ended {fact.day_of(fact.ended_at)}", fact.project]
-            lines.append(f"- {fact} ({', '.join(str(note) for note in notes if note)})")
-            lines += [f"  - “{' '.join(source.quote.split())}”" for source in fact.sources.all() if source.quote]
+            lines += _lines_for(fact)
     yield "facts.md", "\n".join(lines)
     yield "people.md", "\n".join(_people_page(user))
+
+
+def _lines_for(fact: UserFact) -> list[str]:
+    notes = [dates_of(fact)]
+    if fact.ended_at:
+        notes.append(f"ended {fact.day_of(fact.ended_at)}")
+    if fact.project:
+        notes.append(str(fact.project))
+    lines = [f"- {fact} ({', '.join(notes)})"]
+    for source in fact.sources.all():
+        if source.quote:
+            quote = " ".join(source.quote.split())
+            lines.append(f"  - “{quote}”")
+    return lines
 
 
 def _people_page(user: User) -> Iterator[str]:

@@ -33,7 +33,10 @@ def ranked(query: Query, k: int) -> list[tuple[UserFact, Hit]]:
         fact, hit = pair
         return hit.score * (FADED + (1 - FADED) * fact.freshness(now)) * (PROJECT_BONUS if fact.project_id else 1)
 
-    pairs = [(facts[pk], hit) for pk, hit in zip(ids, hits, strict=True) if pk in facts]
+    pairs = []
+    for pk, hit in zip(ids, hits, strict=True):
+        if pk in facts:
+            pairs.append((facts[pk], hit))
     return sorted(sorted(pairs, key=score, reverse=True)[:k], key=lambda pair: pair[0].project_id is None)
 
 
@@ -56,12 +59,11 @@ def tool(user: User, project: Project | None, recalled: list[Hit]) -> Tool:
     def recall_user_context(topic: str) -> str:
         if not user.profile.learns_facts:
             return "Memory of facts is switched off for this person, so nothing can be recalled."
-        pairs = ranked(Query(user, topic, project), 5)
-        recalled.extend(hit for _, hit in pairs)
-        return (
-            "\n".join(f"They told you: “{fact.text}” ({dates_of(fact)})" for fact, _ in pairs)
-            or "Nothing is known about that."
-        )
+        lines = []
+        for fact, hit in ranked(Query(user, topic, project), 5):
+            recalled.append(hit)
+            lines.append(f"They told you: “{fact.text}” ({dates_of(fact)})")
+        return "\n".join(lines) or "Nothing is known about that."
 
     description = (
         "Look up what the person has told you before: facts, preferences and instructions. "

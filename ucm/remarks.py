@@ -43,13 +43,12 @@ def hear(message: Message, needed: thresholds.ForLearning) -> Heard | None:
         prompt, read = "", reading.read(message.text)
     clauses = read.own(*TELLING)
     project = message.project.name if message.project else ""
-    remarks = [Remark(text, prompt, project) for text in _groups(read.own_words, clauses)[:MAX_REMARKS]]
-    telling = [
-        remark
-        for remark in remarks
-        if any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
-        or runtime.judge().states_fact(remark) >= needed.worth_a_call
-    ]
+    telling = []
+    for text in _groups(read.own_words, clauses)[:MAX_REMARKS]:
+        remark = Remark(text, prompt, project)
+        has_clause = any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
+        if has_clause or runtime.judge().states_fact(remark) >= needed.worth_a_call:
+            telling.append(remark)
     if not telling:
         return None
     people = _people_before(message, read.people)

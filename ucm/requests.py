@@ -38,8 +38,12 @@ def subjects_to_forget(message: Message) -> list[str]:
 
 def matching(message: Message) -> list[UserFact]:
     """The facts among what a request to forget finds."""
-    found = [item for about in subjects_to_forget(message) for item in find(message.user, about).sure]
-    return [item for item in found if isinstance(item, UserFact)]
+    found = []
+    for about in subjects_to_forget(message):
+        for item in find(message.user, about).sure:
+            if isinstance(item, UserFact):
+                found.append(item)
+    return found
 
 
 def to_remember(message: Message) -> list[Part]:
@@ -53,12 +57,19 @@ def to_remember(message: Message) -> list[Part]:
 def tells_more(message: Message) -> bool:
     """Whether a message tells something besides what it asks Kith to keep."""
     kept = to_remember(message)
-    return any(not any(map(clause.overlaps, kept)) for clause in reading.read(message.text).own(*TELLING))
+    for clause in reading.read(message.text).own(*TELLING):
+        is_kept = any(clause.overlaps(statement) for statement in kept)
+        if not is_kept:
+            return True
+    return False
 
 
 def quote_for(statement: Part, message: Message) -> str:
     words = reading.skim(message.text).without_secrets
-    return next((sentence for sentence in split_sentences(words) if statement.text in sentence), statement.text)
+    for sentence in split_sentences(words):
+        if statement.text in sentence:
+            return sentence
+    return statement.text
 
 
 def carry_out(message: Message) -> str:
@@ -69,8 +80,10 @@ def carry_out(message: Message) -> str:
     if message.conversation.off_record:
         return "You cannot keep that, because this conversation is off the record."
     secrets = reading.skim(message.text).tagged(Tag.SECRET)
-    statements = [part for part in to_remember(message) if not any(map(part.overlaps, secrets))]
-    notes = [_keep(message, statement) for statement in statements]
+    notes = []
+    for statement in to_remember(message):
+        if not any(statement.overlaps(secret) for secret in secrets):
+            notes.append(_keep(message, statement))
     if secrets:
         notes.append(f"You could not keep that. {facts.NO_SECRETS}")
     return " ".join(dict.fromkeys(notes))

@@ -10,15 +10,19 @@ from ucm.models import UserFact
 
 def still_true(replaced: UserFact, successor: UserFact) -> list[Statement]:
     """What a replaced fact said besides that which has changed, from the same source."""
-    items = [text for text in extraction.split(replaced.user, replaced.text) if _is_part_of(text, replaced.text)]
+    items = []
+    for text in extraction.split(replaced.user, replaced.text):
+        if _is_part_of(text, replaced.text):
+            items.append(text)
     untouched = [text for text in items if effect_of(successor.text, text) == Effect.NONE]
     if len(untouched) == len(items):  # Then the model did not find what has changed.
         return []
     source = replaced.sources.exclude(message=None).first()
     message, quote = (source.message, source.quote) if source else (None, "")
-    return [
-        Statement(text, replaced.project, replaced.said_at, replaced.confidence, message, quote) for text in untouched
-    ]
+    statements = []
+    for text in untouched:
+        statements.append(Statement(text, replaced.project, replaced.said_at, replaced.confidence, message, quote))
+    return statements
 
 
 def _is_part_of(item: str, whole: str) -> bool:

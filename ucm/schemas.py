@@ -33,12 +33,16 @@ class FactOut(Shape):
 
     @classmethod
     def of(cls, fact: UserFact) -> Self:
+        sources = []
+        for source in fact.sources.all():
+            if source.message_id:
+                sources.append(SourceOut.of(source))
         return cls(
             id=fact.pk,
             text=fact.text,
             project=fact.project.name if fact.project else None,
             status=fact.current_status,
-            sources=[SourceOut.of(source) for source in fact.sources.all() if source.message_id],
+            sources=sources,
             confidence=round(fact.confidence, 3),
             pinned=fact.pinned,
             review=fact.review or None,
@@ -85,14 +89,17 @@ class PersonOut(Shape):
 
     @classmethod
     def of(cls, person: Person) -> Self:
-        facts = dict.fromkeys(mention.fact for mention in person.mentions.all())
+        known = {}
+        for mention in person.mentions.all():
+            if fact := mention.fact:
+                known[fact.pk] = KnownOut(id=fact.pk, text=fact.text)
         return cls(
             id=person.pk,
             name=person.called,
             aliases=person.aliases,
             kind=person.kind,
             relation=person.relation or None,
-            facts=[KnownOut(id=fact.pk, text=fact.text) for fact in facts if fact],
+            facts=list(known.values()),
             may_be=person.may_be_id,
         )
 

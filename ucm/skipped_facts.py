@@ -21,19 +21,33 @@ def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
         if _is_covered(clause.text, statements):
             continue
         wordings = [clause.text]
-        if adds_details(clause.text, " ".join(each.text for each in statements)):
+        stated = " ".join(statement.text for statement in statements)
+        if adds_details(clause.text, stated):
             # “She's called Tilly” means nothing without the rest of its sentence, and the name would be lost.
-            wordings += [
-                each for remark in heard.remarks for each in split_sentences(remark.text) if clause.text in each
-            ]
-        weighed = filter(None, (weigh(heard, as_sentence(words)) for words in wordings))
-        if statement := next((each for each in weighed if each.confidence >= thresholds.OWN_WORDS), None):
-            statements.append(replace(statement, is_as_typed=True))
+            wordings += _sentences_with(clause.text, heard)
+        for words in wordings:
+            statement = weigh(heard, as_sentence(words))
+            if statement and statement.confidence >= thresholds.OWN_WORDS:
+                statements.append(replace(statement, is_as_typed=True))
+                break
     return statements
 
 
+def _sentences_with(clause: str, heard: Heard) -> list[str]:
+    sentences = []
+    for remark in heard.remarks:
+        for sentence in split_sentences(remark.text):
+            if clause in sentence:
+                sentences.append(sentence)
+    return sentences
+
+
 def _is_covered(clause: str, known: list[Statement]) -> bool:
-    related = " ".join(each.text for each in known if overlap(each.text, clause))
+    texts = []
+    for statement in known:
+        if overlap(statement.text, clause):
+            texts.append(statement.text)
+    related = " ".join(texts)
     if not related or adds_details(clause, related):
         return False
     return overlap(clause, related) >= COVERED or runtime.judge().implies(related, clause) >= thresholds.IMPLIES

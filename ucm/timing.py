@@ -26,14 +26,19 @@ class Timing:
 
 def timing_of(text: str, said_on: date, clause: str = "") -> Timing:
     """`clause` is where it was said, which may hold a date that the fact's wording left out."""
-    readings = [reading.read(words) for words in (text, clause) if words]
-    ahead, until = (_days(readings, tag, said_on) for tag in (Tag.AHEAD, Tag.UNTIL))
+    readings = []
+    for words in (text, clause):
+        if words:
+            readings.append(reading.read(words))
+    ahead = _days(readings, Tag.AHEAD, said_on)
+    until = _days(readings, Tag.UNTIL, said_on)
     happened = ahead or _days(readings, Tag.PAST, said_on)
     if until and until[1] >= said_on:
         return Timing(happened, until[1])
     # To lose a lasting fact costs more than to keep a passing one, so both wordings must be passing.
-    if not all(each.tagged(Tag.PASSING) and not each.tagged(Tag.FACT, Tag.STANDING) for each in readings):
-        return Timing(happened)
+    for read in readings:
+        if not read.tagged(Tag.PASSING) or read.tagged(Tag.FACT, Tag.STANDING):
+            return Timing(happened)
     return Timing(happened, max(ahead[1], said_on) + GRACE if ahead else said_on + UNDATED)
 
 

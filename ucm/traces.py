@@ -55,7 +55,8 @@ def _where_they_entered(facts: Sequence[UserFact]) -> defaultdict[int, set[int]]
 
 
 def _with_their_words(facts: Sequence[UserFact], share: float, *, in_one_sentence: bool = False) -> set[int]:
-    return _scan(facts[0].user_id, tuple((fact.text, fact.project_id) for fact in facts), share, in_one_sentence)
+    texts_and_projects = tuple((fact.text, fact.project_id) for fact in facts)
+    return _scan(facts[0].user_id, texts_and_projects, share, in_one_sentence)
 
 
 @slow

@@ -32,11 +32,13 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         return None
     if any(effect_of(text, old.text) == Effect.REPEATS for old in heard.changed):  # Copied from the prompt.
         return None
-    verdict = max(
-        (runtime.judge().weigh_fact(each, text) for each in _settings(remark, text, heard)), key=attrgetter("keep")
-    )
+    verdicts = [runtime.judge().weigh_fact(setting, text) for setting in _settings(remark, text, heard)]
+    verdict = max(verdicts, key=attrgetter("keep"))
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
-    clauses = [clause.text for clause in heard.clauses if overlap(clause.text, text) >= SAME_CLAUSE]
+    clauses = []
+    for clause in heard.clauses:
+        if overlap(clause.text, text) >= SAME_CLAUSE:
+            clauses.append(clause.text)
     return Statement(
         text=text,
         project=heard.message.project if verdict.project >= thresholds.PROJECT else None,
@@ -66,14 +68,22 @@ def as_sentence(words: str) -> str:
 
 def _settings(remark: Remark, text: str, heard: Heard) -> list[Remark]:
     """If the fact says whom “he” stands for, or takes words from one that has changed, the judge must hear of that."""
-    named = [person for person in heard.people if overlap(person, text) and not overlap(person, remark.text)]
-    changed = [old.text for old in heard.changed if overlap(text, old.text)]
-    return [after(named[0], remark) if named else remark, *(after(old, remark) for old in changed)]
+    first = remark
+    for person in heard.people:
+        if overlap(person, text) and not overlap(person, remark.text):
+            first = after(person, remark)
+            break
+    settings = [first]
+    for old in heard.changed:
+        if overlap(text, old.text):
+            settings.append(after(old.text, remark))
+    return settings
 
 
 def _invents(text: str, remark: Remark, heard: Heard) -> bool:
     """A small model copies its examples and the companion's words, and translates."""
-    said = " ".join([remark.project, remark.prompt, *(old.text for old in heard.changed), remark.text])
+    changed = [old.text for old in heard.changed]
+    said = " ".join([remark.project, remark.prompt, *changed, remark.text])
     shared = overlap(text, said)
     is_translated = shared < SAME_WORDS and guess(text, sure=0.9) not in ("", heard.language)
     return not shared or is_translated or adds_details(text, " ".join([*heard.people, said]))

@@ -78,7 +78,10 @@ class PersonAdmin(OwnedAdmin[Person]):
         return people.order_by(*Person._meta.ordering or ())
 
     def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[Any]:
-        return [name for name in self.fields if name != "doubt" or (obj and obj.may_be_id)]
+        names = list(self.fields)
+        if not (obj and obj.may_be_id):
+            names.remove("doubt")
+        return names
 
     def save_model(self, request: HttpRequest, obj: Person, form: PersonForm, change: bool) -> None:
         if {"name", "relation", "kind"} & set(form.changed_data):
@@ -143,6 +146,7 @@ class PersonAdmin(OwnedAdmin[Person]):
 
 
 def _forget_and_delete(people: list[Person]) -> None:
-    for pk in [person.pk for person in people]:
+    ids = [person.pk for person in people]
+    for pk in ids:
         for person in Person.objects.filter(pk=pk):  # Forgetting one may have removed the next.
             forgetting.forget_all_about(person, delete=True)

@@ -38,7 +38,10 @@ def next_card(request: HttpRequest) -> HttpResponse:
     fact = waiting.filter(pk__gte=number(request.GET, "from", default=0)).first() or waiting.first()
     context = admin.site.each_context(request) | {"title": "Review facts", "fact": fact, "left": waiting.count()}
     if fact:
-        context["answers"] = [(value, label) for value, (label, _) in _answers_to(fact).items()]
+        buttons = []
+        for value, (label, _notice) in _answers_to(fact).items():
+            buttons.append((value, label))
+        context["answers"] = buttons
         context["skip"] = card_address(fact.pk + 1)
     return render(request, "admin/review.html", context)
 

@@ -29,7 +29,8 @@ def merge_all(people: Sequence[Person]) -> Person:
         raise InvalidError(NOTHING_TO_MERGE)
 
     def merge_each() -> Person:
-        for other in Person.objects.filter(pk__in=[person.pk for person in people[1:]]):
+        other_ids = [person.pk for person in people[1:]]
+        for other in Person.objects.filter(pk__in=other_ids):
             merge(owned(Person, other.user, pk=people[0].pk), other)
         return owned(Person, people[0].user, pk=people[0].pk)
 

@@ -26,10 +26,17 @@ def _work_out(person: Person, mentions: list[Mention]) -> None:
     """`mentions` are in order of time."""
     # A guess must not teach one namesake the other's words.
     sure = [mention for mention in mentions if not mention.is_guess] or mentions
-    names = Counter(name for mention in sure for name in mention.names)
-    related = [mention for mention in sure if mention.relation]
+    names: Counter[str] = Counter()
+    related = []
+    spellings = {}
+    for mention in sure:
+        for name in mention.names:
+            names[name] += 1
+        if mention.relation:
+            related.append(mention)
+            spellings[mention.relation.lower()] = mention.relation
     person.heard_names = [name for name, _ in names.most_common()]
-    person.heard_relations = list({each.relation.lower(): each.relation for each in related}.values())
+    person.heard_relations = list(spellings.values())
     person.last_mentioned_at = mentions[-1].at
     if person.is_edited:
         return
@@ -37,6 +44,10 @@ def _work_out(person: Person, mentions: list[Mention]) -> None:
     # The latest relation holds, unless it says less than an earlier one: a son is not renamed “child”.
     exact = [mention for mention in related if mention.role not in ("child", "pet")] or related
     person.role = exact[-1].role if exact else ""
-    person.relation = next((mention.relation for mention in exact if mention.role == person.role), "")
+    person.relation = ""
+    for mention in exact:
+        if mention.role == person.role:
+            person.relation = mention.relation
+            break
     if person.kind != Person.Kind.PLACE:
         person.kind = Person.Kind.PET if person.role in roles.PETS else Person.Kind.PERSON

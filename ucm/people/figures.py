@@ -48,15 +48,17 @@ def figures_in(text: str) -> tuple[Figure, ...]:
         return ()
     standing = read.tagged(Tag.STANDING)  # Such a name is the writer's own.
     relations = _distinct(read.own(Tag.KIN))[:MAX_RELATIONS]
-    names = [part for part in _distinct(read.own(Tag.NAME)) if not any(map(part.overlaps, (*standing, *relations)))]
-    places = [part for part in _distinct(read.own(Tag.PLACE)) if not any(map(part.overlaps, (*names, *relations)))]
+    names = _apart_from(_distinct(read.own(Tag.NAME)), [*standing, *relations])
+    places = _apart_from(_distinct(read.own(Tag.PLACE)), [*names, *relations])
 
     figures, joined = [], []
     for group in _names_by_person(text, names[:MAX_NAMES]):
         relation = _relation_of(text, group[0], relations)
         joined.append(relation)
         figures.append(_figure(read, group, relation))
-    figures += [_figure(read, [], relation) for relation in relations if relation not in joined]
+    for relation in relations:
+        if relation not in joined:
+            figures.append(_figure(read, [], relation))
     for place in places:
         figures.append(Figure((_with_capitals(place.text),), is_place=True, sentence=_sentence_with(read, place)))
     return tuple(figures)
@@ -94,6 +96,14 @@ def _distinct(parts: list[Part]) -> list[Part]:
     return list(firsts.values())
 
 
+def _apart_from(parts: list[Part], taken: list[Part]) -> list[Part]:
+    apart = []
+    for part in parts:
+        if not any(part.overlaps(other) for other in taken):
+            apart.append(part)
+    return apart
+
+
 def _names_by_person(text: str, names: list[Part]) -> list[list[Part]]:
     groups = {name: [name] for name in names}
     for one, other in combinations(names, 2):
@@ -112,11 +122,8 @@ def _relation_of(text: str, name: Part, relations: list[Part]) -> Part | None:
     if likeliest is None:
         return None
     is_beside = min(abs(name.start - likeliest.end), abs(likeliest.start - name.end)) <= BESIDE
-    return (
-        likeliest
-        if probabilities[likeliest] >= (thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED)
-        else None
-    )
+    needed = thresholds.IS_RELATED if is_beside else thresholds.ALSO_CALLED
+    return likeliest if probabilities[likeliest] >= needed else None
 
 
 def _is_introduced(text: str, name: Part) -> bool:
@@ -151,7 +158,10 @@ def _figure(read: Reading, names: list[Part], relation: Part | None) -> Figure:
 
 
 def _sentence_with(read: Reading, part: Part) -> str:
-    return next((each for each in split_sentences(read.without_secrets) if part.text in each), part.text)
+    for sentence in split_sentences(read.without_secrets):
+        if part.text in sentence:
+            return sentence
+    return part.text
 
 
 def _with_capitals(name: str) -> str:

@@ -32,16 +32,40 @@ def named_in(user: User, text: str) -> list[Person]:
     if not known:
         return []
     names, relations = _words_for_people(text)
-    by_name = [person for person in known if is_called(person, names) or _is_spelled_out(person, text)]
-    by_name = by_name or [person for person in known if any(may_be_called(person, name) for name in names)]
+    by_name = _by_name(known, names, text)
     named = list(by_name)
     for relation in relations:
         related = related_as(relation, known)
-        if meant := [person for person in related if person in by_name]:  # “My sister Ines” is not the colleague.
-            named = [person for person in named if person in meant or not is_called(person, tuple(meant[0].names))]
+        meant = [person for person in related if person in by_name]
+        if meant:  # “My sister Ines” is not the colleague.
+            named = _without_namesakes(named, meant)
         else:
             named += related
     return list(dict.fromkeys(named))
+
+
+def _by_name(known: list[Person], names: tuple[str, ...], text: str) -> list[Person]:
+    """Nicknames count only if no name fits."""
+    called = []
+    for person in known:
+        if is_called(person, names) or _is_spelled_out(person, text):
+            called.append(person)
+    if called:
+        return called
+    nicknamed = []
+    for person in known:
+        if any(may_be_called(person, name) for name in names):
+            nicknamed.append(person)
+    return nicknamed
+
+
+def _without_namesakes(people: list[Person], meant: list[Person]) -> list[Person]:
+    names = tuple(meant[0].names)
+    kept = []
+    for person in people:
+        if person in meant or not is_called(person, names):
+            kept.append(person)
+    return kept
 
 
 def who_is_who(message: Message, recalled: Sequence[Passage]) -> str:
@@ -78,7 +102,11 @@ def passages_about(user: User, text: str) -> following.Followed:
 
 def _passage_ids(mentions: QuerySet[Mention]) -> frozenset[int]:
     rows = mentions.values_list("message__passages", "fact__passages")[:MAX_MENTIONS]
-    return frozenset(in_message or in_fact for in_message, in_fact in rows if in_message or in_fact)
+    ids: set[int] = set()
+    for in_message, in_fact in rows:
+        if passage_id := in_message or in_fact:
+            ids.add(passage_id)
+    return frozenset(ids)
 
 
 @slow

@@ -28,13 +28,19 @@ def forget_all_about(person: Person, *, delete: bool = False) -> None:
 def _naming(person: Person) -> list[Owned]:
     """Whatever holds a name that is theirs alone, such as a reply, a title, or history that was never learned from."""
     others = list(Person.objects.filter(user=person.user_id).exclude(pk=person.pk))
-    own_names = [name for name in person.names if not any(is_called(other, (name,)) for other in others)]
+    own_names = []
+    for name in person.names:
+        is_shared = any(is_called(other, (name,)) for other in others)
+        if not is_shared:
+            own_names.append(name)
     if not own_names:
         return []
     pattern = rf"\m({'|'.join(map(re.escape, own_names))})\M"
     found: list[Owned] = []
     for holder in all_holders():
         if holder.model is not Person:
-            in_any_field = Q(*[(f"{field}__regex", pattern) for field in holder.fields], _connector=Q.OR)
+            in_any_field = Q()
+            for field in holder.fields:
+                in_any_field |= Q((f"{field}__regex", pattern))
             found += holder.rows(person.user).filter(in_any_field)
     return found

@@ -1,6 +1,7 @@
 """Who a figure is. One name is not one person, and one person has many names."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from core.memory_lock import slow
 from core.search import meaning
@@ -30,12 +31,18 @@ def match(figure: Figure, known: list[Person]) -> PersonMatch:
         return _one_of(related, figure, is_vague=figure.role in roles.COMMON)
     namesakes = [person for person in known if is_called(person, figure.names)]
     if figure.is_introduced:
-        return PersonMatch(may_be=next(iter(namesakes), None))
+        return PersonMatch(may_be=namesakes[0] if namesakes else None)
     if not figure.role:
         return _one_of(namesakes, figure) if namesakes else _by_nickname(figure, known)
-    if both := [person for person in namesakes if roles.agree(person.role, figure.role)]:
+    both, unrelated = [], []
+    for person in namesakes:
+        if roles.agree(person.role, figure.role):
+            both.append(person)
+        elif not person.role:
+            unrelated.append(person)
+    if both:
         return _one_of(related_as(figure, both) or both, figure)
-    if unrelated := [person for person in namesakes if not person.role]:
+    if unrelated:
         return _one_of(unrelated, figure)
     return _by_relation_alone(figure, namesakes, related_as(figure, known))
 
@@ -60,10 +67,19 @@ def related_as(figure: Figure, known: list[Person]) -> list[Person]:
     if not related and figure.role != "partner":  # A new partner is not the ex.
         related = [person for person in known if roles.agree(person.role, figure.role)]
     if figure.role == roles.OTHER:
-        return [person for person in related if any(_mean_the_same(figure.relation, w) for w in person.relations)]
+        return [person for person in related if _has_relation_like(person, figure.relation)]
     if len(figure.relation.split()) > 1:
-        return [person for person in related if fold(figure.relation) in map(fold, person.relations)] or related
+        exact = [person for person in related if _has_relation(person, figure.relation)]
+        return exact or related
     return related
+
+
+def _has_relation(person: Person, relation: str) -> bool:
+    return any(fold(relation) == fold(known) for known in person.relations)
+
+
+def _has_relation_like(person: Person, relation: str) -> bool:
+    return any(_mean_the_same(relation, known) for known in person.relations)
 
 
 def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Person]) -> PersonMatch:
@@ -74,14 +90,21 @@ def _by_relation_alone(figure: Figure, namesakes: list[Person], related: list[Pe
         return by_nickname
     if len(related) == 1 and not related[0].names:  # “My sister” now has a name.
         return PersonMatch(related[0])
-    acquainted = [person for person in namesakes if {person.role, figure.role} <= roles.ACQUAINTED]
+    if nicknamed:
+        return PersonMatch(may_be=nicknamed)
+    for person in namesakes:
+        if {person.role, figure.role} <= roles.ACQUAINTED:
+            return PersonMatch(may_be=person)
     predecessors = related if figure.role in roles.ONLY_ONE else []
-    return PersonMatch(may_be=nicknamed or next(iter(acquainted + predecessors), None))
+    return PersonMatch(may_be=predecessors[0] if predecessors else None)
 
 
 def _by_nickname(figure: Figure, known: list[Person]) -> PersonMatch:
     """It is a guess, which the person can split off. Any other likeness stays apart, and is offered for merging."""
-    fitting = [person for person in known if all(may_be_called(person, name) for name in figure.names)]
+    fitting = []
+    for person in known:
+        if all(may_be_called(person, name) for name in figure.names):
+            fitting.append(person)
     if len(fitting) == 1 and not figure.is_place:
         return PersonMatch(fitting[0], is_guess=True)
     return PersonMatch(may_be=_nearly_called(figure, known))
@@ -89,8 +112,9 @@ def _by_nickname(figure: Figure, known: list[Person]) -> PersonMatch:
 
 def _nearly_called(figure: Figure, known: list[Person]) -> Person | None:
     for person in known:
-        if any(spelling.are_alike(name, other) for name in figure.names for other in person.names):
-            return person
+        for name, other in product(figure.names, person.names):
+            if spelling.are_alike(name, other):
+                return person
     return None
 
 
@@ -102,15 +126,19 @@ def _one_of(people: list[Person], figure: Figure, *, is_vague: bool = False) -> 
         return PersonMatch(people[0], is_guess=is_vague and not is_exact)
     if is_vague:
         return PersonMatch()
-    fits = {person: _closeness(figure.sentence, _said_of(person), tuple(person.names)) for person in people}
+    fits = {}
+    for person in people:
+        fits[person] = _closeness(figure.sentence, _said_of(person), tuple(person.names))
     fits[people[0]] += LAST_MENTIONED
     return PersonMatch(max(people, key=fits.__getitem__), is_guess=True)
 
 
 def _said_of(person: Person) -> tuple[str, ...]:
     mentions = person.mentions.filter(is_guess=False).order_by("-at")[:COMPARED]
-    texts = [fact or message[:300] for fact, message in mentions.values_list("fact__text", "message__text")]
-    return (person.relation, *texts)
+    texts = [person.relation]
+    for fact, message in mentions.values_list("fact__text", "message__text"):
+        texts.append(fact or message[:300])
+    return tuple(texts)
 
 
 @slow
@@ -118,7 +146,11 @@ def _closeness(sentence: str, texts: tuple[str, ...], names: tuple[str, ...]) ->
     """Without the name, which all of them share."""
 
     def unnamed(text: str) -> str:
-        return " ".join(word for word in text.split() if not any(overlap(word, name) for name in names))
+        words = []
+        for word in text.split():
+            if not any(overlap(word, name) for name in names):
+                words.append(word)
+        return " ".join(words)
 
     return meaning.closest(unnamed(sentence), [unnamed(text) for text in texts if text])
 

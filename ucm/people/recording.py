@@ -16,7 +16,11 @@ def read_message(message: Message) -> None:
     if message.mentions.exists():
         return
     people = Person.objects.filter(user=message.user_id).exclude(kind=Person.Kind.PLACE)
-    known_names = [name for person in people for name in person.names if name in message.text]
+    known_names = []
+    for person in people:
+        for name in person.names:
+            if name in message.text:
+                known_names.append(name)
     for figure in (*figures_in(message.text), *unmarked_names_in(message.text, known_names)):
         found = match(figure, _known(message.user))
         # A place gets its entry from a fact. Most that are only talked about are not in the person's life.

@@ -38,8 +38,13 @@ def _is_pet_form(nickname: str, name: str) -> bool:
         return True
     if _known_nicknames().nicknames_of(nickname):  # Mary is a name of its own, and no form of Mark.
         return False
-    starts = [nickname.removesuffix(ending) for ending in PET_ENDINGS if nickname.endswith(ending)]
-    return any(len(start) >= SHORTEST_NICKNAME and name.startswith(start) for start in starts)
+    for ending in PET_ENDINGS:
+        if not nickname.endswith(ending):
+            continue
+        start = nickname.removesuffix(ending)
+        if len(start) >= SHORTEST_NICKNAME and name.startswith(start):
+            return True
+    return False
 
 
 @cache

@@ -1,5 +1,7 @@
 """A fact about one person never replaces a fact about another, or about the speaker."""
 
+from itertools import product
+
 from engines.text.cleaning import fold
 from ucm.models import Mention, UserFact
 from ucm.people import roles
@@ -24,7 +26,10 @@ def is_about_someone_else(later: UserFact, earlier: UserFact) -> bool:
 
 def _subject_of(fact: UserFact) -> Figure | None:
     """From its words, since a fact from before an upgrade may not have been read for people yet."""
-    return next((figure for figure in figures_in(fact.text) if figure.is_subject), None)
+    for figure in figures_in(fact.text):
+        if figure.is_subject:
+            return figure
+    return None
 
 
 def _may_be_one(subject: Mention, other: Figure, earlier: UserFact) -> bool:
@@ -33,7 +38,7 @@ def _may_be_one(subject: Mention, other: Figure, earlier: UserFact) -> bool:
         names_the_role = [f"{subject.relation} {name}" for name in subject.names]
         if subject.fact and not any(words in subject.fact.text for words in names_the_role):
             return True
-    pairs = [(name, other_name) for name in subject.names for other_name in other.names]
+    pairs = list(product(subject.names, other.names))
     if any(fold(name) == fold(other_name) for name, other_name in pairs):
         return not earlier.mentions.exists()  # Else they are known to be namesakes.
     return any(are_alike(name, other_name) for name, other_name in pairs)

@@ -25,9 +25,7 @@ def lines_of(person: Person) -> list[TimelineEntry]:
     in_facts = person.mentions.exclude(fact=None).select_related("fact").prefetch_related("fact__sources__message")
     for mention in in_facts:
         assert mention.fact
-        source = next((source for source in mention.fact.sources.all() if source.message), None)
-        quote, message = (source.quote, source.message) if source else ("", None)
-        lines.append(TimelineEntry(mention, quote, message, mention.fact))
+        lines.append(_line_for_fact(mention, mention.fact))
     quoted = [line.message.pk for line in lines if line.message]
     in_messages = person.mentions.filter(fact=None).exclude(message__in=quoted).select_related("message")
     for mention in in_messages.reverse()[:MAX_MESSAGES]:
@@ -36,6 +34,18 @@ def lines_of(person: Person) -> list[TimelineEntry]:
     return sorted(lines, key=lambda line: (line.mention.at, line.mention.pk))
 
 
+def _line_for_fact(mention: Mention, fact: UserFact) -> TimelineEntry:
+    for source in fact.sources.all():
+        if source.message:
+            return TimelineEntry(mention, source.quote, source.message, fact)
+    return TimelineEntry(mention, "", None, fact)
+
+
 def _sentence_with(mention: Mention, text: str) -> str:
     word = fold(mention.names[0] if mention.names else mention.relation)
-    return clip(without_secrets(next((each for each in split_sentences(text) if word in fold(each)), text)), 240)
+    quote = text
+    for sentence in split_sentences(text):
+        if word in fold(sentence):
+            quote = sentence
+            break
+    return clip(without_secrets(quote), 240)

@@ -44,7 +44,8 @@ class Command(KithCommand):
         fact, outcome = facts.remember(self.person, facts.Statement(text, find_project(self.person, project)))
         rows = [f"{outcome.title()}: {fact.pk}  {fact}"]
         if outcome == facts.Outcome.REPLACED:
-            rows += [f"It takes the place of {earlier.pk}  {earlier}" for earlier in fact.replaced]
+            for earlier in fact.replaced:
+                rows.append(f"It takes the place of {earlier.pk}  {earlier}")
         if fact.conflicts_with:
             rows.append(f"It may contradict {fact.conflicts_with.pk}  {fact.conflicts_with}")
         return Result(Remembered(fact=FactOut.of(fact), outcome=outcome), "\n".join(rows))
@@ -96,5 +97,10 @@ def _describe(fact: FactOut) -> str:
         marks.append(f"refers to {fact.happened_on}")
     if fact.expires_at:
         marks.append(f"expires {fact.expires_at:%Y-%m-%d}")
-    head = "  ".join([f"{fact.id:>5}", fact.text, *(f"[{mark}]" for mark in marks if mark)])
-    return "\n".join([head, *(f"         from “{source.quote}”" for source in fact.sources[:1])])
+    text = f"{fact.id:>5}  {fact.text}"
+    for mark in marks:
+        if mark:
+            text += f"  [{mark}]"
+    if fact.sources:
+        text += f"\n         from “{fact.sources[0].quote}”"
+    return text

@@ -31,5 +31,7 @@ class Command(KithCommand):
 
 
 def _describe(person: PersonOut) -> str:
-    head = f"{person.id:>5}  {person.name}  [{', '.join([person.kind, *person.aliases])}]"
-    return "\n".join([head, *(f"         {fact.text}" for fact in person.facts)])
+    rows = [f"{person.id:>5}  {person.name}  [{', '.join([person.kind, *person.aliases])}]"]
+    for fact in person.facts:
+        rows.append(f"         {fact.text}")
+    return "\n".join(rows)
