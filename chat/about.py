@@ -44,25 +44,42 @@ def sections(user: User, among: QuerySet[UserFact] | None = None) -> list[AboutS
     if user.profile.learns_facts:
         lines.update(_known(user, among.filter(user=user)))
     lines[INTERESTS] = _interests(user)
-    return [AboutSection(title, lines[title]) for title in lines if lines[title]]
+    found = []
+    for title, section_lines in lines.items():
+        if section_lines:
+            found.append(AboutSection(title, section_lines))
+    return found
 
 
 def one_from_each(found: list[AboutSection]) -> list[UserFact]:
     """The facts, taking turns between sections, so that however few fit a prompt they cover the whole life."""
-    by_section = [_in_turn([line.facts for line in section.lines]) for section in found]
+    by_section = []
+    for section in found:
+        by_line = [line.facts for line in section.lines]
+        by_section.append(_in_turn(by_line))
     return _in_turn(by_section)
 
 
 def _in_turn(groups: list[list[UserFact]]) -> list[UserFact]:
-    return [fact for row in zip_longest(*groups) for fact in row if fact]
+    facts: list[UserFact] = []
+    for row in zip_longest(*groups):
+        for fact in row:
+            if fact:
+                facts.append(fact)
+    return facts
 
 
 def _known(user: User, among: QuerySet[UserFact]) -> dict[str, list[AboutLine]]:
     active = among.filter(pk__in=UserFact.objects.active()).select_related("project", "user__profile")
     left = {fact.pk: fact for fact in active.order_by("-confirmed_at")}
-    events = [event for event in agenda.coming_up(user, among) if not event.fact.yearly_on and event.fact.pk in left]
-    coming = [AboutLine([left.pop(event.fact.pk)], f"{event.first:%a %-d %b %Y}") for event in events]
-    own = [AboutLine([left.pop(fact.pk)]) for fact in list(left.values()) if fact.standing]
+    coming = []
+    for event in agenda.coming_up(user, among):
+        if not event.fact.yearly_on and event.fact.pk in left:
+            coming.append(AboutLine([left.pop(event.fact.pk)], f"{event.first:%a %-d %b %Y}"))
+    own = []
+    for fact in list(left.values()):
+        if fact.standing:
+            own.append(AboutLine([left.pop(fact.pk)]))
     people = _people(user, left)
 
     by_area = defaultdict(list)
@@ -70,7 +87,10 @@ def _known(user: User, among: QuerySet[UserFact]) -> dict[str, list[AboutLine]]:
     for fact in left.values():
         by_area[areas.get(fact.pk, OTHER)].append(AboutLine([fact]))
     largest_first = sorted(by_area, key=lambda title: (title == OTHER, -len(by_area[title]), title))
-    return {YOU: own, **{title: by_area[title] for title in largest_first}, PEOPLE: people, COMING_UP: coming}
+    lines = {YOU: own}
+    for title in largest_first:
+        lines[title] = by_area[title]
+    return lines | {PEOPLE: people, COMING_UP: coming}
 
 
 def _people(user: User, left: dict[int, UserFact]) -> list[AboutLine]:
@@ -79,8 +99,10 @@ def _people(user: User, left: dict[int, UserFact]) -> list[AboutLine]:
     for person_id, fact_id in Mention.objects.filter(user=user, is_subject=True).values_list("person", "fact"):
         if fact_id in left:
             facts_of[person_id].append(left.pop(fact_id))
-    people = Person.objects.filter(user=user).exclude(kind=Person.Kind.PLACE)
-    return [AboutLine(facts_of[person.pk], capfirst(str(person)), person.get_absolute_url()) for person in people]
+    lines = []
+    for person in Person.objects.filter(user=user).exclude(kind=Person.Kind.PLACE):
+        lines.append(AboutLine(facts_of[person.pk], capfirst(str(person)), person.get_absolute_url()))
+    return lines
 
 
 def _interests(user: User) -> list[AboutLine]:

@@ -58,7 +58,10 @@ def profile(request: Caller) -> ProfileOut:
     """What Kith knows, by area of life. It is put together from facts, people and interests, with no model."""
     sections = []
     for section in about.sections(request.auth):
-        lines = [LineOut(text=line.text, fact_ids=[fact.pk for fact in line.facts]) for line in section.lines]
+        lines = []
+        for line in section.lines:
+            fact_ids = [fact.pk for fact in line.facts]
+            lines.append(LineOut(text=line.text, fact_ids=fact_ids))
         sections.append(SectionOut(title=section.title, lines=lines))
     return ProfileOut(sections=sections)
 

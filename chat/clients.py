@@ -49,13 +49,16 @@ class ClientRequest:
         return _latest(self.turns_after)
 
     def applied_to(self, request: Request) -> Request:
-        names = {tool.name for tool in self.tools}
+        own_tools = []
+        if self.tool_choice is None:
+            names = {tool.name for tool in self.tools}
+            own_tools = [tool for tool in request.tools if tool.name not in names]
         return replace(
             request,
             messages=[*request.messages, *self.tool_turns],
             max_tokens=min(request.max_tokens, self.max_tokens or request.max_tokens),
             temperature=request.temperature if self.temperature is None else self.temperature,
-            tools=[tool for tool in request.tools if tool.name not in names and self.tool_choice is None],
+            tools=own_tools,
             client_tools=self.tools,
             tool_choice=self.tool_choice,
         )

@@ -65,13 +65,20 @@ class Shown:
         """Changes whenever the message would look different."""
         message, question = self.message, getattr(self.message, "question", None)
         state = [message.status, message.rating, message.reply_to_id, message.withheld, self.is_last_turn]
-        items = [(each.pk, str(each), vars(each)["status"]) for each in (*self.facts, *self.disputed, *self.claims)]
-        replaced = [[fact.replaced for fact in self.facts], self.conflicts, [claim.reason for claim in self.claims]]
-        offers = [[choice.id for choice in self.choices], self.offers_deletion, self.may_answer]
+        items = []
+        for item in (*self.facts, *self.disputed, *self.claims):
+            items.append((item.pk, str(item), vars(item)["status"]))
+        earlier_facts = [fact.replaced for fact in self.facts]
+        reasons = [claim.reason for claim in self.claims]
+        replaced = [earlier_facts, self.conflicts, reasons]
+        choice_ids = [choice.id for choice in self.choices]
+        offers = [choice_ids, self.offers_deletion, self.may_answer]
         asked = question and (question.status, question.vote, question.text, hasattr(question, "note"))
         calls = [(call.pk, call.is_undone) for call in (*self.calls, *self.changes)]
         arrived = message.arrival.reminder if hasattr(message, "arrival") else None
-        reminders = [each and (each.at, each.status) for each in (arrived, *self.appointments.values())]
+        reminders = []
+        for reminder in (arrived, *self.appointments.values()):
+            reminders.append((reminder.at, reminder.status) if reminder else None)
         return fingerprint(repr((state, items, replaced, offers, asked, calls, reminders)))
 
 
@@ -90,14 +97,18 @@ def show(conversation: Conversation, messages: QuerySet[Message]) -> list[Shown]
         GenericPrefetch("question__sources__origin", [facts]),
     )
     last_said = conversation.messages.by_person().values_list("pk", flat=True).last()
-    shown = [_shown(message, last_said) for message in sorted(rows, key=lambda message: message.pk)]
+    oldest_first = sorted(rows, key=lambda message: message.pk)
+    shown = [_shown(message, last_said) for message in oldest_first]
     _set_languages(shown, conversation)
     _offer_reminders(shown)
     unanswered = _after_waiting_questions(conversation)
-    for each in shown:
-        each.may_answer = each.message.pk in unanswered and not each.message.reply_to_id and not each.message.withheld
-    asked = [each.message.question for each in shown if hasattr(each.message, "question")]
-    if unseen := [question.pk for question in asked if not question.displayed_at]:
+    unseen = []
+    for entry in shown:
+        message = entry.message
+        entry.may_answer = message.pk in unanswered and not message.reply_to_id and not message.withheld
+        if hasattr(message, "question") and not message.question.displayed_at:
+            unseen.append(message.question.pk)
+    if unseen:
         questions.mark_displayed(Question.objects.filter(pk__in=unseen))
     return shown
 
@@ -108,18 +119,26 @@ def _set_languages(shown: list[Shown], conversation: Conversation) -> None:
         return
     said = conversation.messages.by_person().filter(pk__lte=shown[-1].message.pk).order_by("-pk")
     openings = list(said.values_list("pk", Left("text", SAMPLE_LENGTH))[: len(shown) + LOOKS_BACK])
-    for each in shown:
-        each.language = language_among([text for pk, text in openings if pk <= each.message.pk][:LOOKS_BACK])
+    for entry in shown:
+        said_so_far = [text for pk, text in openings if pk <= entry.message.pk]
+        entry.language = language_among(said_so_far[:LOOKS_BACK])
 
 
 def _offer_reminders(shown: list[Shown]) -> None:
-    ahead = [fact for each in shown for fact in each.facts if appointments.is_ahead(fact)]
+    ahead = []
+    for entry in shown:
+        for fact in entry.facts:
+            if appointments.is_ahead(fact):
+                ahead.append(fact)
     if not ahead:
         return
     by_fact = appointments.reminders_of(ahead)
-    for each in shown:
-        if each.message.request != Request.REMIND:  # That has its reminder.
-            each.appointments = {fact: by_fact.get(fact.pk) for fact in each.facts if fact in ahead}
+    for entry in shown:
+        if entry.message.request == Request.REMIND:  # That has its reminder.
+            continue
+        for fact in entry.facts:
+            if fact in ahead:
+                entry.appointments[fact] = by_fact.get(fact.pk)
 
 
 def _after_waiting_questions(conversation: Conversation) -> set[int]:
@@ -130,23 +149,48 @@ def _after_waiting_questions(conversation: Conversation) -> set[int]:
 
 
 def _shown(message: Message, last_said: int | None) -> Shown:
-    items = [source.item for source in message.derived.all()]
     turn_id = message.pk if message.role == Message.Role.USER else message.reply_to_id
     is_last_turn = turn_id is not None and turn_id == last_said
-    offered = [choice for choice in message.forget_choices.all() if choice.item]
-    asked_about = [source.origin for source in message.question.sources.all()] if hasattr(message, "question") else []
-    return Shown(
-        message,
-        is_last_turn,
-        facts=[item for item in items if isinstance(item, UserFact)],
-        disputed=list(message.disputed_facts.all()),
-        conflicts=[item for item in (*items, *asked_about) if isinstance(item, UserFact) and item.conflicts_with],
-        claims=[item for item in items if isinstance(item, ABMItem)],
-        calls=[call for call in message.tool_calls.all() if call.by_model],
-        changes=[call for call in message.tool_calls.all() if call.is_undone or tools.can_undo(call)],
-        choices=[_choice(each) for each in offered if each.state != ForgetChoice.State.WITHHELD],
-        offers_deletion=any(each.state == ForgetChoice.State.WITHHELD for each in offered),
-    )
+    shown = Shown(message, is_last_turn, disputed=list(message.disputed_facts.all()))
+    _add_memories(shown)
+    _add_calls(shown)
+    _add_choices(shown)
+    return shown
+
+
+def _add_memories(shown: Shown) -> None:
+    message = shown.message
+    for source in message.derived.all():
+        item = source.item
+        if isinstance(item, UserFact):
+            shown.facts.append(item)
+            if item.conflicts_with:
+                shown.conflicts.append(item)
+        elif isinstance(item, ABMItem):
+            shown.claims.append(item)
+    if hasattr(message, "question"):
+        for source in message.question.sources.all():
+            asked_about = source.origin
+            if isinstance(asked_about, UserFact) and asked_about.conflicts_with:
+                shown.conflicts.append(asked_about)
+
+
+def _add_calls(shown: Shown) -> None:
+    for call in shown.message.tool_calls.all():
+        if call.by_model:
+            shown.calls.append(call)
+        if call.is_undone or tools.can_undo(call):
+            shown.changes.append(call)
+
+
+def _add_choices(shown: Shown) -> None:
+    for choice in shown.message.forget_choices.all():
+        if not choice.item:
+            continue
+        if choice.state == ForgetChoice.State.WITHHELD:
+            shown.offers_deletion = True
+        else:
+            shown.choices.append(_choice(choice))
 
 
 def _choice(choice: ForgetChoice) -> ShownChoice:

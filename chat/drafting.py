@@ -57,7 +57,9 @@ def _rewritten(write: Write, request: Request, guard: Guard, conflict: Finding, 
     if shown:
         note += f' Your reply has begun with "{"".join(shown).strip()}". Write only the rest of it.'
     again = replace(request, messages=wording.with_note(request.messages, note))
-    said, wrote = {"", *(sentence.strip() for sentence in shown)}, False
+    said = {sentence.strip() for sentence in shown}
+    said.add("")
+    wrote = False
     with closing(write(again)) as draft:
         for sentence in draft:
             # Further on, a blank line or a line of code may well be the same as an earlier one.

@@ -125,8 +125,11 @@ def _store_choices(reply: Message, findings: Findings) -> None:
     """A new offer takes the place of any other in its conversation."""
     withhold(Message.objects.filter(pk__in=[reply.pk, reply.reply_to_id], withheld=False))  # If it was read only now.
     ForgetChoice.objects.filter(reply__conversation=reply.conversation).exclude(state=State.WITHHELD).delete()
-    choices = [ForgetChoice(item=item, state=State.TICKED) for item in findings.sure]
-    choices += [ForgetChoice(item=item, state=State.UNTICKED) for item in findings.related]
+    choices = []
+    for item in findings.sure:
+        choices.append(ForgetChoice(item=item, state=State.TICKED))
+    for item in findings.related:
+        choices.append(ForgetChoice(item=item, state=State.UNTICKED))
     _save(reply, choices)
 
 
@@ -149,14 +152,16 @@ def _carry_out(offer: Message, findings: Findings, stated_in: Message) -> None:
     close(offer)
     requests_made = {offer.reply_to_id, stated_in.reply_to_id} - {None}
     messages = Message.objects.filter(pk__in=forgotten | requests_made)
-    _save(stated_in, [ForgetChoice(item=message, state=State.WITHHELD) for message in messages])
+    choices = [ForgetChoice(item=message, state=State.WITHHELD) for message in messages]
+    _save(stated_in, choices)
 
 
 def _forget(offer: Message, findings: Findings) -> set[int]:
     """What is ticked, and whatever plainly bears on the subject and has come up since the offer was made."""
-    states = {
-        key_of(choice.item): choice.state for choice in offer.forget_choices.prefetch_related("item") if choice.item
-    }
+    states = {}
+    for choice in offer.forget_choices.prefetch_related("item"):
+        if choice.item:
+            states[key_of(choice.item)] = choice.state
     for item in findings.sure:
         states.setdefault(key_of(item), State.TICKED)
     keys = [key for key, state in states.items() if state == State.TICKED]

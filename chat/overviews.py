@@ -27,9 +27,13 @@ def facts_for(message: Message) -> list[Passage]:
     if request == Request.PROFILE:
         facts = about.one_from_each(about.sections(message.user, applying))[:MAX_FACTS]
     elif request == Request.AGENDA:
-        facts = [event.fact for event in agenda.coming_up(message.user, applying, _days_asked(message))][:MAX_FACTS]
+        events = agenda.coming_up(message.user, applying, _days_asked(message))
+        facts = [event.fact for event in events[:MAX_FACTS]]
     prefetch_related_objects(facts, "passages")
-    return [passage for fact in facts for passage in fact.passages.all()]
+    passages: list[Passage] = []
+    for fact in facts:
+        passages.extend(fact.passages.all())
+    return passages
 
 
 def note_for(message: Message) -> str:
@@ -43,8 +47,11 @@ def note_for(message: Message) -> str:
     if not sections:
         return "You know nothing about them yet. Say so, and invite them to tell you."
     note = "Tell them what you know about them, from these notes."
-    interests = [line.text for section in sections if section.title == about.INTERESTS for line in section.lines]
-    return f"They often talk about {', '.join(interests[:5])}. {note}" if interests else note
+    for section in sections:
+        if section.title == about.INTERESTS:
+            interests = ", ".join(line.text for line in section.lines[:5])
+            return f"They often talk about {interests}. {note}"
+    return note
 
 
 def _agenda_note(message: Message) -> str:

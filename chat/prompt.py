@@ -49,21 +49,32 @@ class Background:
 
     @property
     def texts(self) -> list[str]:
-        recalled = [passage.text for each in self.past for passage in each.passages]
-        return [*self.at_the_top, *(each.message.text for each in self.past), *recalled]
+        said, recalled = [], []
+        for earlier in self.past:
+            said.append(earlier.message.text)
+            for passage in earlier.passages:
+                recalled.append(passage.text)
+        return [*self.at_the_top, *said, *recalled]
 
     @property
     def at_the_top(self) -> list[str]:
-        return [*(fact.text for fact in self.standing), *self.summary]
+        facts = [fact.text for fact in self.standing]
+        return [*facts, *self.summary]
 
     def followed_by(self, last: Sequence[Turn], client: ClientRequest | None = None) -> list[Turn]:
         client = client or ClientRequest()
-        history = [each for earlier in self.past for each in earlier.turns]
+        history: list[Turn] = []
+        for earlier in self.past:
+            history.extend(earlier.turns)
         return alternating([*client.opening(_opening(self)), *history, *client.before_message(), *last])
 
 
 def background(user: User, conversation: Conversation | None, before: Message | None = None) -> Background:
-    project = before.project if before else conversation.project if conversation else None
+    project = None
+    if before:
+        project = before.project
+    elif conversation:
+        project = conversation.project
     past = _latest(_replay(conversation, before), llm.profile().history_tokens) if conversation else []
     summary = summaries.for_prompt(conversation, project) if conversation else []
     return Background(user, project, fact_recall.standing(user, project), past, summary)
@@ -93,7 +104,10 @@ def _opening(known: Background) -> list[Turn]:
 def _replay(conversation: Conversation, before: Message | None) -> list[Replayed]:
     """The turns as they were sent, rebuilt from ids so that whatever has been forgotten is gone from them."""
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
-    replies = {each.reply_to_id: each for each in messages if each.role == Message.Role.ASSISTANT}
+    replies = {}
+    for message in messages:
+        if message.role == Message.Role.ASSISTANT:
+            replies[message.reply_to_id] = message
     recalled, replayed = _recalled(conversation.user, replies.values()), []
     for place, message in enumerate(messages):
         passages, reply = [], replies.get(message.pk)
@@ -119,7 +133,10 @@ def _replayable(conversation: Conversation, before: Message | None) -> QuerySet[
 def _recalled(user: User, replies: Iterable[Message]) -> dict[int, list[Passage]]:
     """What was recalled for each reply, and may still be shown to the model."""
     rows = Recollection.objects.filter(reply__in=[reply.pk for reply in replies]).select_related("passage")
-    pairs = [(row.reply_id, row.passage) for row in rows.defer("passage__embedding", "passage__terms") if row.passage]
+    pairs = []
+    for row in rows.defer("passage__embedding", "passage__terms"):
+        if row.passage:
+            pairs.append((row.reply_id, row.passage))
     wording.load_items([passage for _, passage in pairs])
     off: dict[str, bool] = {Kind.FACT: not user.profile.learns_facts, Kind.MESSAGE: not user.profile.recall}
     off[Kind.SUMMARY] = off[Kind.MESSAGE]

@@ -50,11 +50,12 @@ def seat(writer: replies.Writer) -> Iterator[None]:
     seats, since = llm.profile().replies_at_once, time.monotonic()
     while True:
         unfinished = _unfinished(writer.reply, is_patient=time.monotonic() - since < WAIT_FOR_WRITER)
-        if writer.reply.pk not in [each.id for each in unfinished]:
+        if not any(reply.id == writer.reply.pk for reply in unfinished):
             raise CancelledError
-        line = [each.id for each in order(unfinished, seats)]
+        line = [reply.id for reply in order(unfinished, seats)]
         place = line.index(writer.reply.pk) if writer.reply.pk in line else None
-        free = seats - sum(not each.is_waiting for each in unfinished)
+        being_written = [reply for reply in unfinished if not reply.is_waiting]
+        free = seats - len(being_written)
         if place is not None and place < free:
             for number in range(seats):
                 with advisory_lock(f"seat:{number}") as taken:
@@ -68,17 +69,20 @@ def seat(writer: replies.Writer) -> Iterator[None]:
 
 def order(unfinished: Sequence[Unfinished], seats: int) -> list[Unfinished]:
     """The replies that could begin, first to last. Nobody gets more than half the seats."""
-    being_written = [each for each in unfinished if not each.is_waiting]
-    busy_conversations = {each.conversation_id for each in being_written}
-    seats_of = Counter(each.user_id for each in being_written)
-    ranked = []
-    for each in sorted(unfinished, key=lambda each: each.id):
-        if each.conversation_id not in busy_conversations and seats_of[each.user_id] < max(seats // 2, 1):
-            served = each.last_served.timestamp() if each.last_served else 0
-            ranked.append(((seats_of[each.user_id], served, each.id), each))
-            busy_conversations.add(each.conversation_id)
-            seats_of[each.user_id] += 1
-    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+    busy_conversations: set[int] = set()
+    seats_of: Counter[int] = Counter()
+    for reply in unfinished:
+        if not reply.is_waiting:
+            busy_conversations.add(reply.conversation_id)
+            seats_of[reply.user_id] += 1
+    ranks: dict[Unfinished, tuple[int, float, int]] = {}
+    for reply in sorted(unfinished, key=lambda reply: reply.id):
+        if reply.conversation_id not in busy_conversations and seats_of[reply.user_id] < max(seats // 2, 1):
+            served = reply.last_served.timestamp() if reply.last_served else 0
+            ranks[reply] = (seats_of[reply.user_id], served, reply.id)
+            busy_conversations.add(reply.conversation_id)
+            seats_of[reply.user_id] += 1
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _is_full(user: User) -> bool:
@@ -94,9 +98,10 @@ def _unfinished(reply: Message, *, is_patient: bool) -> list[Unfinished]:
     found = [Unfinished(*row) for row in rows.values_list("pk", "user", "conversation", "is_waiting", last_served)]
     if len(found) < 2:
         return found
-    written = taken_by_anyone(replies.lock_name(each.id) for each in found)
-    return [
-        each
-        for each in found
-        if replies.lock_name(each.id) in written or (is_patient and each.conversation_id == reply.conversation_id)
-    ]
+    written = taken_by_anyone(replies.lock_name(other.id) for other in found)
+    alive = []
+    for other in found:
+        has_writer = replies.lock_name(other.id) in written
+        if has_writer or (is_patient and other.conversation_id == reply.conversation_id):
+            alive.append(other)
+    return alive

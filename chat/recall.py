@@ -43,7 +43,8 @@ def recall(message: Message, known: Background) -> list[Passage]:
 
     overview = overviews.facts_for(message)
     wording.load_items(facts := overview or _facts(query, gathers))
-    covered = {message.pk, *(each.message.pk for each in known.past)} | _source_ids(facts)
+    replayed = {earlier.message.pk for earlier in known.past}
+    covered = {message.pk} | replayed | _source_ids(facts)
     found = (
         facts if overview else [*facts, *_said(query, covered, request, gathers), *_summed_up(query), *_findings(query)]
     )
@@ -72,10 +73,15 @@ def _gathers(query: Query, request: Request) -> bool:
 
 
 def _facts(query: Query, gathers: bool) -> list[Passage]:
-    hits = [hit for _, hit in fact_recall.ranked(query, GATHERED if gathers else llm.profile().recalled_facts)]
+    count = GATHERED if gathers else llm.profile().recalled_facts
+    hits = [hit for _, hit in fact_recall.ranked(query, count)]
     best = max((hit.relevance for hit in hits), default=0)
     theirs = query.followed.about_them
-    return _relevant([hit for hit in hits if hit.relevance >= best / 2 or hit.passage.pk in theirs])
+    kept = []
+    for hit in hits:
+        if hit.relevance >= best / 2 or hit.passage.pk in theirs:
+            kept.append(hit)
+    return _relevant(kept)
 
 
 def _source_ids(facts: list[Passage]) -> set[int]:
@@ -89,17 +95,23 @@ def _said(query: Query, covered: set[int], request: Request, gathers: bool) -> l
     if not query.user.profile.recall:
         return []
     hits = query.search([Kind.MESSAGE], (5 * GATHERED if gathers else 12) + len(covered))
-    relevant = [hit.passage for hit in hits if hit.relevance >= LOOSELY_RELEVANT] if gathers else _relevant(hits)
-    passages = [passage for passage in relevant if passage.object_id not in covered and _tells(passage.text)]
+    passages = []
+    for hit in hits:
+        passage = hit.passage
+        needed = LOOSELY_RELEVANT if gathers else RELEVANT[passage.kind]
+        if hit.relevance >= needed and passage.object_id not in covered and _tells(passage.text):
+            passages.append(passage)
     wording.load_items(passages)
     if llm.profile().needs_help:  # It believes whatever it reads, its own old guesses and outdated words included.
-        wants_own = request == Request.QUOTE
-        passages = [
-            passage
-            for passage in passages
-            if not wording.is_outdated(passage) and (wants_own or passage.speaker != Message.Role.ASSISTANT)
-        ]
+        passages = [passage for passage in passages if _may_be_believed(passage, request)]
     return _from_many_sittings(passages)[:GATHERED] if gathers else passages[: llm.profile().recalled_messages]
+
+
+def _may_be_believed(passage: Passage, request: Request) -> bool:
+    if wording.is_outdated(passage):
+        return False
+    wants_own = request == Request.QUOTE
+    return wants_own or passage.speaker != Message.Role.ASSISTANT
 
 
 def _from_many_sittings(passages: list[Passage]) -> list[Passage]:
@@ -119,8 +131,11 @@ def _summed_up(query: Query) -> list[Passage]:
 
 def _findings(query: Query) -> list[Passage]:
     """A question's notes only list memories, which are recalled in their own right."""
-    passages = _relevant(query.search([Kind.NOTE], 4))
-    return [each for each in passages if isinstance(each.item, Note) and not each.item.question_id][:1]
+    findings = []
+    for passage in _relevant(query.search([Kind.NOTE], 4)):
+        if isinstance(passage.item, Note) and not passage.item.question_id:
+            findings.append(passage)
+    return findings[:1]
 
 
 def _files(query: Query, known: Background, request: Request) -> list[Passage]:
@@ -133,8 +148,11 @@ def _files(query: Query, known: Background, request: Request) -> list[Passage]:
     whole = Passage.objects.filter(user=query.user, project=query.project, kind=Kind.DOCUMENT)
     if whole.aggregate(size=Sum(Length("text"), default=0))["size"] > CHARACTERS_A_TOKEN * llm.profile().project_tokens:
         return best
-    in_prompt = {passage.pk for each in known.past for passage in each.passages}
-    rest = whole.exclude(pk__in=in_prompt | {passage.pk for passage in best}).defer("embedding", "terms")
+    in_prompt = {passage.pk for passage in best}
+    for earlier in known.past:
+        for passage in earlier.passages:
+            in_prompt.add(passage.pk)
+    rest = whole.exclude(pk__in=in_prompt).defer("embedding", "terms")
     return [*rest.order_by("pk"), *best]
 
 
@@ -144,4 +162,5 @@ def _relevant(hits: list[Hit]) -> list[Passage]:
 
 def _tells(text: str) -> bool:
     """An earlier asking of the same question is the best match for it, and no help."""
-    return any(not sentence.endswith("?") and len(passage_terms(sentence)) > 1 for sentence in split_sentences(text))
+    statements = [sentence for sentence in split_sentences(text) if not sentence.endswith("?")]
+    return any(len(passage_terms(statement)) > 1 for statement in statements)

@@ -94,7 +94,8 @@ class Writer:
         if not Message.objects.filter(pk=self.reply.pk).exists():
             raise CancelledError
         self._row.update(note=ngettext("Reading %d thing I remember", "Reading %d things I remember", count) % count)
-        places = dict(Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", PLACE_IN_ITEM))
+        ids = [passage.pk for passage in passages]
+        places = dict(Passage.objects.filter(pk__in=ids).values_list("pk", PLACE_IN_ITEM))
         recollections = []
         for passage in passages:
             item = {"content_type_id": passage.content_type_id, "object_id": passage.object_id}

@@ -197,11 +197,14 @@ def _prepare(
     known = prompt.background(user, message.conversation, before=message)
     # A reply that is being regenerated is still there, and must not be its own source.
     earlier = set(replies.replies_to(message).values_list("pk", flat=True))
-    recalled = [
-        each for each in recall.recall(message, known) if each.kind != Kind.MESSAGE or each.object_id not in earlier
-    ]
+    recalled = []
+    for passage in recall.recall(message, known):
+        is_earlier_reply = passage.kind == Kind.MESSAGE and passage.object_id in earlier
+        if not is_earlier_reply:
+            recalled.append(passage)
     notes = [*notes, following.who_is_who(message, recalled), overviews.note_for(message)]
-    last = wording.said(message, recalled, notes, [each.message for each in known.past])
+    history = [replayed.message for replayed in known.past]
+    last = wording.said(message, recalled, notes, history)
     tools = toolbox.offered() if profile.offers_tools else []
     return replace(request, messages=known.followed_by(last, client), tools=tools), recalled
 
@@ -218,9 +221,12 @@ def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, rep
 
 def _citation(reply: Message, recalled: Sequence[Passage]) -> str:
     """Kith names the sources itself, since a model may forget to, or make one up."""
-    drawn_on = [each for each in recalled if each.kind == Kind.DOCUMENT and overlap(reply.text, each.text) >= 0.25]
-    reply.used_documents = bool(drawn_on)
-    titles = dict.fromkeys(passage.title for passage in drawn_on)
+    titles: list[str] = []
+    for passage in recalled:
+        is_drawn_on = passage.kind == Kind.DOCUMENT and overlap(reply.text, passage.text) >= 0.25
+        if is_drawn_on and passage.title not in titles:
+            titles.append(passage.title)
+    reply.used_documents = bool(titles)
     return f"\n\nSource{pluralize(len(titles))}: {'; '.join(titles)}" if titles else ""
 
 

@@ -66,7 +66,11 @@ def waiting_for(message: Message) -> UntimedCall | None:
 def _names_the_past(read: Reading) -> bool:
     """As its time, and not in what it is about: “yesterday at 4”."""
     subjects = read.tagged(Tag.ABOUT, *TELLING)
-    return any(not any(map(part.overlaps, subjects)) for part in read.own(Tag.PAST))
+    for part in read.own(Tag.PAST):
+        is_in_subject = any(part.overlaps(subject) for subject in subjects)
+        if not is_in_subject:
+            return True
+    return False
 
 
 def _names_another_zone(read: Reading, at: datetime) -> bool:

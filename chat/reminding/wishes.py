@@ -42,7 +42,10 @@ def wanted_by(message: Message) -> ReminderRequest | None:
         return None
 
     probabilities = dict(read.wish_probabilities)
-    fitting = [wish for wish in Wish if (wish in SETTING) == (request == Request.REMIND)]
+    if request == Request.REMIND:
+        fitting = [wish for wish in Wish if wish in SETTING]
+    else:
+        fitting = [wish for wish in Wish if wish not in SETTING]
     wish = max(fitting, key=probabilities.__getitem__)
     if request == Request.REMIND and probabilities[Wish.CANCEL] >= SURE:  # “Don't remind me to…”
         wish = Wish.CANCEL
@@ -101,9 +104,11 @@ def chosen_by(answer: Message, offered: list[Reminder]) -> Reminder | None:
     """The only one that shares a word with a short answer."""
     if len(content_words(answer.text)) > WORDS_IN_A_CHOICE or is_question(answer.text):
         return None
-    shared = {reminder: overlap(answer.text, reminder.text) for reminder in offered}
-    best = [reminder for reminder in offered if shared[reminder] == max(shared.values()) > 0]
-    return best[0] if len(best) == 1 else None
+    shares = [overlap(answer.text, reminder.text) for reminder in offered]
+    most = max(shares, default=0)
+    if most > 0 and shares.count(most) == 1:
+        return offered[shares.index(most)]
+    return None
 
 
 def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
@@ -126,8 +131,11 @@ def _follow_up(read: Reading) -> ReminderRequest:
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:
     if not reminders:
         return []
-    closeness = meaning.closeness(about, [reminder.text for reminder in reminders]).tolist()
-    fit = {each: max(close, overlap(about, each.text)) for each, close in zip(reminders, closeness, strict=True)}
+    texts = [reminder.text for reminder in reminders]
+    closeness = meaning.closeness(about, texts).tolist()
+    fit = {}
+    for reminder, close in zip(reminders, closeness, strict=True):
+        fit[reminder] = max(close, overlap(about, reminder.text))
     bar = max(FITS, max(fit.values()) - MARGIN)
     return [reminder for reminder in reminders if fit[reminder] >= bar]
 

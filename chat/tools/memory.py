@@ -12,5 +12,9 @@ def recall_user_context(message: Message, topic: str) -> ToolResult:
     """
     hits: list[Hit] = []
     text = recall.tool(message.user, message.project, hits).function(topic=topic)
-    passages = [hit.passage for hit in hits]
-    return ToolResult(text, [passage.item for passage in passages if passage.item], passages)
+    passages, items = [], []
+    for hit in hits:
+        passages.append(hit.passage)
+        if hit.passage.item:
+            items.append(hit.passage.item)
+    return ToolResult(text, items, passages)

@@ -54,6 +54,7 @@ def register(
 
 def declared(call: Callable[..., str] = lambda name, **arguments: "") -> list[Tool]:
     """Always all of them, since they stand at the top of the prompt, which must not change."""
-    return [
-        Tool(each.name, each.description, each.arguments, partial(call, each.name)) for each in DEFINITIONS.values()
-    ]
+    tools = []
+    for tool in DEFINITIONS.values():
+        tools.append(Tool(tool.name, tool.description, tool.arguments, partial(call, tool.name)))
+    return tools

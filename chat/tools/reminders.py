@@ -43,7 +43,11 @@ class Chosen(BaseModel):
 
 
 def reminders_of(call: ToolCall) -> list[Reminder]:
-    return [source.origin for source in call.sources.all() if isinstance(source.origin, Reminder)]
+    reminders = []
+    for source in call.sources.all():
+        if isinstance(source.origin, Reminder):
+            reminders.append(source.origin)
+    return reminders
 
 
 def _cancel_again(call: ToolCall) -> None:
@@ -101,9 +105,10 @@ def snooze_reminder(message: Message, id: int, at: datetime) -> ToolResult:
 def cancel_reminders(message: Message, ids: list[int]) -> ToolResult:
     """Cancel reminders."""
     chosen = [owned(Reminder.objects.pending(), message.user, pk=pk) for pk in dict.fromkeys(ids)]
+    lines = []
     for reminder in chosen:
         scheduling.cancel(reminder)
-    lines = [gettext("Reminder cancelled: {text}").format(text=reminder.text) for reminder in chosen]
+        lines.append(gettext("Reminder cancelled: {text}").format(text=reminder.text))
     return ToolResult("\n".join(lines), chosen)
 
 

@@ -140,4 +140,7 @@ def undo(call: ToolCall) -> None:
 
 def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = to_jsonable_python(arguments)
-    return {name: storable(value) if isinstance(value, str) else value for name, value in plain.items()}
+    for name, value in plain.items():
+        if isinstance(value, str):
+            plain[name] = storable(value)
+    return plain

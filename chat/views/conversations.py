@@ -80,18 +80,14 @@ def updates(request: Request, pk: int) -> HttpResponse:
         found, (found.messages.filter(pk__in=latest) | found.messages.filter(pk__gt=after))[: WATCHED + PAGE]
     )
     on_page = set(numbers(request.GET.get("shown", "").split()))
-    context = {
-        "gone": on_page - set(found.messages.filter(pk__in=on_page).values_list("pk", flat=True)),
-        "shown": [each for each in shown if each.message.pk > after],
-        "changed": [
-            each
-            for each in shown
-            if each.message.pk <= after
-            and each.message.status != "writing"
-            and f"{each.message.pk}:{each.digest}" not in current
-        ],
-    }
-    return render(request, "chat/messages.html", context)
+    gone = on_page - set(found.messages.filter(pk__in=on_page).values_list("pk", flat=True))
+    added, changed = [], []
+    for entry in shown:
+        if entry.message.pk > after:
+            added.append(entry)
+        elif entry.message.status != "writing" and f"{entry.message.pk}:{entry.digest}" not in current:
+            changed.append(entry)
+    return render(request, "chat/messages.html", {"gone": gone, "shown": added, "changed": changed})
 
 
 @require_POST

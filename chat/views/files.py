@@ -29,8 +29,11 @@ def attach(request: Request) -> JsonResponse:
     project, report = chosen or _new_project(request, files[0].name or "file"), library.Report()
     for file in files:
         library.add_file(project, file.name or "file", file.read(readers.MAX_BYTES + 1), report)
-    notes = [f"{each.path} was skipped: {each.reason}." for each in report.skipped]
-    notes += [str(each) for each in (*report.incomplete, *report.encodings)]
+    notes = []
+    for skipped in report.skipped:
+        notes.append(f"{skipped.path} was skipped: {skipped.reason}.")
+    for warning in (*report.incomplete, *report.encodings):
+        notes.append(str(warning))
     arrived = [*report.added, *report.updated, *report.unchanged]
     if not arrived:
         if chosen is None:

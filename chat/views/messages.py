@@ -32,7 +32,9 @@ def progress(request: Request, pk: int) -> HttpResponse:
     row = Message.objects.filter(user=request.user, pk=pk)
     reply = owned(Message, request.user, pk=pk)
     unchanged = row.filter(status=Message.Status.WRITING, text=reply.text, note=reply.note)
-    deadline = time.monotonic() + WAIT_SECONDS * (len(reply.text) == number(request.GET, "length", default=0))
+    deadline = time.monotonic()
+    if len(reply.text) == number(request.GET, "length", default=0):
+        deadline += WAIT_SECONDS
     while time.monotonic() < deadline and unchanged.exists():
         time.sleep(LOOK_EVERY)
     replies.settle_abandoned(row)

@@ -30,7 +30,8 @@ class Command(say.Command):
                 if command == "/new":
                     session_id = new_session_id()
                 elif command == "/questions":
-                    self._tell("\n".join(f"{each.key}  {each}" for each in pending.all()) or "No questions.")
+                    rows = [f"{question.key}  {question}" for question in pending.all()]
+                    self._tell("\n".join(rows) or "No questions.")
                     questions.mark_displayed(pending)
                 elif command == "/reply":
                     turns.append(Answered.of(self.say(text, session_id, reference)))
