@@ -31,8 +31,9 @@ _senders: dict[int, threading.Thread] = {}
 
 def hand_out() -> None:
     """Give each channel that has something due a thread, unless it has one."""
-    for channel_id in [channel_id for channel_id, thread in _senders.items() if not thread.is_alive()]:
-        del _senders[channel_id]
+    for channel_id, thread in list(_senders.items()):
+        if not thread.is_alive():
+            del _senders[channel_id]
     for channel_id in _channels_with_work():
         if channel_id not in _senders and len(_senders) < AT_ONCE:
             _senders[channel_id] = threading.Thread(target=_send_in_thread, args=[channel_id], daemon=True)

@@ -117,10 +117,10 @@ class Tools:
     def answered_questions(self, n: HowMany = 20) -> Answers:
         """Kith's questions with what the person answered, newest first."""
         rows = Question.objects.filter(user=self.user, answer__withheld=False).order_by("-closed_at")
-        found = rows.values_list("key", "text", "answer__text")[:n]
-        return Answers(
-            answers=[AnsweredQuestion(question_id=key, question=text, answer=said) for key, text, said in found]
-        )
+        answers = []
+        for key, text, said in rows.values_list("key", "text", "answer__text")[:n]:
+            answers.append(AnsweredQuestion(question_id=key, question=text, answer=said))
+        return Answers(answers=answers)
 
     def answer_question(self, question_id: Text, answer: Text) -> Success:
         """Record the person's answer to a pending question. Pass their own words, since Kith learns from them."""
@@ -181,7 +181,10 @@ class ToolServer(MCPServer[Any]):
         except ToolError as error:
             if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
                 raise
-            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.__cause__.errors())
+            problems = []
+            for problem in error.__cause__.errors():
+                argument = ".".join(map(str, problem["loc"]))
+                problems.append(f"{argument}: {problem['msg']}")
             raise ToolError(f"The arguments of {name} are wrong ({'; '.join(problems)}), so correct them.") from None
 
 

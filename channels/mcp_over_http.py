@@ -40,9 +40,10 @@ async def _through_the_sdk(server: "MCPServer[Any]", headers: dict[str, str], bo
     # Django has checked the host, and `serve` the origin.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     app = server.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
-    wanted = {
-        name: value for name, value in headers.items() if name.lower().startswith(("mcp-", "accept", "content-type"))
-    }
+    wanted = {}
+    for name, value in headers.items():
+        if name.lower().startswith(("mcp-", "accept", "content-type")):
+            wanted[name] = value
     async with server.session_manager.run():
         request = httpx2.Request("POST", "http://kith/mcp", headers=wanted, content=body)
         response = await httpx2.ASGITransport(app).handle_async_request(request)

@@ -27,7 +27,10 @@ class UnknownModelError(NotFoundError):
 
 
 def model_names(user: User) -> list[str]:
-    return [MODEL, PRIVATE_MODEL, *(f"{MODEL}:{project.name}" for project in Project.objects.filter(user=user))]
+    names = [MODEL, PRIVATE_MODEL]
+    for project in Project.objects.filter(user=user):
+        names.append(f"{MODEL}:{project.name}")
+    return names
 
 
 def project_of(user: User, model: str) -> Project | None:
@@ -96,9 +99,16 @@ class Answering:
         with keeping_slow_answers():
             turn.read_ahead(self.user, newest.words)
             joined = joining.join(self.user, incoming)
-        client.turns_before = [each for exchange in joined.unseen_before for each in exchange.turns()]
-        client.turns_after = [each for exchange in joined.unseen_after for each in exchange.turns()]
+        client.turns_before = _turns_of(joined.unseen_before)
+        client.turns_after = _turns_of(joined.unseen_after)
         return joined
+
+
+def _turns_of(exchanges: Sequence[Exchange]) -> list[Turn]:
+    turns: list[Turn] = []
+    for exchange in exchanges:
+        turns.extend(exchange.turns())
+    return turns
 
 
 def _refuse_what_cannot_be_done(call: Completion, exchanges: Sequence[Exchange]) -> None:
@@ -108,7 +118,8 @@ def _refuse_what_cannot_be_done(call: Completion, exchanges: Sequence[Exchange])
         raise InvalidError("Kith answers only in text.")
     if exchanges and (parts := exchanges[-1].message.unreadable_parts):
         raise InvalidError(f"Kith reads only text, and no images, audio or files, so leave out the “{parts[0]}” part.")
-    if not any(each.text.strip() for each in ([exchanges[-1].message] if exchanges else call.messages)):
+    to_answer = [exchanges[-1].message] if exchanges else call.messages
+    if not any(message.text.strip() for message in to_answer):
         raise InvalidError("The message is empty, so write something first.")
     if call.tool_choice not in (None, "none", "auto") and not (call.tools and llm.profile().offers_tools):
         raise InvalidError("Kith's language model cannot be made to call a tool, so leave out tool_choice.")

@@ -36,9 +36,13 @@ def answer(user: User, call: Completion, client: ClientRequest) -> Generator[str
     turn.turn_limit().spend(user.pk)
     profile = llm.profile()
     turns = [{"role": "system", "content": _instructions(call)}] if _instructions(call) else []
-    spoken = [each for each in call.messages if each.role in ("user", "assistant") and each.text][-8:]
-    for each in spoken:
-        turns.append({"role": each.role, "content": shorten(each.text, profile.context // 2 // len(spoken))})
+    spoken = []
+    for message in call.messages:
+        if message.role in ("user", "assistant") and message.text:
+            spoken.append(message)
+    latest = spoken[-8:]
+    for message in latest:
+        turns.append({"role": message.role, "content": shorten(message.text, profile.context // 2 // len(latest))})
     if not turns or turns[-1]["role"] != "user":
         turns.append({"role": "user", "content": "Now do as the instructions say."})
     request = client.applied_to(Request(prompt.alternating(turns), profile.reply_tokens))

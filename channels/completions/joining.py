@@ -102,10 +102,9 @@ def _second_chat(own: ClientTurn, opening: Exchange) -> Conversation:
         own.user, None, first.project, off_record=first.conversation.off_record
     )
     if not first.withheld:
-        said = [
-            conversations.Said(each["role"], each["content"], first.at, conversation.session_id)
-            for each in opening.turns()
-        ]
+        said = []
+        for spoken in opening.turns():
+            said.append(conversations.Said(spoken["role"], spoken["content"], first.at, conversation.session_id))
         message, *answers = conversations.record(own.user, said, first.project, learn=False)
         Message.objects.filter(pk__in=[answer.pk for answer in answers]).update(reply_to=message)
         ClientTurn.objects.create(user=own.user, message=message, digest=own.digest)
@@ -158,6 +157,7 @@ def _unseen(user: User, exchanges: Sequence[Exchange], incoming: Incoming) -> li
     private = Q(message__withheld=True)
     if not incoming.off_record:
         private |= Q(message__conversation__off_record=True)
-    known = ClientTurn.objects.filter(private, user=user, digest__in=[each.digest for each in latest])
+    digests = [exchange.digest for exchange in latest]
+    known = ClientTurn.objects.filter(private, user=user, digest__in=digests)
     barred = set(known.values_list("digest", flat=True))
-    return [each for each in latest if each.digest not in barred]
+    return [exchange for exchange in latest if exchange.digest not in barred]

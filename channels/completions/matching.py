@@ -38,8 +38,12 @@ def place_of(history: Sequence[Exchange], turns: QuerySet[ClientTurn]) -> Place 
     """`turns` are all that it may be among."""
     for number in reversed(range(max(len(history) - MOST_UNSEEN, 0), len(history))):
         same_words = turns.filter(digest=history[number].digest).select_related("message").order_by("-pk")
-        places = [_compare(turn, history, number) for turn in same_words[:CANDIDATES]]
-        if likely := [place for place in places if _is_likely(place, history)]:
+        likely = []
+        for turn in same_words[:CANDIDATES]:
+            candidate = _compare(turn, history, number)
+            if _is_likely(candidate, history):
+                likely.append(candidate)
+        if likely:
             return max(likely, key=lambda place: place.rank)
     return None
 

@@ -70,7 +70,11 @@ class Completion(BaseModel):
 
     @property
     def instructions(self) -> str:
-        return "\n\n".join(each.text for each in self.messages if each.role in ("system", "developer")).strip()
+        texts = []
+        for message in self.messages:
+            if message.role in ("system", "developer"):
+                texts.append(message.text)
+        return "\n\n".join(texts).strip()
 
     @property
     def wants_json(self) -> bool:

@@ -41,11 +41,16 @@ class Exchange:
 
     @cached_property
     def reply(self) -> str:
-        replies = [each.text for each in self.following if each.role == "assistant" and each.text]
-        return _without(OPENS_ADDITION, replies[-1])[0] if replies else ""
+        for message in reversed(self.following):
+            if message.role == "assistant" and message.text:
+                return _without(OPENS_ADDITION, message.text)[0]
+        return ""
 
     def turns(self) -> list[Turn]:
-        return [turn(role, text) for role, text in (("user", self.words), ("assistant", self.reply)) if text]
+        turns = [turn("user", self.words)]
+        if self.reply:
+            turns.append(turn("assistant", self.reply))
+        return turns
 
     @cached_property
     def _parted(self) -> tuple[str, str]:
@@ -63,10 +68,13 @@ class Exchange:
 
 
 def exchanges_in(messages: Sequence[ChatMessage]) -> list[Exchange]:
-    spoken = [each for each in messages if each.role not in ("system", "developer")]
-    starts = [place for place, each in enumerate(spoken) if each.role == "user"]
-    ends = [*starts[1:], len(spoken)]
-    return [Exchange(spoken[start], spoken[start + 1 : end]) for start, end in zip(starts, ends, strict=False)]
+    groups: list[list[ChatMessage]] = []
+    for message in messages:
+        if message.role == "user":
+            groups.append([message])
+        elif groups and message.role not in ("system", "developer"):
+            groups[-1].append(message)
+    return [Exchange(group[0], group[1:]) for group in groups]
 
 
 def digest_of(text: str) -> str:

@@ -60,7 +60,8 @@ def _route(method: str) -> Callable[[View], View]:
 
 @_route("GET")
 def list_models(request: HttpRequest, token: ApiToken) -> JsonResponse:
-    return JsonResponse({"object": "list", "data": [_model(name, token) for name in model_names(token.user)]})
+    models = [_model(name, token) for name in model_names(token.user)]
+    return JsonResponse({"object": "list", "data": models})
 
 
 @_route("GET")
@@ -91,7 +92,8 @@ def complete(request: HttpRequest, token: ApiToken) -> HttpResponseBase:
 
     message: dict[str, Any] = {"role": "assistant", "content": "".join(pieces).strip()}
     if calls := answering.client.tool_calls:
-        message |= {"content": message["content"] or None, "tool_calls": [each.as_sent() for each in calls]}
+        message["content"] = message["content"] or None
+        message["tool_calls"] = [tool_call.as_sent() for tool_call in calls]
     choice = {"index": 0, "message": message, "finish_reason": answering.finish_reason, "logprobs": None}
     return JsonResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _usage(answering)})
 

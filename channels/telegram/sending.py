@@ -65,5 +65,7 @@ def _keyboard(message: Message) -> Any:
 
     with speaking_at(message):
         offered = buttons.under(message)
-    row = [InlineKeyboardButton(each.label, callback_data=buttons.data_of(each, message)) for each in offered]
+    row = []
+    for button in offered:
+        row.append(InlineKeyboardButton(button.label, callback_data=buttons.data_of(button, message)))
     return InlineKeyboardMarkup([row]) if row else None
