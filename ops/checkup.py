@@ -42,7 +42,10 @@ def examine() -> list[CheckResult]:
     checks["disk"] = _disk
     if database.ok and not is_behind():
         checks |= {"workers": _workers, "queue": _queue, "search": _search, "channels": _channels}
-    return [database, *(_try(name, check) for name, check in checks.items())]
+    results = [database]
+    for name, check in checks.items():
+        results.append(_try(name, check))
+    return results
 
 
 def _try(name: str, check: Callable[[], str]) -> CheckResult:
@@ -79,14 +82,18 @@ def _model(choice: Choice) -> str:
             state += f" {machine.advice(speed)}"
     else:
         raise KithError("The built-in model is not set up yet. Run `kith start` with the internet connected.")
-    traits = [f"{label}: {value}." for label, value in describe(llm.profile_of(choice)).items()]
-    return "\n".join([state, *traits])
+    lines = [state]
+    for label, value in describe(llm.profile_of(choice)).items():
+        lines.append(f"{label}: {value}.")
+    return "\n".join(lines)
 
 
 def _disk() -> str:
-    free = min(
-        shutil.disk_usage(folder).free for folder in (settings.KITH_HOME, settings.KITH_CACHE) if folder.exists()
-    )
+    free_by_folder = []
+    for folder in (settings.KITH_HOME, settings.KITH_CACHE):
+        if folder.exists():
+            free_by_folder.append(shutil.disk_usage(folder).free)
+    free = min(free_by_folder)
     if free < MIN_FREE_BYTES:
         raise KithError(f"Only {free / 1e6:,.0f} MB are free, so free some space.")
     return f"{free / 1e9:,.1f} GB are free."

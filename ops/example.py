@@ -100,5 +100,6 @@ def _answer(asked: Question, said: Message) -> None:
 @changes_memory
 def _mention(said: Message, topics: dict[str, str]) -> None:
     concepts = [graph.concept_for(said.user, name, category) for name, category in topics.items()]
-    for item in (*concepts, *(graph.edge_between(*ends) for ends in combinations(concepts, 2))):
+    edges = [graph.edge_between(one, other) for one, other in combinations(concepts, 2)]
+    for item in (*concepts, *edges):
         item.mention(said, said.text)

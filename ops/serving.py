@@ -25,7 +25,9 @@ def add_address_arguments(parser: ArgumentParser) -> None:
 
 def host_name(host: str) -> str:
     """How a URL names the address that is listened on."""
-    return "127.0.0.1" if host in ANY_ADDRESS else f"[{host}]" if ":" in host else host
+    if host in ANY_ADDRESS:
+        return "127.0.0.1"
+    return f"[{host}]" if ":" in host else host
 
 
 def listen(host: str, port: int) -> socket.socket:

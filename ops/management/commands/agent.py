@@ -26,9 +26,12 @@ class Command(KithCommand):
         """Run an agent once, for everyone or for --user."""
         people = User.objects.filter(pk=self.person.pk) if self.options.get("user") else User.objects.all()
         record, outcomes = agents.run(name, people, force=force)
-        rows = [{"user": each.user.username, "note": each.note, "failed": each.failed} for each in outcomes]
+        rows, notes = [], []
+        for outcome in outcomes:
+            rows.append({"user": outcome.user.username, "note": outcome.note, "failed": outcome.failed})
+            notes.append(f"{outcome.user}: {outcome.note}")
         data = {"success": not record.error, "agent": name, "error": record.error or None, "outcomes": rows}
-        text = lines((f"{each.user}: {each.note}" for each in outcomes), record.error or "Nothing to do.")
+        text = lines(notes, record.error or "Nothing to do.")
         return Result(data, text, failed=bool(record.error))
 
     def status(self) -> Result:
@@ -48,14 +51,11 @@ class Command(KithCommand):
 
     def ps(self) -> Result:
         """The agents that are running now."""
-        rows = [
-            {"agent": run.agent.name, "process": run.process, "startedAt": run.started_at} for run in runs.running()
-        ]
-        text = lines(
-            (f"{row['agent']}  {row['process']}  since {row['startedAt']:%H:%M:%S} UTC" for row in rows),
-            "No agent is running.",
-        )
-        return Result({"running": rows}, text)
+        rows, descriptions = [], []
+        for run in runs.running():
+            rows.append({"agent": run.agent.name, "process": run.process, "startedAt": run.started_at})
+            descriptions.append(f"{run.agent.name}  {run.process}  since {run.started_at:%H:%M:%S} UTC")
+        return Result({"running": rows}, lines(descriptions, "No agent is running."))
 
 
 def _describe(status: monitor.AgentStatus) -> str:

@@ -21,13 +21,11 @@ class Command(KithCommand):
         user = self.person
         shared = Q(user=None) if user.is_superuser else Q(user=None, metadata={})
         events = AuditEvent.objects.filter(Q(user=user) | shared, event__startswith=options["event"] or "")
-        rows = [
-            {
-                "timestamp": each.at.isoformat(),
-                "event": each.event,
-                "actor": each.actor,
-                "metadata": each.metadata,
-            }
-            for each in reversed(list(events[: options["limit"]]))
-        ]
+        latest = list(events[: options["limit"]])
+        rows = []
+        for entry in reversed(latest):
+            timestamp = entry.at.isoformat()
+            rows.append(
+                {"timestamp": timestamp, "event": entry.event, "actor": entry.actor, "metadata": entry.metadata}
+            )
         return Result({"events": rows}, "\n".join(map(json.dumps, rows)))

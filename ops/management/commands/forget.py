@@ -21,8 +21,9 @@ Without --confirm it only shows what it found.
         parser.add_argument("--delete", action="store_true", help="delete the messages, which otherwise stay visible")
 
     def run(self, **options: Any) -> Result:
-        choices = {name: options[name] for name in ("confirm", "ids", "delete")}
-        result = forget_subject(self.person, options["about"], **choices)
+        result = forget_subject(
+            self.person, options["about"], confirm=options["confirm"], ids=options["ids"], delete=options["delete"]
+        )
         return Result(result, _describe(result, options["confirm"]))
 
 

@@ -23,9 +23,14 @@ class Command(KithCommand):
             ("request", request.kind),
             ("due", request.due and f"{request.due:%A %-d %B %Y, %H:%M %Z}"),
             ("repeats", request.repeats),
-            *((part.kind, part.text) for part in data.parts),
         ]
-        return Result(data, "\n".join(f"{name:<10}{value}" for name, value in rows if value))
+        for part in data.parts:
+            rows.append((part.kind, part.text))
+        lines = []
+        for name, value in rows:
+            if value:
+                lines.append(f"{name:<10}{value}")
+        return Result(data, "\n".join(lines))
 
 
 def moment(text: str) -> datetime:

@@ -20,12 +20,11 @@ class Command(KithCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_action(parser, self.show, "list")
-        actions = {
-            method.__name__: self.add_action(parser, method)
-            for method in (self.add, self.link, self.token, self.consent, self.trust, self.erase)
-        }
-        for action in actions.values():
+        actions = {}
+        for method in (self.add, self.link, self.token, self.consent, self.trust, self.erase):
+            action = self.add_action(parser, method)
             action.add_argument("name")
+            actions[method.__name__] = action
         actions["token"].add_argument("--label", default="Made in a terminal", help="what will use it")
         actions["token"].add_argument("--read-only", action="store_true")
         actions["consent"].add_argument(
@@ -36,8 +35,10 @@ class Command(KithCommand):
 
     def show(self) -> Result:
         """List accounts."""
-        rows = [{"name": user.username, "owner": user.is_superuser} for user in User.objects.order_by("pk")]
-        names = [f"{row['name']}  [owner]" if row["owner"] else str(row["name"]) for row in rows]
+        rows, names = [], []
+        for user in User.objects.order_by("pk"):
+            rows.append({"name": user.username, "owner": user.is_superuser})
+            names.append(f"{user.username}  [owner]" if user.is_superuser else user.username)
         return Result({"users": rows}, lines(names, "No accounts."))
 
     def add(self, name: str) -> Result:
