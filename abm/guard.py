@@ -148,7 +148,7 @@ def guard_for(user: User, prompt: str = "", *, always: bool = False) -> Guard:
     # One that an import goes against binds nothing until the person has decided.
     binding = [claim for claim in ABMItem.objects.filter(user=user).active() if not claim.opposed_text]
     guard = Guard(binding, prompt, list(excused))
-    guard.may_promise = lambda: False
+    guard.may_promise = lambda promise: False
     return guard
 
 

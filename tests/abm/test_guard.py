@@ -236,6 +236,12 @@ def test_the_check_names_each_kind_of_issue_and_changes_no_claim(ana, kind, text
     assert claims(ana, "all") == before
 
 
+def test_outside_the_chat_a_promise_to_remind_is_an_empty_one(ana):
+    verdict = ana.run("persona", "check", "I'll remind you tomorrow at nine.")
+
+    assert verdict["corrected"] == "I have set no new reminder. Tell me what and when, and I will."
+
+
 def test_an_ordinary_reply_passes_the_starting_persona(ana):
     draft = "That sounds like a lovely walk. Your sister must have enjoyed it!\n\nWhere did you two go?"
 
