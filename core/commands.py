@@ -77,7 +77,10 @@ class KithCommand(BaseCommand):
         own = [argument for argument in arguments if argument.default is not SUPPRESS]
         if not options["action"] and any(argument.required for argument in own):
             raise UsageError(f"Choose an action: {', '.join(self._methods)}.")
-        return self._methods[name](**{argument.dest: options.get(argument.dest, argument.default) for argument in own})
+        values = {}
+        for argument in own:
+            values[argument.dest] = options.get(argument.dest, argument.default)
+        return self._methods[name](**values)
 
     def run_from_argv(self, argv: list[str]) -> None:
         try:

@@ -23,7 +23,10 @@ class Request(HttpRequest):
 
 def status_of(error: KithError) -> int:
     """Whatever is not the caller's fault is the model's or the setup's, and may pass."""
-    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 503)
+    for kind, status in STATUSES.items():
+        if isinstance(error, kind):
+            return status
+    return 503
 
 
 def owned(source: type[M] | QuerySet[M], user: User, **lookup: Any) -> M:
@@ -50,4 +53,8 @@ def number(data: QueryDict, name: str, allowed: Container[int] = range(2**63), d
 
 def numbers(values: Iterable[str]) -> list[int]:
     """Those of the values that can be ids."""
-    return [int(value) for value in values if value.isdecimal() and len(value) < 18]
+    ids = []
+    for value in values:
+        if value.isdecimal() and len(value) < 18:
+            ids.append(int(value))
+    return ids

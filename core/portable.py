@@ -61,9 +61,13 @@ class Thread:
 
 def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
     """Store and index what is new, and return the person's own words that may be learned from."""
-    user, lines = ledger.user, [line for thread in threads for line in thread.lines]
+    user = ledger.user
+    lines: list[Line] = []
+    for thread in threads:
+        lines += thread.lines
     _take_over_former(ledger, lines)
-    stored = dict(_with_ids(user, [line.external_id for line in lines]).values_list("external_id", "pk"))
+    external_ids = [line.external_id for line in lines]
+    stored = dict(_with_ids(user, external_ids).values_list("external_id", "pk"))
     ledger.lean_on(Message, stored.values())
     new = _new_lines(threads, set(stored))
     think_ahead_about(line.text for _, line in new)
@@ -82,7 +86,8 @@ def add_threads(ledger: Ledger, threads: Sequence[Thread]) -> list[Message]:
     ledger.found(Message, len(lines) - len(messages))
     # Forgetting a fact also withholds the replies to its message, so they must point at it.
     asked = Message.objects.by_person().filter(conversation=OuterRef("conversation"), pk__lt=OuterRef("pk"))
-    replies = Message.objects.filter(pk__in=[each.pk for each in messages if each.role == Message.Role.ASSISTANT])
+    reply_ids = [message.pk for message in messages if message.role == Message.Role.ASSISTANT]
+    replies = Message.objects.filter(pk__in=reply_ids)
     replies.update(reply_to=Subquery(asked.order_by("-pk").values("pk")[:1]))
     index(user, messages)
     return own_words
@@ -104,11 +109,16 @@ def _with_ids(user: User, external_ids: Sequence[str]) -> QuerySet[Message]:
 
 def _take_over_former(ledger: Ledger, lines: Sequence[Line]) -> None:
     """Of the entries with the same words, that release kept one. It becomes the first that it can have been."""
-    formers = [(line, line.former) for line in lines if line.former]
-    stored = {each.external_id: each for each in _with_ids(ledger.user, [former.external_id for _, former in formers])}
+    formers, former_ids, new_ids = [], [], []
+    for line in lines:
+        if line.former:
+            formers.append((line, line.former))
+            former_ids.append(line.former.external_id)
+            new_ids.append(line.external_id)
+    stored = {message.external_id: message for message in _with_ids(ledger.user, former_ids)}
     if not stored:
         return
-    taken = set(_with_ids(ledger.user, [line.external_id for line, _ in formers]).values_list("external_id", flat=True))
+    taken = set(_with_ids(ledger.user, new_ids).values_list("external_id", flat=True))
     changed = []
     for line, former in formers:
         message = stored.get(former.external_id)
@@ -120,22 +130,31 @@ def _take_over_former(ledger: Ledger, lines: Sequence[Line]) -> None:
 
 
 def _conversations(ledger: Ledger, threads: Sequence[Thread]) -> dict[str, Conversation]:
-    rows = Conversation.objects.filter(user=ledger.user, session_id__in=[thread.session_id for thread in threads])
-    found, new = {row.session_id: row for row in rows}, dict[str, Conversation]()
-    if untitled := tuple(thread.lines[0].text for thread in threads if not clip(thread.title, 200)):
-        titles_from(untitled)
+    session_ids, untitled = [], []
+    for thread in threads:
+        session_ids.append(thread.session_id)
+        if not clip(thread.title, 200):
+            untitled.append(thread.lines[0].text)
+    rows = Conversation.objects.filter(user=ledger.user, session_id__in=session_ids)
+    found = {row.session_id: row for row in rows}
+    if untitled:
+        titles_from(tuple(untitled))
+    new: dict[str, Conversation] = {}
+    met_again = set()
     for thread in threads:
         latest = max(line.at for line in thread.lines)
         if row := found.get(thread.session_id):
             ledger.change(row, counted=False, updated_at=max(row.updated_at, latest))
+            if not thread.is_continued:
+                met_again.add(row.pk)
         else:
             title = clip(thread.title, 200) or title_from(thread.lines[0].text)
             row = Conversation(user=ledger.user, session_id=thread.session_id, title=title, updated_at=latest)
             new.setdefault(thread.session_id, row)
     ledger.lean_on(Conversation, [row.pk for row in found.values()])
     ledger.added(Conversation.objects.bulk_create(new.values()))
-    if met_again := [found[each.session_id] for each in threads if each.session_id in found and not each.is_continued]:
-        ledger.found(Conversation, len({row.pk for row in met_again} - ledger.made_earlier(Conversation)))
+    if met_again:
+        ledger.found(Conversation, len(met_again - ledger.made_earlier(Conversation)))
     return found | new
 
 
@@ -181,7 +200,8 @@ def _sources_of(user: User) -> Q:
 def _find_passages(ledger: Ledger) -> None:
     """The index is not carried, so what a reply recalled is found again by its place in its file or message."""
     rows = list(Recollection.objects.filter(pk__in=ledger.made_earlier(Recollection)).select_related("reply"))
-    own = Passage.objects.filter(user=ledger.user, object_id__in={row.object_id for row in rows}).order_by("pk")
+    recalled_ids = {row.object_id for row in rows}
+    own = Passage.objects.filter(user=ledger.user, object_id__in=recalled_ids).order_by("pk")
     passages = defaultdict(list)
     for passage in own.only("content_type", "object_id", "at"):
         passages[passage.content_type_id, passage.object_id].append(passage)

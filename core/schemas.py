@@ -87,11 +87,14 @@ class Results(Shape):
     def of(cls, hits: list[Hit]) -> Self:
         ids = [hit.passage.object_id for hit in hits if hit.passage.kind == Kind.MESSAGE]
         rows = Message.objects.filter(pk__in=ids).order_by().values_list("pk", "external_id", "outdated")
-        details = {(Kind.MESSAGE.value, pk): (external_id, outdated) for pk, external_id, outdated in rows}
-        keys = [(hit.passage.kind, hit.passage.object_id) for hit in hits]
-        return cls(
-            results=[cls._result(hit, *details.get(key, ("", False))) for hit, key in zip(hits, keys, strict=True)]
-        )
+        details = {}
+        for pk, external_id, outdated in rows:
+            details[Kind.MESSAGE.value, pk] = (external_id, outdated)
+        results = []
+        for hit in hits:
+            external_id, outdated = details.get((hit.passage.kind, hit.passage.object_id), ("", False))
+            results.append(cls._result(hit, external_id, outdated))
+        return cls(results=results)
 
     @staticmethod
     def _result(hit: Hit, external_id: str, outdated: bool) -> ResultOut:

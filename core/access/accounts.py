@@ -60,8 +60,10 @@ def erase_account(user: User, by: User | None = None) -> None:
     User.objects.select_for_update().get(pk=user.pk)
     audit.record_management("account_erased", by, userId=user.pk)
     # A session has no foreign key, and may hold a notice that quotes its person.
-    sessions = Session.objects.iterator()
-    own = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    own = []
+    for session in Session.objects.iterator():
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            own.append(session.pk)
     Session.objects.filter(pk__in=own).delete()
     user.delete()
 

@@ -57,7 +57,13 @@ class OwnedAdmin(GuardedAdmin[M]):
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         related = {field.name for field in self.opts.fields if field.is_relation}
-        return [(each, admin.RelatedOnlyFieldListFilter) if each in related else each for each in self.list_filter]
+        filters: list[Any] = []
+        for list_filter in self.list_filter:
+            if list_filter in related:
+                filters.append((list_filter, admin.RelatedOnlyFieldListFilter))
+            else:
+                filters.append(list_filter)
+        return filters
 
     def get_field_queryset(self, db: str | None, db_field: Any, request: HttpRequest | None) -> QuerySet[Any]:
         rows: QuerySet[Any] = db_field.related_model._default_manager.all()

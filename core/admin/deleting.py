@@ -39,7 +39,9 @@ def ask_first(request: HttpRequest, options: Mapping[str, Option], context: dict
     chosen = options.get(request.POST.get("post", ""))
     if chosen and _carry_out(request, chosen.deletion):
         return None
-    offered = [(value, option, plans.preview(user, option.deletion)) for value, option in options.items()]
+    offered = []
+    for value, option in options.items():
+        offered.append((value, option, plans.preview(user, option.deletion)))
     return render(request, "admin/deletion.html", admin.site.each_context(request) | context | {"options": offered})
 
 
@@ -52,8 +54,9 @@ def forget_subject(request: HttpRequest) -> HttpResponse:
         findings = finding.find(user, about, withheld_too=delete)
         found = [subjects.FoundOut.of(item) for item in findings.sure]
         related = [subjects.FoundOut.of(item) for item in findings.related]
-        is_ticked = "digest" in request.POST
-        ticked = request.POST.getlist("ticked") if is_ticked else [each.id for each in found]
+        ticked = [item.id for item in found]
+        if "digest" in request.POST:
+            ticked = request.POST.getlist("ticked")
         deletion = partial(subjects.forget_chosen, user, about, ticked, delete=delete)
         if "forget" in request.POST and ticked and _carry_out(request, deletion):
             return redirect("admin:forget")

@@ -62,12 +62,8 @@ class GuardedAdmin(admin.ModelAdmin[M]):
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
         # Django would list every cascade, and an account's are another person's memories.
         refused = {str(obj) for obj in objs if not self.has_delete_permission(request, obj)}
-        return (
-            [self.describe_deletion(obj) for obj in objs],
-            {str(self.opts.verbose_name_plural): len(objs)},
-            refused,
-            [],
-        )
+        descriptions = [self.describe_deletion(obj) for obj in objs]
+        return descriptions, {str(self.opts.verbose_name_plural): len(objs)}, refused, []
 
     # The admin's own log outlives what it names, so it keeps ids and not text.
 
@@ -81,7 +77,9 @@ class GuardedAdmin(admin.ModelAdmin[M]):
         return [self._log(request, obj, DELETION, []) for obj in queryset]
 
     def _log(self, request: HttpRequest, obj: M, action: int, message: Any) -> LogEntry:
-        fields = [field for change in message for field in change.get("changed", {}).get("fields", [])]
+        fields: list[str] = []
+        for change in message:
+            fields += change.get("changed", {}).get("fields", [])
         return LogEntry.objects.create(
             user=cast(User, request.user),
             content_type=get_content_type_for_model(obj),

@@ -23,7 +23,10 @@ def statuses(user: User | None) -> list[AgentStatus]:
     """Without a person, and for an agent that visits nobody, the figures are those of whole runs."""
     outcomes = {outcome.agent_id: outcome for outcome in AgentOutcome.objects.filter(user=user)}
     visiting = set(AgentOutcome.objects.values_list("agent", flat=True).distinct()) if user else set()
-    return [_status(agent, outcomes.get(agent.pk), agent.pk in visiting) for agent in Agent.objects.order_by("name")]
+    found = []
+    for agent in Agent.objects.order_by("name"):
+        found.append(_status(agent, outcomes.get(agent.pk), agent.pk in visiting))
+    return found
 
 
 def _status(agent: Agent, outcome: AgentOutcome | None, is_personal: bool) -> AgentStatus:

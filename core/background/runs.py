@@ -21,14 +21,11 @@ def running() -> QuerySet[AgentRun]:
 @transaction.atomic
 def store(agent: Agent, outcomes: list[AgentOutcome]) -> None:
     # An account may have been erased since the run began, and none may be until this is stored.
-    people = set(
-        User.objects.filter(pk__in=[each.user_id for each in outcomes])
-        .select_for_update(no_key=True)
-        .order_by("pk")
-        .values_list("pk", flat=True)
-    )
+    visited = User.objects.filter(pk__in=[outcome.user_id for outcome in outcomes])
+    people = set(visited.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+    kept = [outcome for outcome in outcomes if outcome.user_id in people]
     AgentOutcome.objects.bulk_create(
-        [each for each in outcomes if each.user_id in people],
+        kept,
         update_conflicts=True,
         unique_fields=["user", "agent"],
         update_fields=["at", "note", "failed"],

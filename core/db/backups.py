@@ -68,14 +68,13 @@ def _run(program: str, *arguments: str) -> None:
         "PGPASSWORD": "PASSWORD",
         "PGDATABASE": "NAME",
     }
-    login = {
-        variable: str(connection.settings_dict[key]) for variable, key in names.items() if connection.settings_dict[key]
-    }
-    login |= {
-        f"PG{key.upper()}": value
-        for key, value in connection.settings_dict["OPTIONS"].items()
-        if key in ("host", "sslmode", "sslrootcert", "sslcert", "sslkey")
-    }
+    login = {}
+    for variable, key in names.items():
+        if connection.settings_dict[key]:
+            login[variable] = str(connection.settings_dict[key])
+    for key, value in connection.settings_dict["OPTIONS"].items():
+        if key in ("host", "sslmode", "sslrootcert", "sslcert", "sslkey"):
+            login[f"PG{key.upper()}"] = value
     done = subprocess.run(
         [cluster().programs() / program, *arguments], env=os.environ | login, capture_output=True, text=True
     )

@@ -17,4 +17,5 @@ def copy_in(rows: Sequence[Model]) -> None:
         cursor.copy(f'COPY "{meta.db_table}" ({columns}) FROM STDIN') as copy,
     ):
         for row in rows:
-            copy.write_row([field.get_db_prep_save(field.pre_save(row, True), database) for field in fields])
+            values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in fields]
+            copy.write_row(values)

@@ -36,7 +36,11 @@ def taken_by_anyone(names: Iterable[str]) -> set[str]:
             "SELECT classid::bigint << 32 | objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND granted"
             " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
         )
-        return {by_key[key] for (key,) in cursor.fetchall() if key in by_key}
+        taken = set()
+        for (key,) in cursor.fetchall():
+            if key in by_key:
+                taken.add(by_key[key])
+        return taken
 
 
 def _call(function: str, name: str) -> bool:

@@ -48,8 +48,13 @@ def find(user: User, about: str, *, withheld_too: bool = False) -> Findings:
     candidates: list[_Forgettable] = []
     for holder in all_holders():
         candidates += _indexed(user, holder, subject) + _unindexed(user, holder, subject, withheld_too)
-    sure = [each for each in candidates if each.share >= matching.SURE_WORDS]
-    implied, related = _by_meaning(subject, [each for each in candidates if each.share < matching.SURE_WORDS])
+    sure, unsure = [], []
+    for candidate in candidates:
+        if candidate.share >= matching.SURE_WORDS:
+            sure.append(candidate)
+        else:
+            unsure.append(candidate)
+    implied, related = _by_meaning(subject, unsure)
 
     order = [holder.model for holder in all_holders()]
     plain = _rows(sure + implied)
@@ -74,8 +79,10 @@ def _indexed(user: User, holder: Holder, subject: Subject) -> list[_Forgettable]
     sure = sum(share >= matching.SURE_WORDS for share in shares.values())
     ids = [*ranked[: sure + PARTLY_WORDED], *scanning.nearest(snapshot, subject.about, NEAREST)]
     passages = Passage.objects.filter(user=user, pk__in=ids, object_id__in=holder.rows(user).values("pk"))
-    rows = passages.values_list("pk", "object_id", "text")
-    return [_Forgettable(holder, object_id, text, shares.get(pk, 0)) for pk, object_id, text in rows]
+    candidates = []
+    for pk, object_id, text in passages.values_list("pk", "object_id", "text"):
+        candidates.append(_Forgettable(holder, object_id, text, shares.get(pk, 0)))
+    return candidates
 
 
 def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool) -> list[_Forgettable]:
@@ -96,7 +103,10 @@ def _unindexed(user: User, holder: Holder, subject: Subject, withheld_too: bool)
 
 def _by_meaning(subject: Subject, candidates: list[_Forgettable]) -> tuple[list[_Forgettable], list[_Forgettable]]:
     """Those that tell the same in other words, and those that are only related, closest first."""
-    read = [(*subject.nearest_sentence(candidate.text), candidate) for candidate in candidates]
+    read = []
+    for candidate in candidates:
+        closeness, sentence = subject.nearest_sentence(candidate.text)
+        read.append((closeness, sentence, candidate))
     read.sort(key=lambda each: -each[0])
     implied, related = [], []
     for place, (closeness, sentence, candidate) in enumerate(read):
@@ -111,28 +121,39 @@ def _by_meaning(subject: Subject, candidates: list[_Forgettable]) -> tuple[list[
 def _replies_that_go_on(subject: Subject, found: list[Owned]) -> list[Owned]:
     """With the subject in its prompt, a model speaks of it in words of its own. Less closeness will do for those."""
     messages = [row for row in found if isinstance(row, Message)]
-    firsts = {message.conversation_id: message.pk for message in sorted(messages, key=lambda each: -each.pk)}
+    firsts = {}
+    for message in sorted(messages, key=lambda message: -message.pk):
+        firsts[message.conversation_id] = message.pk
     later = Q(pk__in=[])
     for conversation_id, first in firsts.items():
         later |= Q(conversation=conversation_id, pk__gt=first)
-    replies = (
-        Message.objects.usable()
-        .filter(later, role=Message.Role.ASSISTANT)
-        .exclude(pk__in=[each.pk for each in messages])
-    )
-    return [reply for reply in replies[:FOLLOWING] if subject.nearest_sentence(reply.text)[0] >= matching.GOES_ON]
+    message_ids = [message.pk for message in messages]
+    replies = Message.objects.usable().filter(later, role=Message.Role.ASSISTANT).exclude(pk__in=message_ids)
+    going_on: list[Owned] = []
+    for reply in replies[:FOLLOWING]:
+        closeness, _ = subject.nearest_sentence(reply.text)
+        if closeness >= matching.GOES_ON:
+            going_on.append(reply)
+    return going_on
 
 
 def _rows(candidates: list[_Forgettable]) -> list[Owned]:
     """In the candidates' order, each once."""
+    ids: dict[type[Owned], list[int]] = {}
+    for candidate in candidates:
+        ids.setdefault(candidate.holder.model, []).append(candidate.pk)
     stored: dict[type[Owned], dict[int, Owned]] = {}
-    for model in {each.holder.model for each in candidates}:
-        stored[model] = model._base_manager.in_bulk([each.pk for each in candidates if each.holder.model is model])
-    rows = [stored[each.holder.model].get(each.pk) for each in candidates]
-    return [row for row in dict.fromkeys(rows) if row]
+    for model, pks in ids.items():
+        stored[model] = model._base_manager.in_bulk(pks)
+    rows = []
+    for candidate in candidates:
+        if row := stored[candidate.holder.model].get(candidate.pk):
+            rows.append(row)
+    return list(dict.fromkeys(rows))
 
 
 def _files(user: User, subject: Subject) -> list[Owned]:
     ids = scanning.holding_words(scanning.whole_snapshot(user.pk, Kind.DOCUMENT), subject.words, matching.SURE_WORDS)
     passages = Passage.objects.filter(user=user, pk__in=ids).defer("embedding", "terms").prefetch_related("item")
-    return list(dict.fromkeys(passage.item for passage in passages.order_by("pk") if passage.item))
+    files = [passage.item for passage in passages.order_by("pk") if passage.item]
+    return list(dict.fromkeys(files))

@@ -49,9 +49,12 @@ def key_of(item: Owned) -> str:
 
 def rows_named(user: User, keys: Iterable[str]) -> list[Owned]:
     """The person's own rows that have these keys. One that has gone is passed over."""
-    pairs = [key.partition(":")[::2] for key in keys]
+    ids: dict[str, list[int]] = {}
+    for key in keys:
+        kind, _, number = key.partition(":")
+        if number.isdecimal() and len(number) < 19:
+            ids.setdefault(kind, []).append(int(number))
     found: list[Owned] = []
     for holder in all_holders():
-        ids = [int(number) for kind, number in pairs if kind == holder.kind and number.isdecimal() and len(number) < 19]
-        found += holder.rows(user).filter(pk__in=ids)
+        found += holder.rows(user).filter(pk__in=ids.get(holder.kind, []))
     return found

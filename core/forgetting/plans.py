@@ -114,10 +114,15 @@ def _run(user: User, deletion: Deletion) -> tuple[_Holdings, _Holdings]:
 
 
 def _plan(before: _Holdings, after: _Holdings) -> Plan:
-    gone = {model: sorted(ids - after.ids[model]) for model, ids in before.ids.items()}
+    gone = {}
+    deleted = []
+    for model, ids in before.ids.items():
+        gone[model] = sorted(ids - after.ids[model])
+        if gone[model]:
+            deleted.append(_loss(model, gone[model]))
     withheld = sorted(after.withheld - before.withheld)
     return Plan(
-        deleted=[_loss(model, ids) for model, ids in gone.items() if ids],
+        deleted=deleted,
         withheld=_loss(Message, withheld),
         digest=fingerprint(repr((list(gone.values()), withheld))),
     )
@@ -127,4 +132,5 @@ def _loss(model: type[Owned], ids: list[int]) -> Loss:
     """Rows that have really gone leave no examples."""
     kind = model._meta.verbose_name if len(ids) == 1 else model._meta.verbose_name_plural
     rows = model._base_manager.filter(pk__in=ids[:EXAMPLES]).order_by("pk")
-    return Loss(kind=str(kind), count=len(ids), examples=[clip(str(row), 120) for row in rows])
+    examples = [clip(str(row), 120) for row in rows]
+    return Loss(kind=str(kind), count=len(ids), examples=examples)

@@ -68,7 +68,10 @@ def drop_quotes(messages: QuerySet[Message], forgotten: Sequence[str]) -> None:
 def outdate_notes_on(memory: Derived, messages: QuerySet[Message]) -> None:
     """Generated text quotes what is no longer true. What search could bring back goes; the rest decides for itself."""
     resting = Q(message__in=messages) | Q(pk__in=memory.dependants())
-    searchable = [item for item in resting_on(resting) if item.needs_every_source and isinstance(item, Searchable)]
+    searchable = []
+    for note in resting_on(resting):
+        if note.needs_every_source and isinstance(note, Searchable):
+            searchable.append(note)
     _delete_all(_ids_of(searchable), withhold_replies=False)
     for item in resting_on(resting):
         if item.needs_every_source:
@@ -76,7 +79,11 @@ def outdate_notes_on(memory: Derived, messages: QuerySet[Message]) -> None:
 
 
 def resting_on(sources: Q) -> set[Derived]:
-    return {source.item for source in Source.objects.filter(sources).prefetch_related("item") if source.item}
+    items = set()
+    for source in Source.objects.filter(sources).prefetch_related("item"):
+        if source.item:
+            items.add(source.item)
+    return items
 
 
 def _forget(user: User, ids: Ids, reason: Reason) -> None:
@@ -92,7 +99,8 @@ def _withhold(ids: set[int]) -> None:
     Message.objects.filter(pk__in=ids).update(withheld=True)
     _drop_titles(ids)
     Passage.objects.filter(content_type=ContentType.objects.get_for_model(Message), object_id__in=ids).delete()
-    _delete_all(_ids_of(item for item in resting_on(Q(message__in=ids)) if item.needs_every_source))
+    generated = [item for item in resting_on(Q(message__in=ids)) if item.needs_every_source]
+    _delete_all(_ids_of(generated))
 
 
 def _drop_titles(message_ids: set[int]) -> None:
@@ -137,7 +145,9 @@ def _delete(ids: Ids) -> Ids:
         kind = ContentType.objects.get_for_model(model)
         lost |= Q(message__in=pks) if model is Message else Q(origin_type=kind, origin_id__in=pks)
     dependants = resting_on(lost) - set(doomed)
-    following = [other for item in doomed for other in item.forgotten_with()]
+    following: list[Owned] = []
+    for item in doomed:
+        following.extend(item.forgotten_with())
     Source.objects.filter(lost).delete()
     collector.delete()  # type: ignore[attr-defined,unused-ignore]
     supported = _with_sources(dependants)
@@ -164,11 +174,19 @@ def _collect(ids: Ids) -> Collector:
 
 
 def _owned_in(collector: Collector) -> list[Owned]:
-    return [item for group in collector.data.values() for item in group if isinstance(item, Owned)]
+    owned = []
+    for group in collector.data.values():
+        for item in group:
+            if isinstance(item, Owned):
+                owned.append(item)
+    return owned
 
 
 def _read(ids: Ids) -> list[Owned]:
-    return [item for model, pks in ids.items() for item in model._base_manager.filter(pk__in=pks).order_by("pk")]
+    items: list[Owned] = []
+    for model, pks in ids.items():
+        items += model._base_manager.filter(pk__in=pks).order_by("pk")
+    return items
 
 
 def _ids_of(items: Iterable[Owned]) -> Ids:

@@ -42,8 +42,11 @@ def forget_subject(
 ) -> Forgetting:
     """Without `confirm` it only says what would go. With it, all that is found goes, or only `ids`."""
     findings = find(user, about, withheld_too=delete)
-    found, related = [FoundOut.of(each) for each in findings.sure], [FoundOut.of(each) for each in findings.related]
-    keys = [each.id for each in found] if ids is None else list(dict.fromkeys(ids))
+    found = [FoundOut.of(item) for item in findings.sure]
+    related = [FoundOut.of(item) for item in findings.related]
+    keys = [item.id for item in found]
+    if ids is not None:
+        keys = list(dict.fromkeys(ids))
     if ids and len(rows_named(user, keys)) < len(keys):
         raise NotFoundError("One of those ids names nothing that Kith holds, so search again and use the ids found.")
     deletion = partial(forget_chosen, user, about, keys, delete=delete)
@@ -59,15 +62,23 @@ def forget_chosen(user: User, about: str, keys: Sequence[str], *, delete: bool =
     Other messages may be withheld for their sake, but only those that were chosen are ever deleted, with their replies.
     """
     chosen = rows_named(user, keys)
-    messages = {item.pk for item in chosen if isinstance(item, Message)}
-    titled = [item.pk for item in chosen if isinstance(item, Conversation)]
+    messages = set()
+    titled = []
+    others = []
+    for item in chosen:
+        if isinstance(item, Message):
+            messages.add(item.pk)
+        elif isinstance(item, Conversation):
+            titled.append(item.pk)
+        else:
+            others.append(item)
 
     answers = traces.answers_to(messages)
     trace = traces.Telltale(about, messages.union(*answers.values()))
     holding = traces.messages_holding(user.pk, [trace])
     withhold(Message.objects.filter(pk__in=holding))
     Conversation.objects.filter(pk__in=titled).update(title="")
-    forget(user, [item for item in chosen if not isinstance(item, Message | Conversation)], Reason.PICKED)
+    forget(user, others, Reason.PICKED)
 
     drop_quotes(Message.objects.filter(pk__in=holding), [about])
     if delete:

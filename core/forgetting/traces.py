@@ -62,11 +62,15 @@ def replies_drawing_on(model: type[Searchable], ids: Collection[int]) -> set[int
 
 def messages_holding(user_id: int, traces: Sequence[Telltale]) -> set[int]:
     """The messages where the traces entered, and the replies after them that show them."""
-    entered = {pk for trace in traces for pk in trace.entered_at}
+    entered: set[int] = set()
+    for trace in traces:
+        entered.update(trace.entered_at)
     conversation_of = dict(Message.objects.filter(pk__in=entered).values_list("pk", "conversation"))
     starts: defaultdict[int, list[tuple[int, Telltale]]] = defaultdict(list)
     for trace in traces:
-        firsts = {conversation_of.get(pk, 0): pk for pk in sorted(trace.entered_at, reverse=True)}
+        firsts = {}
+        for pk in sorted(trace.entered_at, reverse=True):
+            firsts[conversation_of.get(pk, 0)] = pk
         for conversation_id, first in firsts.items():
             starts[conversation_id].append((first, trace))
     standing = [(trace.everywhere_since, trace) for trace in traces if trace.everywhere_since]
@@ -77,8 +81,13 @@ def messages_holding(user_id: int, traces: Sequence[Telltale]) -> set[int]:
     replies = Message.objects.filter(reached, user=user_id, is_waiting=False).exclude(role=Message.Role.USER)
     found = set(entered)
     for reply in replies.only("conversation", "at", "status", "text").iterator():
-        in_prompt = [trace for first, trace in starts[reply.conversation_id] if first < reply.pk]
-        in_prompt += [trace for since, trace in standing if since <= reply.at]
+        in_prompt = []
+        for first, trace in starts[reply.conversation_id]:
+            if first < reply.pk:
+                in_prompt.append(trace)
+        for since, trace in standing:
+            if since <= reply.at:
+                in_prompt.append(trace)
         # What an unfinished reply is going to say cannot be known.
         is_unfinished = reply.status == Message.Status.WRITING
         if any(is_unfinished or trace.shows_in(reply.text) for trace in in_prompt):
@@ -91,7 +100,10 @@ def _passed_on(message_ids: set[int], traces: Sequence[Telltale]) -> set[int]:
     found, latest = set(message_ids), message_ids
     while latest:
         recalling = recollections(Message, latest).exclude(reply__in=found).values_list("reply", "reply__text")
-        latest = {pk for pk, text in recalling if any(trace.shows_in(text) for trace in traces)}
+        latest = set()
+        for pk, text in recalling:
+            if any(trace.shows_in(text) for trace in traces):
+                latest.add(pk)
         found |= latest
     return found
 

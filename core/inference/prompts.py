@@ -20,4 +20,7 @@ def read(app: str, name: str) -> str:
 def dialogue(app: str, name: str, **values: str) -> list[Turn]:
     """A prompt whose turns each begin with a line such as `## user`. Small models learn best from examples."""
     parts = re.split(r"(?m)^## (system|user|assistant)\n", read(app, name))[1:]
-    return [turn(role, fill(text, **values).strip()) for role, text in zip(parts[::2], parts[1::2], strict=True)]
+    turns = []
+    for role, text in zip(parts[::2], parts[1::2], strict=True):
+        turns.append(turn(role, fill(text, **values).strip()))
+    return turns

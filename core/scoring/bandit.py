@@ -30,9 +30,12 @@ def updated(alpha: float, beta: float, won: bool) -> tuple[float, float]:
 
 def draw(alpha: ArrayLike, beta: ArrayLike, rng: np.random.Generator, prior: Prior = EVEN) -> NDArray[np.float64]:
     """One sample for each arm. Stored counts start at 1 and 1, and `prior` takes the place of that start."""
-    wins, losses = (np.maximum(np.asarray(counts, float) - 1, 0) for counts in (alpha, beta))
+    wins = np.maximum(np.asarray(alpha, float) - 1, 0)
+    losses = np.maximum(np.asarray(beta, float) - 1, 0)
     return np.asarray(rng.beta(wins + prior[0], losses + prior[1]))
 
 
 def choose(arms: Sequence[A], rng: np.random.Generator) -> A:
-    return arms[int(draw([arm.alpha for arm in arms], [arm.beta for arm in arms], rng).argmax())]
+    alphas = [arm.alpha for arm in arms]
+    betas = [arm.beta for arm in arms]
+    return arms[int(draw(alphas, betas, rng).argmax())]

@@ -25,4 +25,7 @@ def register(follower: Follower) -> Follower:
 
 def follow(user: User, text: str) -> Followed:
     found = [follower(user, text) for follower in _followers]
-    return next((each for each in found if each.about_them), Followed())
+    for followed in found:
+        if followed.about_them:
+            return followed
+    return Followed()

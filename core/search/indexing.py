@@ -35,8 +35,12 @@ def index(user: User, items: Sequence[Searchable]) -> None:
     if not items:
         return
     content_type = ContentType.objects.get_for_model(items[0])
-    entries = [(item, entry) for item in items for entry in item.entries()]
-    all_pieces = _cut(tuple((entry.title, entry.text) for _, entry in entries)) if entries else []
+    entries, titled_texts = [], []
+    for item in items:
+        for entry in item.entries():
+            entries.append((item, entry))
+            titled_texts.append((entry.title, entry.text))
+    all_pieces = _cut(tuple(titled_texts)) if entries else []
     revision = _next_revision(user.pk)
     passages = []
     for (item, entry), pieces in zip(entries, all_pieces, strict=True):
@@ -99,9 +103,13 @@ def embed_batch(user_id: int) -> jobs.Store | None:
 @slow
 def _cut(titled_texts: tuple[tuple[str, str], ...]) -> list[list[_Piece]]:
     """Each text's passages, with their vectors if they are few and the model is ready."""
-    chunked = [(title, cut(text, PASSAGE_LENGTH, OVERLAP)) for title, text in titled_texts]
-    is_few = sum(len(chunks) for _, chunks in chunked) <= EMBED_NOW
-    make_piece = _finished_piece if is_few else _rough_piece
+    chunked = []
+    count = 0
+    for title, text in titled_texts:
+        chunks = cut(text, PASSAGE_LENGTH, OVERLAP)
+        chunked.append((title, chunks))
+        count += len(chunks)
+    make_piece = _finished_piece if count <= EMBED_NOW else _rough_piece
     all_pieces = []
     for title, chunks in chunked:
         all_pieces.append([make_piece(title, chunk) for chunk in chunks])

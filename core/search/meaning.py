@@ -12,7 +12,8 @@ from engines.encoder import Floats
 def closeness(sentence: str, texts: Sequence[str]) -> Floats:
     """For each text: near 0 if it is unrelated to the sentence, and 1 if it is the same."""
     embedder = runtime.embedder()
-    vectors = np.array([_vector(embedder.name, text) for text in texts]).reshape(len(texts), embedder.dimension)
+    rows = [_vector(embedder.name, text) for text in texts]
+    vectors = np.array(rows).reshape(len(texts), embedder.dimension)
     return embedder.closeness(np.einsum("ij,j->i", vectors, _vector(embedder.name, sentence)))
 
 

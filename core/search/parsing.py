@@ -80,20 +80,39 @@ def among_messages(text: str, names: Collection[str], zone: tzinfo) -> ParsedQue
         topic = " ".join(f"{words[: period.start]} {words[period.end :]}".split())
     has_topic = bool(_terms(topic))
     folded = REQUEST.sub("", fold(text))
-    speakers = named or [role for role, pattern in ROLES.items() if re.search(pattern, folded)][:1]
+    speakers = named or _role_in(folded)
     return ParsedQuery(
         topic=topic if has_topic else text,
         terms=_terms(words) or about(text).terms,
         speaker=speakers[0] if len(set(speakers)) == 1 else None,
         span=span,
-        answer=Mark.TIME if asks_when(text) else Mark.NAME if ASKS_NAME.search(text) else None,
+        answer=_answer_wanted(text),
         anything=bool(span or named) and not has_topic,
     )
 
 
+def _role_in(folded: str) -> list[str]:
+    """The first that it names, if any."""
+    for role, pattern in ROLES.items():
+        if re.search(pattern, folded):
+            return [role]
+    return []
+
+
+def _answer_wanted(text: str) -> Mark | None:
+    if asks_when(text):
+        return Mark.TIME
+    if ASKS_NAME.search(text):
+        return Mark.NAME
+    return None
+
+
 def _without_names(text: str, names: set[str]) -> tuple[str, list[str]]:
     """People seldom say their own name, so it picks a speaker, not a word."""
-    by_first_name = {fold(name).split()[0]: name for name in sorted(names) if fold(name).strip()}
+    by_first_name = {}
+    for name in sorted(names):
+        if parts := fold(name).split():
+            by_first_name[parts[0]] = name
     named: list[str] = []
 
     def drop(word: re.Match[str]) -> str:

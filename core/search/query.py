@@ -54,32 +54,42 @@ class Query:
         if not self.text.strip():
             return []
         revision = snapshots.revision_of(self.user.pk)
-        searched = {
-            kind: snapshots.current(self.user.pk, kind, revision, self._subjects)
-            for kind in kinds
-            if kind != Kind.FACT or self.user.profile.learns_facts
-        }
+        searched = {}
+        for kind in kinds:
+            if kind != Kind.FACT or self.user.profile.learns_facts:
+                searched[kind] = snapshots.current(self.user.pk, kind, revision, self._subjects)
         while True:
-            candidates = [each for kind in searched for each in self._candidates(kind, searched[kind], k)]
-            # A turn may be wanted for its neighbours' sake. Anything else stands alone.
-            candidates = [
-                each for each in candidates if each.kind == Kind.MESSAGE or each.relevance >= floor or floor < RELATED
-            ]
-            candidates = sorted(candidates, key=lambda each: (-each.score, -each.id))[:k]
-            if not any(each.relevance >= floor for each in candidates):
+            candidates = self._best(searched, k, floor)
+            if not any(candidate.relevance >= floor for candidate in candidates):
                 return []
             # The snapshots only rank. What is shown comes from the database, so nothing deleted ever is.
-            rows = Passage.objects.filter(user=self.user, pk__in=[each.id for each in candidates])
+            rows = Passage.objects.filter(user=self.user, pk__in=[candidate.id for candidate in candidates])
             found = {passage.pk: passage for passage in rows.defer("embedding", "terms")}
-            if not (stale := {each.kind for each in candidates if each.id not in found}):
-                near = [each for each in candidates if each.score >= NEAR_BEST * candidates[0].score]
-                return [Hit(found[each.id], each.score, each.relevance) for each in near]
-            searched |= {kind: snapshots.swept(self.user.pk, kind, searched[kind]) for kind in stale}
+            hits = []
+            stale = set()
+            for candidate in candidates:
+                if candidate.id not in found:
+                    stale.add(candidate.kind)
+                elif candidate.score >= NEAR_BEST * candidates[0].score:
+                    hits.append(Hit(found[candidate.id], candidate.score, candidate.relevance))
+            if not stale:
+                return hits
+            for kind in stale:
+                searched[kind] = snapshots.swept(self.user.pk, kind, searched[kind])
 
     @cached_property
     def followed(self) -> following.Followed:
         """The passages about whoever the query names."""
         return following.follow(self.user, self.text) if self._follows_people else following.Followed()
+
+    def _best(self, searched: dict[str, Snapshot], k: int, floor: float) -> list[_Candidate]:
+        candidates = []
+        for kind, snapshot in searched.items():
+            for candidate in self._candidates(kind, snapshot, k):
+                # A turn may be wanted for its neighbours' sake. Anything else stands alone.
+                if kind == Kind.MESSAGE or candidate.relevance >= floor or floor < RELATED:
+                    candidates.append(candidate)
+        return sorted(candidates, key=lambda candidate: (-candidate.score, -candidate.id))[:k]
 
     def _candidates(self, kind: str, snapshot: Snapshot, k: int) -> list[_Candidate]:
         visible = snapshot.alive & (
@@ -96,11 +106,13 @@ class Query:
         match = Match(snapshot, asked, subject, visible, followed)
         scores = match.following_people(RANKINGS.get(kind, Match.as_texts)(match)) * visible
         best = np.argpartition(-scores, min(k, len(scores) - 1))[:k]
-        return [
-            _Candidate(int(snapshot.ids[row]), kind, float(scores[row]), float(match.relevances[row]))
-            for row in best
-            if scores[row] > 0
-        ]
+        candidates = []
+        for row in best:
+            if scores[row] > 0:
+                candidates.append(
+                    _Candidate(int(snapshot.ids[row]), kind, float(scores[row]), float(match.relevances[row]))
+                )
+        return candidates
 
     def _subject(self, text: str) -> Floats | None:
         if self._subjects and text not in self._vectors:

@@ -96,7 +96,8 @@ class Match:
     @cached_property
     def terms(self) -> list[Floats]:
         """BM25 for each term, as a share of what an ordinary passage would get for holding every term once."""
-        lengths, possible = self.snapshot.lengths, sum(rarity for _, _, rarity in self._postings)
+        lengths = self.snapshot.lengths
+        possible = sum(rarity for _, _, rarity in self._postings)
         usual_length = max(lengths.mean(where=self.visible), 1)
         terms = []
         for rows, counts, rarity in self._postings:
@@ -109,9 +110,13 @@ class Match:
     @cached_property
     def _postings(self) -> list[tuple[Integers, Integers, float]]:
         """For each term: the rows that hold it, how often, and how rare it is."""
-        found = [self.snapshot.counts(stems) for stems in self.query.terms]
-        found = [(rows[self.visible[rows]], counts[self.visible[rows]]) for rows, counts in found]
-        return [(rows, counts, self._rarity(len(rows))) for rows, counts in found]
+        postings = []
+        for stems in self.query.terms:
+            rows, counts = self.snapshot.counts(stems)
+            visible = self.visible[rows]
+            rows, counts = rows[visible], counts[visible]
+            postings.append((rows, counts, self._rarity(len(rows))))
+        return postings
 
     @cached_property
     def _keyword_trust(self) -> float:

@@ -25,7 +25,8 @@ def holding_words(snapshot: Snapshot, words: Words, least: float) -> dict[int, f
     for stems, weight in words.items():
         shares[snapshot.counts(stems)[0]] += weight
     shares /= sum(words.values())
-    return {int(snapshot.ids[row]): float(shares[row]) for row in np.flatnonzero((shares >= least) & snapshot.alive)}
+    rows = np.flatnonzero((shares >= least) & snapshot.alive)
+    return {int(snapshot.ids[row]): float(shares[row]) for row in rows}
 
 
 def nearest(snapshot: Snapshot, text: str, count: int) -> list[int]:

@@ -40,7 +40,11 @@ class Sittings:
 
     @cached_property
     def _reaches(self) -> dict[int, NDArray[np.bool_]]:
-        return {sign * far: np.roll(self.turns >= far, min(sign * far, 0)) for far in (1, 2) for sign in (1, -1)}
+        reaches = {}
+        for far in (1, 2):
+            reaches[far] = self.turns >= far
+            reaches[-far] = np.roll(reaches[far], -far)
+        return reaches
 
     @cached_property
     def _stretches(self) -> Integers:

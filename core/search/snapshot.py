@@ -37,7 +37,9 @@ def _none(dtype: Any) -> Any:
     return np.zeros(0, dtype)
 
 
-_integers, _mask, _codes = (partial(_none, dtype) for dtype in (np.int64, np.bool_, CODE))
+_integers = partial(_none, np.int64)
+_mask = partial(_none, np.bool_)
+_codes = partial(_none, CODE)
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ class Snapshot:
             "terms": np.frombuffer(b"".join(row.terms[CODE.itemsize :] for row in rows), CODE),
         }
         old = self.keeping(~np.isin(self.ids, columns["ids"]))
-        joined: dict[str, Any] = {name: np.concatenate([getattr(old, name), new]) for name, new in columns.items()}
+        joined: dict[str, Any] = {}
+        for name, new in columns.items():
+            joined[name] = np.concatenate([getattr(old, name), new])
         names = self.names | {row.speaker for row in rows}
         return replace(self, revision=revision, blocks=self._blocks_with(rows), names=names, **joined)
 
@@ -150,7 +154,10 @@ class Snapshot:
             return ()
         blocks, blank = list(self.blocks), bytes(2 * self.subjects.dimension)
         for start in range(0, len(rows), BLOCK):
-            data = b"".join(row.vector[4:] if row.vector else blank for row in rows[start : start + BLOCK])
+            vectors = []
+            for row in rows[start : start + BLOCK]:
+                vectors.append(row.vector[4:] if row.vector else blank)
+            data = b"".join(vectors)
             block = self.subjects.of(np.frombuffer(data, ">f2").astype(np.float32).reshape(-1, self.subjects.dimension))
             blocks.append(np.concatenate([blocks.pop(), block]) if blocks and len(blocks[-1]) < BLOCK else block)
         return tuple(blocks)

@@ -23,11 +23,15 @@ class Subjects:
         known_words = embedder.words()
         self.words = Words(*known_words) if known_words else None
         self._stances = np.linalg.qr(embedder.constants(_lines("stances.txt")).T).Q.T
-        titled = [line.split(": ") for line in _lines("areas.txt")]
-        self.titles = [title for title, _ in titled]
-        areas = [words.split(", ") for _, words in titled]
-        words = self.of(embedder.constants([word for area in areas for word in area]))
-        starts = np.cumsum([0, *map(len, areas[:-1])])
+        self.titles: list[str] = []
+        area_words: list[str] = []
+        starts = []
+        for line in _lines("areas.txt"):
+            title, listed = line.split(": ")
+            self.titles.append(title)
+            starts.append(len(area_words))
+            area_words += listed.split(", ")
+        words = self.of(embedder.constants(area_words))
         self._areas = _unit(np.add.reduceat(_unit(words - words.mean(axis=0)), starts))
 
     def of(self, vectors: Floats) -> Floats:

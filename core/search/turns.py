@@ -44,7 +44,8 @@ def rank_turns(match: Match) -> Floats:
     if match.subject is not None and snapshot.subjects and snapshot.subjects.words:
         best = np.argpartition(-rank, min(SHORTLIST, len(rank) - 1))[:SHORTLIST]
         best = best[rank[best] > 0]
-        similarity = snapshot.subjects.words.similarity([snapshot.terms_of(row) for row in best], match.subject)
+        terms = [snapshot.terms_of(row) for row in best]
+        similarity = snapshot.subjects.words.similarity(terms, match.subject)
         rank[best] += WORD_MEANING * similarity.clip(min=0)
     scaled: Floats = rank * np.float32(TURN_SCALE)
     return scaled

@@ -63,7 +63,10 @@ def for_prompt(conversation: Conversation, project: Project | None) -> list[str]
         if room < 0:
             break
         chosen.add(place)
-    return [line for place in sorted(chosen) for line in texts[place].splitlines()]
+    lines = []
+    for place in sorted(chosen):
+        lines += texts[place].splitlines()
+    return lines
 
 
 def _unsummarised(conversation: Conversation) -> MessageQuerySet:

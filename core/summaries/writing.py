@@ -27,13 +27,25 @@ class Summarised(BaseModel):
 
 
 def summarise(user: User, messages: Sequence[Message]) -> list[str]:
-    said = [(message.role == Message.Role.USER, _words(message)) for message in messages]
-    transcript = "\n".join(f"{'Me' if is_person else 'You'}: {words}" for is_person, words in said)
-    language = language_of(" ".join(words for is_person, words in said if is_person)).title()
+    said, lines, own_words = [], [], []
+    for message in messages:
+        is_person = message.role == Message.Role.USER
+        words = _words(message)
+        said.append((is_person, words))
+        if is_person:
+            lines.append(f"Me: {words}")
+            own_words.append(words)
+        else:
+            lines.append(f"You: {words}")
+    transcript = "\n".join(lines)
+    language = language_of(" ".join(own_words)).title()
     prompt = prompts.dialogue("core.summaries", "summary", transcript=transcript, language=language)
     notes = llm.ask(user, "summary", Request(prompt, max_tokens=250), Summarised).notes
-    sentences = [sentence for note in notes for sentence in split_sentences(" ".join(storable(note).split()))]
-    return [sentence for sentence in list(dict.fromkeys(sentences))[:MAX_SENTENCES] if _is_supported(sentence, said)]
+    sentences = []
+    for note in notes:
+        sentences += split_sentences(" ".join(storable(note).split()))
+    distinct = list(dict.fromkeys(sentences))[:MAX_SENTENCES]
+    return [sentence for sentence in distinct if _is_supported(sentence, said)]
 
 
 def _words(message: Message) -> str:
@@ -64,4 +76,7 @@ def _premises(sentence: str, said: list[tuple[bool, str]], place: int) -> list[s
         return words if is_person else f'You said: "{words}"'
 
     stretches = [said[place : place + 1], said[max(place - 1, 0) : place + 1], said[place : place + 2]]
-    return list(dict.fromkeys(" ".join(voiced(*each) for each in stretch) for stretch in stretches))
+    premises = []
+    for stretch in stretches:
+        premises.append(" ".join(voiced(is_person, words) for is_person, words in stretch))
+    return list(dict.fromkeys(premises))

@@ -97,7 +97,10 @@ def record(user: User, items: Sequence[Said], project: Project | None = None, *,
             conversations[item.session_id] = open_conversation(user, item.session_id, project)
         messages.append(_message(item, conversations[item.session_id], project, learn))
     think_ahead_about(message.text for message in messages)
-    openings = {each.conversation: each.text for each in reversed(messages) if not each.conversation.title}
+    openings = {}
+    for message in reversed(messages):
+        if not message.conversation.title:
+            openings[message.conversation] = message.text
     titles_from(tuple(openings.values()))  # Ahead of `touch`.
     Message.objects.bulk_create(messages)
     for conversation in conversations.values():
@@ -137,9 +140,12 @@ def announce(user: User, text: str, project: Project | None = None, *, goes_out:
 
 def queue_learning(user: User, messages: Sequence[Message], priority: int, at: datetime | None = None) -> None:
     """Only the person's own words teach anything about them."""
-    own = [
-        m for m in messages if m.role == Message.Role.USER and m.learn and not (m.withheld or m.conversation.off_record)
-    ]
+    own = []
+    for message in messages:
+        if message.role != Message.Role.USER or not message.learn:
+            continue
+        if not (message.withheld or message.conversation.off_record):
+            own.append(message)
     if user.profile.learns_facts:
         jobs.enqueue("facts", user, [message.pk for message in own], priority, at or _pause(user, priority))
     if user.profile.interests:

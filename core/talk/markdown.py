@@ -28,4 +28,9 @@ def plain(text: str) -> str:
 
 def escape(text: str) -> str:
     """One line of text that stays text inside Markdown."""
-    return "".join(f"\\{mark}" if mark in "\\`*_[]<>#|~" else mark for mark in " ".join(text.split()))
+    escaped = []
+    for mark in " ".join(text.split()):
+        if mark in "\\`*_[]<>#|~":
+            escaped.append("\\")
+        escaped.append(mark)
+    return "".join(escaped)

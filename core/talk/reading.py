@@ -61,7 +61,8 @@ def _with_secrets_checked(reading: Reading, prompt: str = "") -> Reading:
     if not plain_words or any(find_secrets(reading.text)):
         return reading
     harmless = [word for word in plain_words if not _is_told_as_secret(word, reading.text, prompt)]
-    return replace(reading, parts=tuple(part for part in reading.parts if part not in harmless))
+    kept = tuple(part for part in reading.parts if part not in harmless)
+    return replace(reading, parts=kept)
 
 
 def _is_told_as_secret(word: Part, text: str, prompt: str) -> bool:

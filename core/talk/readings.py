@@ -53,6 +53,9 @@ class ReadingOut(Shape):
         zone, now = user.profile.zone, at or timezone.now()
         now = now.astimezone(zone) if timezone.is_aware(now) else now.replace(tzinfo=zone)
         read = reading.read(conversations.checked_text(text))
+        parts = []
+        for part in read.parts:
+            parts.append(PartOut(kind=part.tag, text=read.shown(part), start=part.start, end=part.end))
         return cls(
             language=read.language,
             request=RequestOut.of(read, now),
@@ -61,7 +64,5 @@ class ReadingOut(Shape):
             passing=[part.text for part in read.own(Tag.PASSING)],
             standing=[part.text for part in read.own(Tag.STANDING)],
             has_secret=bool(read.tagged(Tag.SECRET)),
-            parts=[
-                PartOut(kind=part.tag, text=read.shown(part), start=part.start, end=part.end) for part in read.parts
-            ],
+            parts=parts,
         )

@@ -40,7 +40,11 @@ class Foreign(BaseModel):
         if not isinstance(data, dict):
             return data
         names = _names(cls)
-        return {names[plain(key)]: value for key, value in data.items() if value is not None and plain(key) in names}
+        respelt = {}
+        for key, value in data.items():
+            if value is not None and plain(key) in names:
+                respelt[names[plain(key)]] = value
+        return respelt
 
     @classmethod
     def read(cls, data: object) -> Self:

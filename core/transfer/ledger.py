@@ -40,11 +40,19 @@ class Report(Shape):
 
 
 def _note(entries: list[Skipped], what: str, reason: str, count: int) -> None:
-    if not (entry := next((each for each in entries if each.reason == reason), None)):
-        entries.append(entry := Skipped(reason=reason))
+    entry = _entry_for(entries, reason)
     entry.count += count
     examples = list(dict.fromkeys([*entry.examples, clip(storable(what), 140)]))
     entry.examples = examples if len(examples) <= EXAMPLES else [*examples[:EXAMPLES], "and more"]
+
+
+def _entry_for(entries: list[Skipped], reason: str) -> Skipped:
+    """It is added if there is none."""
+    for entry in entries:
+        if entry.reason == reason:
+            return entry
+    entries.append(Skipped(reason=reason))
+    return entries[-1]
 
 
 class Change(NamedTuple):
@@ -88,13 +96,19 @@ class Ledger:
 
     def change(self, item: Model, *, counted: bool = True, **values: Any) -> None:
         """Save new values on something that was there before."""
-        after = {name: value for name, value in values.items() if getattr(item, name) != value}
+        before, after = {}, {}
+        for name, value in values.items():
+            current = getattr(item, name)
+            if current != value:
+                before[name] = current
+                after[name] = value
         if after:
-            self.changes.append(Change(item, {name: getattr(item, name) for name in after}, after))
+            self.changes.append(Change(item, before, after))
             vars(item).update(after)
             item.save(update_fields=list(after))
         if counted:
-            (self.report.changed if after else self.report.already_there)[_kind(type(item))] += 1
+            counts = self.report.changed if after else self.report.already_there
+            counts[_kind(type(item))] += 1
 
 
 # A step runs in one transaction, and running it again adds nothing.

@@ -40,8 +40,10 @@ class Table:
 
     @cached_property
     def fields(self) -> list[Field[Any, Any]]:
-        halves = [name for pointer in self.pointers for name in (pointer.ct_field, pointer.fk_field)]
-        return [each for each in self.model._meta.fields if each.name not in ("id", "user", *self.omit, *halves)]
+        left_out = ["id", "user", *self.omit]
+        for pointer in self.pointers:
+            left_out += [pointer.ct_field, pointer.fk_field]
+        return [column for column in self.model._meta.fields if column.name not in left_out]
 
     def target(self, column: Field[Any, Any]) -> type[Model] | None:
         """The model whose row a field names, if it does."""

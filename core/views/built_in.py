@@ -59,7 +59,8 @@ def _act(request: Request) -> None:
 def _offers(speed: Speed | None) -> list[BuiltInOffer]:
     memory = machine.memory()
     suited = catalogue.suited_to(speed, memory) if speed else None
-    return [
-        BuiltInOffer(model, speed.scaled_to(model.size) if speed else None, model.fits(memory), model == suited)
-        for model in catalogue.MODELS
-    ]
+    offers = []
+    for model in catalogue.MODELS:
+        expected = speed.scaled_to(model.size) if speed else None
+        offers.append(BuiltInOffer(model, expected, model.fits(memory), model == suited))
+    return offers
