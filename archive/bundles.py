@@ -99,34 +99,49 @@ def spool(chunks: Iterator[bytes], stack: ExitStack, name: str) -> File:
 
 
 def _choose(name: str, files: list[File], stack: ExitStack, depth: int) -> Bundle:
-    files = sorted((each for each in files if not re.search(r"(^|/)(\.\w|__MACOSX)", each.path)), key=lambda f: f.path)
-    if manifests := [each for each in files if each.name == MANIFEST]:
+    visible = [file for file in files if not re.search(r"(^|/)(\.\w|__MACOSX)", file.path)]
+    files = sorted(visible, key=lambda file: file.path)
+    if manifests := [file for file in files if file.name == MANIFEST]:
         if len(manifests) > 1:
             raise InvalidError(f"{name} holds several Kith archives, so import one at a time.")
         data = manifests[0].path.removesuffix(MANIFEST) + "data/"
-        return Bundle(name, _check_size(manifests + [each for each in files if each.path.startswith(data)]))
-    if any(each.name == "[Content_Types].xml" for each in files):
+        tables = [file for file in files if file.path.startswith(data)]
+        return Bundle(name, _check_size(manifests + tables))
+    if any(file.name == "[Content_Types].xml" for file in files):
         raise InvalidError(f"{name} is an Office file, so save it as CSV or text, or add it to a project.")
-    chosen = [each for each in files if CHATS.fullmatch(each.name.lower())]
-    inner = [each for each in files if each.name.lower().endswith(".zip")]
+    chosen = [file for file in files if CHATS.fullmatch(file.name.lower())]
+    inner = [file for file in files if file.name.lower().endswith(".zip")]
     if not chosen and inner:
         if depth >= limits.ZIPS_DEEP:
             raise TooLargeError(f"{name} nests more than {limits.ZIPS_DEEP} zips, so unpack it first.")
         # The others hold media.
-        inner = [each for each in inner if re.search("conversation|memories", each.name.lower())] or inner
-        for each in _check_size(inner):
-            members = _members(each, stack.enter_context(spool(each.chunks(), stack, each.name).open()))
+        telling = [file for file in inner if re.search("conversation|memories", file.name.lower())]
+        inner = telling or inner
+        for packed in _check_size(inner):
+            members = _members(packed, stack.enter_context(spool(packed.chunks(), stack, packed.name).open()))
             chosen += _find_chats(name, members, stack, depth + 1)
-    chosen += [each for each in files if MEMORIES.fullmatch(each.path.lower())]
-    chosen = chosen or [each for each in files if each.path.lower() == CARD]
-    chosen = chosen or [each for each in files if _is_loose(each)] or files[: len(files) == 1]
-    chosen = chosen or [each for each in files if each.name.lower().startswith("manifest")][:1]
+    chosen += [file for file in files if MEMORIES.fullmatch(file.path.lower())]
+    chosen = chosen or _choose_without_chats(files)
     if not chosen:
         raise InvalidError(
             f"{name} holds no conversations.json, Kith archive or notes, so check that it is the export."
         )
-    used = {each.path for each in chosen + inner}
-    return Bundle(name, _check_size(chosen), [each.path for each in files if each.path not in used])
+    used = {file.path for file in chosen + inner}
+    left_out = [file.path for file in files if file.path not in used]
+    return Bundle(name, _check_size(chosen), left_out)
+
+
+def _choose_without_chats(files: list[File]) -> list[File]:
+    if cards := [file for file in files if file.path.lower() == CARD]:
+        return cards
+    if loose := [file for file in files if _is_loose(file)]:
+        return loose
+    if len(files) == 1:
+        return [files[0]]
+    for file in files:
+        if file.name.lower().startswith("manifest"):
+            return [file]
+    return []
 
 
 def _find_chats(name: str, members: list[File], stack: ExitStack, depth: int) -> list[File]:
@@ -155,12 +170,11 @@ def _members(file: File, stream: IO[bytes]) -> list[File]:
     unpacked = sum(member.file_size for member in members)
     if unpacked > max(limits.RATIO_FROM, limits.PACKING_RATIO * file.size):
         raise TooLargeError(f"{file.name} unpacks to over {limits.PACKING_RATIO} times its size, which no export does.")
-    return [
-        File(
-            storable(member.filename).replace("\\", "/"), member.file_size, partial(archive.open, member), _date(member)
-        )
-        for member in members
-    ]
+    files = []
+    for member in members:
+        path = storable(member.filename).replace("\\", "/")
+        files.append(File(path, member.file_size, partial(archive.open, member), _date(member)))
+    return files
 
 
 def _date(member: zipfile.ZipInfo) -> datetime | None:
@@ -174,8 +188,10 @@ def _walk(root: Path) -> list[File]:
     files: list[File] = []
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        paths = (Path(folder, name) for name in names)
-        files += [File.at(path, path.relative_to(root).as_posix()) for path in paths if path.is_file()]
+        for name in names:
+            path = Path(folder, name)
+            if path.is_file():
+                files.append(File.at(path, path.relative_to(root).as_posix()))
         _check_count(len(files))
     return files
 

@@ -30,4 +30,8 @@ def _of_other_cards(user: User, card: Card) -> list[ABMItem]:
     earlier = ABMItem.objects.filter(user=user, pk__in=made.values("object_id"), aspect="").active()
     card = card.data or card
     given = [text for _, text in claims_in(card, card.name or persona_of(user).name)]
-    return [claim for claim in earlier if not any(same_words(claim.text, text) for text in given)]
+    others = []
+    for claim in earlier:
+        if not any(same_words(claim.text, text) for text in given):
+            others.append(claim)
+    return others

@@ -45,7 +45,9 @@ def export(user: User, kind: Format, target: IO[bytes]) -> None:
 
 
 def _write_archive(user: User, target: IO[bytes]) -> None:
-    ids = {table.model: list(table.rows(user).values_list("pk", flat=True)) for table in layout.TABLES}
+    ids = {}
+    for table in layout.TABLES:
+        ids[table.model] = list(table.rows(user).values_list("pk", flat=True))
     counts = dict.fromkeys(layout.BY_NAME, 0)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for table in layout.TABLES:
@@ -85,7 +87,8 @@ def _rows(table: Table, user: User, ids: Ids) -> Iterator[dict[str, Any]]:
                 value = bisect_right(ids[target], value)
             row[keys[column.name]] = value
         try:
-            row |= {keys[each.name]: _pointer(item, each.ct_field, each.fk_field, ids) for each in table.pointers}
+            for pointer in table.pointers:
+                row[keys[pointer.name]] = _pointer(item, pointer.ct_field, pointer.fk_field, ids)
         except LookupError:  # What it pointed at is gone.
             continue
         yield row

@@ -15,7 +15,9 @@ CHUNK = 2000
 def hand_over(batch: Import) -> None:
     others = Import.objects.filter(user=batch.user_id, status__in=[Import.Status.READING, Import.Status.DONE])
     leaning = Trace.objects.filter(batch__in=others.exclude(digest=batch.digest), after={}).order_by("-pk")
-    heirs = {(label, pk): heir for label, pk, heir in leaning.values_list("model", "object_id", "batch")}
+    heirs = {}
+    for label, pk, batch_id in leaning.values_list("model", "object_id", "batch"):
+        heirs[label, pk] = batch_id
     if not heirs:
         return
     handed: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
@@ -26,7 +28,8 @@ def hand_over(batch: Import) -> None:
         for start in range(0, len(ids), CHUNK):
             _move(batch, heir, label, ids[start : start + CHUNK])
     # An archive that finds a file or a fact there takes its sections or sources for granted.
-    if archive := others.filter(pk__in=[heir for heir, _ in handed], format=Format.KITH).last():
+    heir_ids = [heir for heir, _ in handed]
+    if archive := others.filter(pk__in=heir_ids, format=Format.KITH).last():
         parts = [table.model._meta.label for table in layout.TABLES if table.part_of]
         batch.traces.filter(model__in=parts).update(batch=archive)
 

@@ -132,11 +132,12 @@ def _take(batch: Import, number: int, step: Step) -> None:
 
 
 def _add_lessons(batch: Import, ledger: Ledger) -> None:
-    lessons = {(each.kind, each.object_id): Lesson(batch=batch, **each._asdict()) for each in ledger.readings}
+    lessons = {}
+    for reading in ledger.readings:
+        lessons[reading.kind, reading.object_id] = Lesson(batch=batch, **reading._asdict())
     # A long conversation arrives in several steps, and is still one job.
-    for earlier in batch.lessons.filter(
-        kind="interests", object_id__in=[pk for kind, pk in lessons if kind == "interests"]
-    ):
+    conversation_ids = [pk for kind, pk in lessons if kind == "interests"]
+    for earlier in batch.lessons.filter(kind="interests", object_id__in=conversation_ids):
         lessons[earlier.kind, earlier.object_id].calls += earlier.calls
     unique = ["batch", "kind", "object_id"]
     Lesson.objects.bulk_create(

@@ -13,7 +13,9 @@ from ucm import portable as ucm
 
 FORMAT, VERSION = "kith-archive", 1
 PARTS = [core.PART, documents.PART, ucm.PART, interests.PART, abm.PART, curiosity.PART, reminders.PART, core.POINTERS]
-TABLES = [table for part in PARTS for table in part.tables]
+TABLES: list[Table] = []
+for _part in PARTS:
+    TABLES += _part.tables
 BY_NAME = {table.name: table for table in TABLES}
 BY_MODEL = {table.model: table for table in TABLES}
 

@@ -42,9 +42,10 @@ def progress(batches: Sequence[Import]) -> defaultdict[int, Progress]:
         failed=Count("pk", filter=Q(Exists(own.filter(parked=True)), held=False)),
         model_calls=Sum("calls", filter=held | queued, default=0),
     )
-    return defaultdict(
-        Progress, {row["batch"]: Progress.model_validate({**row, "held": row["waiting"]}) for row in rows}
-    )
+    by_import: defaultdict[int, Progress] = defaultdict(Progress)
+    for row in rows:
+        by_import[row["batch"]] = Progress.model_validate({**row, "held": row["waiting"]})
+    return by_import
 
 
 @changes_memory
@@ -58,8 +59,9 @@ def start(batch: Import) -> None:
     # Jobs that are equally urgent run in the order of their ids.
     rows = held.order_by("-at", "pk").values_list("kind", "object_id").iterator(CHUNK)
     shared = {"user": batch.user, "priority": Job.Priority.IMPORT, "run_at": timezone.now()}
-    while chunk := [Job(kind=kind, object_id=pk, **shared) for kind, pk in islice(rows, CHUNK)]:
-        Job.objects.bulk_create(chunk, ignore_conflicts=True)
+    while chunk := list(islice(rows, CHUNK)):
+        new_jobs = [Job(kind=kind, object_id=pk, **shared) for kind, pk in chunk]
+        Job.objects.bulk_create(new_jobs, ignore_conflicts=True)
     held.update(held=False)
     jobs.wake_workers()
 

@@ -64,7 +64,11 @@ def recognise(files: list[File], zone: tzinfo, read_as: str = "") -> ImportPlan:
                 # One odd file should not keep out a folder of notes.
                 yield _single(Format.NOTES, threads.Skip(file.path, str(refusal).replace(file.name, "It", 1)))
 
-    return ImportPlan(next(plans()).format, lambda: (step for plan in plans() for step in plan.steps()))
+    def steps() -> Iterator[Step]:
+        for plan in plans():
+            yield from plan.steps()
+
+    return ImportPlan(next(plans()).format, steps)
 
 
 class NoChatsError(InvalidError):

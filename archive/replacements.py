@@ -40,12 +40,23 @@ def _facts(made: QuerySet[Trace]) -> Iterator[tuple[int, UserFact, UserFact]]:
     restored = _ids(made.filter(batch__format=Format.KITH), UserFact)
     ended = UserFact.objects.filter(replaced_by__in=UserFact.objects.filter(from_import), ended_at__isnull=False)
     replaced = list(ended.exclude(pk__in=restored).prefetch_related("replaced_by__sources"))
-    pairs = [(old, old.replaced_by) for old in replaced if old.replaced_by]
-    by_fact = _import_ids(made, UserFact, [new.pk for _, new in pairs])
-    by_message = _import_ids(made, Message, [each for _, new in pairs for each in _message_ids(new)])
+    pairs = []
+    new_ids = []
+    message_ids = []
+    for old in replaced:
+        if new := old.replaced_by:
+            pairs.append((old, new))
+            new_ids.append(new.pk)
+            message_ids += _message_ids(new)
+    by_fact = _import_ids(made, UserFact, new_ids)
+    by_message = _import_ids(made, Message, message_ids)
     for old, new in pairs:
-        imports = {by_fact.get(new.pk), *(by_message.get(each) for each in _message_ids(new))}
-        yield from ((batch_id, old, new) for batch_id in imports if batch_id)
+        imports = {by_fact.get(new.pk)}
+        for message_id in _message_ids(new):
+            imports.add(by_message.get(message_id))
+        for batch_id in imports:
+            if batch_id:
+                yield batch_id, old, new
 
 
 def _message_ids(fact: UserFact) -> list[int]:
@@ -57,7 +68,9 @@ def _claims(made: QuerySet[Trace]) -> Iterator[tuple[int, ABMItem, ABMItem]]:
     revisions = ABMItem.objects.filter(pk__in=_ids(made, ABMItem), revises__isnull=False).exclude(revises__in=restored)
     claims = list(revisions.select_related("revises"))
     by_claim = _import_ids(made, ABMItem, [claim.pk for claim in claims])
-    yield from ((by_claim[claim.pk], claim.revises, claim) for claim in claims if claim.revises)
+    for claim in claims:
+        if claim.revises:
+            yield by_claim[claim.pk], claim.revises, claim
 
 
 def _ids(made: QuerySet[Trace], model: type[Model]) -> QuerySet[Trace, int]:

@@ -32,20 +32,25 @@ def steps(files: list[File]) -> Iterator[Step]:
         raise InvalidError(f"The archive is of version {manifest.version}, so update Kith to import it.")
     for name in manifest.rows.keys() - layout.BY_NAME.keys():
         yield Skip(name, "This Kith does not know these rows; a newer one may.", manifest.rows[name])
-    named, restorer = {file.name: file for file in files}, _Restorer()
+    named = {file.name: file for file in files}
+    restorer = _Restorer()
     counts = {name: manifest.rows.get(name, 0) for name in layout.BY_NAME}
-    for table in (each for each in layout.TABLES if counts[each.name]):
+    for table in layout.TABLES:
+        if not counts[table.name]:
+            continue
         if (file := named.get(f"{table.name}.json")) is None:
             raise InvalidError(f"The archive lacks {layout.path_of(table)}, so export it again.")
         found = rows.read(table, file, counts)
         while batch := list(islice(found, BATCH)):
             yield partial(restorer.store, table, batch)
     for table in layout.TABLES:
-        if issubclass(table.model, Searchable) or any(table.target(each) is table.model for each in table.fields):
-            yield from (partial(restorer.finish, table, start) for start in range(0, counts[table.name], BATCH))
+        if issubclass(table.model, Searchable) or _refers_to_itself(table):
+            for start in range(0, counts[table.name], BATCH):
+                yield partial(restorer.finish, table, start)
     for start in range(0, len(manifest.unlearned), BATCH):
         yield partial(restorer.learn_later, manifest.unlearned[start : start + BATCH])
-    yield from (part.after_import for part in layout.PARTS)
+    for part in layout.PARTS:
+        yield part.after_import
 
 
 class _Restorer:
@@ -64,7 +69,11 @@ class _Restorer:
             self._begin(table, ledger)
         try:
             items = [self._place(table, row, ledger) for row in batch]
-            new = table.model._base_manager.bulk_create([item for item in items if item and item.pk is None])
+            unsaved = []
+            for item in items:
+                if item and item.pk is None:
+                    unsaved.append(item)
+            new = table.model._base_manager.bulk_create(unsaved)
         except (ValueError, TypeError, IntegrityError, DataError):
             raise InvalidError(
                 f"The rows of {layout.path_of(table)} do not fit together, so export it again."
@@ -82,18 +91,26 @@ class _Restorer:
         model, ids = table.model, self._ids[table.model]
         made = self._made[model].intersection(ids[start : start + BATCH])
         items = list(table.rows(ledger.user).filter(pk__in=made))
-        links = {item: link for item in items if (link := self._waiting.get((model, item.pk)))}
-        for item, link in links.items():
-            vars(item).update({name: ids[number - 1] for name, number in link.items()})
-        if links:
-            model._base_manager.bulk_update(links, {name for link in links.values() for name in link})
+        linked = []
+        columns = set()
+        for item in items:
+            if link := self._waiting.get((model, item.pk)):
+                linked.append(item)
+                for name, number in link.items():
+                    vars(item)[name] = ids[number - 1]
+                    columns.add(name)
+        if linked:
+            model._base_manager.bulk_update(linked, columns)
         if issubclass(model, Searchable):
             if hasattr(model, "conversation"):
                 prefetch_related_objects(items, "conversation")
             index(ledger.user, items)
 
     def learn_later(self, numbers: list[int], ledger: Ledger) -> None:
-        ids = [self._ids[Message][number - 1] for number in numbers if 1 <= number <= len(self._ids[Message])]
+        ids = []
+        for number in numbers:
+            if 1 <= number <= len(self._ids[Message]):
+                ids.append(self._ids[Message][number - 1])
         arrived = self._made.get(Message, set()).intersection(ids)
         threads.learn_later(ledger, Message.objects.by_person().usable().filter(pk__in=arrived))
 
@@ -124,7 +141,10 @@ class _Restorer:
         if table.gives_way and item.pk not in self._made[table.model]:
             ours = table.model._base_manager.get(pk=item.pk)
             if table.gives_way(ours):
-                values = {each.attname: getattr(item, each.attname) for each in table.fields if not table.target(each)}
+                values = {}
+                for column in table.fields:
+                    if not table.target(column):
+                        values[column.attname] = getattr(item, column.attname)
                 ledger.change(ours, **values)
                 return
         ledger.found(table.model, int(_is_counted(table)))
@@ -140,6 +160,10 @@ def _columns(table: Table, name: str, model: type[Model], pk: int | None) -> dic
 
 def _key(table: Table, item: Model) -> bytes:
     return hashlib.blake2b(repr(table.key(item)).encode(), digest_size=16).digest()
+
+
+def _refers_to_itself(table: Table) -> bool:
+    return any(table.target(column) is table.model for column in table.fields)
 
 
 def _is_counted(table: Table) -> bool:

@@ -32,8 +32,10 @@ class ImportOut(Report):
 
     @classmethod
     def of_all(cls, batches: Sequence[Import]) -> list[Self]:
-        waiting = Job.objects.filter(kind__in=["import", "undo-import"], object_id__in=[each.pk for each in batches])
-        jobs, progress = {job.object_id: job for job in waiting}, learning.progress(batches)
+        ids = [batch.pk for batch in batches]
+        waiting = Job.objects.filter(kind__in=["import", "undo-import"], object_id__in=ids)
+        jobs = {job.object_id: job for job in waiting}
+        progress = learning.progress(batches)
         replaced = replacements(batches)
         return [cls._of(batch, jobs.get(batch.pk), progress[batch.pk], replaced[batch.pk]) for batch in batches]
 
@@ -51,7 +53,11 @@ class ImportOut(Report):
     @property
     def totals(self) -> list[tuple[str, str]]:
         groups = {"Added": self.added, "Changed": self.changed, "Already there": self.already_there}
-        return [(name, _listed(counts) or "nothing") for name, counts in groups.items() if counts or name == "Added"]
+        totals = []
+        for name, counts in groups.items():
+            if counts or name == "Added":
+                totals.append((name, _listed(counts) or "nothing"))
+        return totals
 
     @property
     def is_busy(self) -> bool:

@@ -48,7 +48,10 @@ def take_back_all(batch: Import) -> None:
     change_memory(batch.user_id, partial(learning.pause, batch))
     batch.traces.filter(after={}).delete()
     newest_first = batch.traces.values("model").annotate(last=Max("pk")).order_by("-last")
-    labels = [label for row in newest_first if (label := row["model"]) not in CONTAINERS]
+    labels = []
+    for row in newest_first:
+        if row["model"] not in CONTAINERS:
+            labels.append(row["model"])
     for label in [*labels, *CONTAINERS]:
         model = apps.get_model(label)
         # Facts go one by one, since each puts back the one that it replaced.
@@ -63,10 +66,14 @@ def take_back_all(batch: Import) -> None:
 
 def _take_back(batch: Import, model: type[Model], traces: list[Trace]) -> None:
     rows = model._base_manager.all()
+    made_ids = []
     for trace in traces:
-        for name, value in (trace.after or {}).items():
+        if trace.after is None:
+            made_ids.append(trace.object_id)
+            continue
+        for name, value in trace.after.items():
             rows.filter(pk=trace.object_id, **{name: value}).update(**{name: (trace.before or {})[name]})
-    made = rows.filter(pk__in=[trace.object_id for trace in traces if trace.after is None])
+    made = rows.filter(pk__in=made_ids)
     if model is ABMItem:  # What they revised has its own trace, which alone should put it back.
         made.update(revises=None)
     if issubclass(model, Owned):

@@ -49,7 +49,7 @@ def _next_of(events: list[Any], calendar: Any, name: str, zone: tzinfo) -> Itera
     alone.subcomponents = events
     try:
         coming = recurring_ical_events.of(alone).after(timezone.localtime(timezone=zone))
-        event = next((each for each, _ in zip(coming, range(100), strict=False) if not _is_cancelled(each)), None)
+        event = _first_not_cancelled(coming)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
         yield Skip(title, "The dates of these events cannot be read.")
         return
@@ -57,13 +57,27 @@ def _next_of(events: list[Any], calendar: Any, name: str, zone: tzinfo) -> Itera
         yield Skip(title, "These events are over, or were cancelled.")
         return
 
-    rule = next((each["RRULE"] for each in events if "RRULE" in each), None)
+    rule = _rule_of(events)
     is_yearly = isinstance(rule, dict) and rule.get("FREQ") == ["YEARLY"] and not rule.keys() - {"FREQ", "WKST"}
     yield partial(add_planned, event=_planned(event, zone, f"the calendar {name}", is_yearly=is_yearly))
     if not is_yearly and (rule or any("RDATE" in each for each in events)):
         yield ReportRemark(title, "Of these repeating events, only the next time joins the agenda.")
     if any(detail in event for detail in DETAILS):
         yield Skip(title, "The descriptions, links and guests of these events were left out.")
+
+
+def _first_not_cancelled(coming: Iterator[Any]) -> Any:
+    for event, _ in zip(coming, range(100), strict=False):
+        if not _is_cancelled(event):
+            return event
+    return None
+
+
+def _rule_of(events: list[Any]) -> Any:
+    for event in events:
+        if "RRULE" in event:
+            return event["RRULE"]
+    return None
 
 
 def _planned(event: Any, zone: tzinfo, origin: str, *, is_yearly: bool) -> Planned:
@@ -73,8 +87,10 @@ def _planned(event: Any, zone: tzinfo, origin: str, *, is_yearly: bool) -> Plann
     first, last = _day(start), max(_day(start), _day(before_end))
     if is_yearly:
         when = f"every {first:%-d %B}"
+    elif first == last:
+        when = f"on {first:%A %-d %B %Y}"
     else:
-        when = f"on {first:%A %-d %B %Y}" if first == last else f"from {first:%-d %B %Y} to {last:%-d %B %Y}"
+        when = f"from {first:%-d %B %Y} to {last:%-d %B %Y}"
     if isinstance(start, datetime):
         when += f" at {start:%H:%M}"
     where = f", at {event['LOCATION']}" if event.get("LOCATION") else ""

@@ -61,8 +61,12 @@ class ChatGptMessage(Foreign):
 
     @property
     def written(self) -> str:
-        parts = (part.text if isinstance(part, ChatGptPart) else part for part in self.content.parts)
-        return "\n".join(filter(None, parts))
+        texts = []
+        for part in self.content.parts:
+            text = part.text if isinstance(part, ChatGptPart) else part
+            if text:
+                texts.append(text)
+        return "\n".join(texts)
 
     @property
     def words(self) -> str:
@@ -76,8 +80,13 @@ class ChatGptMessage(Foreign):
 
     @property
     def files(self) -> list[str]:
-        media = [part.content_type for part in self.content.parts if isinstance(part, ChatGptPart) and not part.text]
-        return [attachment.name or "a file" for attachment in self.metadata.attachments] or media
+        if self.metadata.attachments:
+            return [attachment.name or "a file" for attachment in self.metadata.attachments]
+        media = []
+        for part in self.content.parts:
+            if isinstance(part, ChatGptPart) and not part.text:
+                media.append(part.content_type)
+        return media
 
 
 class ChatGptEntry(Foreign):
@@ -103,7 +112,9 @@ class ChatGptConversation(Foreign):
         return Chat("ChatGPT", own_id, self.title, self.create_time, nodes, path, may_learn=not self.is_do_not_remember)
 
     def memories(self) -> Iterator[Memory]:
-        for entry in [] if self.is_do_not_remember else self.mapping.values():
+        if self.is_do_not_remember:
+            return
+        for entry in self.mapping.values():
             said, at = entry.message, entry.message.create_time or self.create_time
             for text in filter(None, _custom_instructions(said)):
                 yield from memories.in_text(text, "ChatGPT's custom instructions", at)

@@ -14,7 +14,9 @@ from core.transfer.foreign import plain
 
 
 def format_of(item: object) -> Format | None:
-    given = {plain(key): value for key, value in item.items()} if isinstance(item, dict) else {}
+    if not isinstance(item, dict):
+        return None
+    given = {plain(key): value for key, value in item.items()}
     if "mapping" in given:
         return Format.CHATGPT
     if "chatmessages" in given:

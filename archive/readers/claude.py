@@ -37,17 +37,30 @@ class ClaudeMessage(Foreign):
 
     def node(self) -> MessageNode:
         blocks = self.content if isinstance(self.content, list) else [Block(type="text", text=self.content)]
-        has_workings = any(block.type.lower() in ("thinking", "tool_use", "tool_result") for block in blocks)
-        words = "\n\n".join(block.text for block in blocks if block.type.lower() in SPOKEN and block.text)
-        read = {each.name: each.extracted_content for each in self.attachments if each.extracted_content}
+        spoken = []
+        has_workings = False
+        for block in blocks:
+            kind = block.type.lower()
+            if kind in SPOKEN and block.text:
+                spoken.append(block.text)
+            elif kind in ("thinking", "tool_use", "tool_result"):
+                has_workings = True
+        words = "\n\n".join(spoken)
+        if not words and not has_workings:  # The flat text would repeat the thinking.
+            words = self.text
+
+        contents = []
+        read_names = set()
+        for attachment in self.attachments:
+            if attachment.extracted_content:
+                contents.append(f"{attachment.name}\n\n{attachment.extracted_content}")
+                read_names.add(attachment.name)
+        unread = []
+        for file in (*self.attachments, *self.files):
+            if file.name not in read_names:
+                unread.append(file.name)
         return MessageNode(
-            self.parent_message_uuid,
-            self.sender,
-            words or ("" if has_workings else self.text),  # The flat text would repeat the thinking.
-            self.created_at,
-            [f"{each.name}\n\n{each.extracted_content}" for each in self.attachments if each.extracted_content],
-            [each.name for each in (*self.attachments, *self.files) if each.name not in read],
-            has_workings,
+            self.parent_message_uuid, self.sender, words, self.created_at, contents, unread, has_workings
         )
 
 

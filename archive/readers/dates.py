@@ -33,9 +33,11 @@ def read_column(cells: Mapping[int, str], zone: tzinfo) -> dict[int, datetime]:
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
     """None if nothing shows it, or if they disagree."""
-    found = [match for text in texts if (match := NUMERIC.search(text))]
-    day_first = any(int(match[1]) > 12 or match[2] == "." for match in found)
-    month_first = any(int(match[3]) > 12 for match in found)
+    day_first = month_first = False
+    for text in texts:
+        if match := NUMERIC.search(text):
+            day_first = day_first or int(match[1]) > 12 or match[2] == "."
+            month_first = month_first or int(match[3]) > 12
     return None if day_first == month_first else day_first
 
 
@@ -62,7 +64,9 @@ def find(text: str, zone: tzinfo, *, day_first: bool | None) -> datetime | None:
     if numeric := NUMERIC.search(text):
         return None if day_first is None and is_ambiguous(text) else read(numeric[0], zone, day_first=day_first)
     words = text.replace("_", " ").split()
-    for end in (place + 1 for place, word in enumerate(words) if YEAR.search(word)):
+    for end, word in enumerate(words, 1):
+        if not YEAR.search(word):
+            continue
         for start in range(max(end - LONGEST_DATE, 0), end):
             if moment := read(" ".join(words[start:end]).strip("*:()[]"), zone, needs_day=True):
                 return moment

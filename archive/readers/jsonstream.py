@@ -51,8 +51,11 @@ def whole(file: File) -> Any:
 def list_named(file: File, name: str) -> str | None:
     """The key, as it is spelt, under which the outermost object holds a list."""
     with _reading(file) as stream:
-        found = (path for path, event, _ in ijson.parse(stream) if event == "start_array" and path.lower() == name)
-        return next(found, None)
+        path: str
+        for path, event, _ in ijson.parse(stream):
+            if event == "start_array" and path.lower() == name:
+                return path
+        return None
 
 
 @contextmanager

@@ -48,8 +48,11 @@ class Memory:
 
 def in_text(text: str, origin: str, at: datetime | None = None) -> Iterator[Memory]:
     """A fact for each sentence. An item keeps its heading, since “Walnuts” under “Allergic to” means nothing alone."""
-    lines = [line.strip() for line in text.split("\n") if any(map(str.isalnum, line))]
-    lines = [line for line in lines if not line.startswith("```")]
+    lines = []
+    for written in text.split("\n"):
+        line = written.strip()
+        if any(map(str.isalnum, line)) and not line.startswith("```"):
+            lines.append(line)
     has_list = any(map(_is_item, lines))
     heading = ""
     for number, (line, following) in enumerate(zip_longest(lines, lines[1:], fillvalue="")):
@@ -87,9 +90,15 @@ def _sentences(words: str) -> list[str]:
 
 def is_list(text: str, *, is_named_so: bool) -> bool:
     """Most of its lines begin with a day in brackets or, in a file that is named so, are items of a list."""
-    lines = [
-        line.strip() for line in text.split("\n", 200)[:200] if line.strip() and not HEADING.fullmatch(line.strip())
-    ]
-    dated = [line for line in lines if (day := DATED.match(BULLET.sub("", line))) and dates.ISO.fullmatch(day[1])]
-    items = [line for line in lines if BULLET.match(line)] if is_named_so else []
-    return 2 * max(len(dated), len(items)) > len(lines)
+    lines = dated = items = 0
+    for written in text.split("\n", 200)[:200]:
+        line = written.strip()
+        if not line or HEADING.fullmatch(line):
+            continue
+        lines += 1
+        day = DATED.match(BULLET.sub("", line))
+        if day and dates.ISO.fullmatch(day[1]):
+            dated += 1
+        if is_named_so and BULLET.match(line):
+            items += 1
+    return 2 * max(dated, items) > lines

@@ -40,7 +40,8 @@ def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> 
 
     dated = DATED.search(front[1]) if front else None
     title, date_line = body.partition("\n")[0].lstrip("# "), dated[0] if dated else ""
-    name, candidates = PurePosixPath(file.name).stem, [line[:200] for line in body.split("\n") if may_date(line)]
+    name = PurePosixPath(file.name).stem
+    candidates = [line[:200] for line in body.split("\n") if may_date(line)]
     own_order = dates.is_day_first([date_line, name, *candidates])
     calendar = EntryDates(zone, day_first if own_order is None else own_order)
     for words in (name, date_line):
@@ -59,8 +60,10 @@ def read(file: File, text: str, zone: tzinfo, day_first: bool | None = None) -> 
             at = calendar.at or file.modified or timezone.now()
             former = Line.Former(undated_id, is_misdated=not calendar.is_iso) if calendar.at else None
             lines.append(Line(external_id, Message.Role.USER, piece, at, former=former))
-    yield from (ReportRemark(f"{file.path}: {words}", AMBIGUOUS) for words in calendar.ambiguous)
-    yield from (ReportRemark(f"{file.path}: {words}", ONLY_THE_YEAR) for words in calendar.only_the_year)
+    for words in calendar.ambiguous:
+        yield ReportRemark(f"{file.path}: {words}", AMBIGUOUS)
+    for words in calendar.only_the_year:
+        yield ReportRemark(f"{file.path}: {words}", ONLY_THE_YEAR)
     if undated := sum(line.former is None for line in lines):
         yield ReportRemark(file.path, UNDATED, undated)
     yield Thread(session_id, without_secrets(title[:500]), lines)

@@ -51,11 +51,18 @@ class WebUiMessage(Foreign):
     files: list[WebUiFile] = []
 
     def node(self) -> MessageNode:
-        answers = [_joined(each.content) for each in self.output if each.type == "message"]
+        answers = []
+        for output in self.output:
+            if output.type == "message":
+                answers.append(_joined(output.content))
         text, workings = WORKINGS.subn("", _joined(self.content) or "\n\n".join(answers))
         has_workings = bool(workings) or len(answers) < len(self.output)
-        read = [f"{file.name}\n\n{file.text}" for file in self.files if file.text]
-        unread = [file.name or file.type for file in self.files if not file.text]
+        read, unread = [], []
+        for file in self.files:
+            if file.text:
+                read.append(f"{file.name}\n\n{file.text}")
+            else:
+                unread.append(file.name or file.type)
         return MessageNode(self.parent_id, self.role, text, self.timestamp, read, unread, has_workings)
 
 
@@ -77,8 +84,11 @@ class WebUiConversation(Foreign):
 
     def as_chat(self) -> Chat:
         inner = self.chat or self
-        listed = {message.id or f"#{number}": message for number, message in enumerate(inner.messages)}
-        nodes = {key: message.node() for key, message in (inner.history.messages or listed).items()}
+        listed = {}
+        for number, message in enumerate(inner.messages):
+            listed[message.id or f"#{number}"] = message
+        messages = inner.history.messages or listed
+        nodes = {key: message.node() for key, message in messages.items()}
         path = trees.branch(nodes, inner.history.current_id)
         own_id, title = self.id or inner.id, self.title or inner.title
         return Chat("Open WebUI", own_id, title, self.created_at, nodes, path, instructions=inner.params.system)

@@ -21,7 +21,9 @@ COLUMNS = {
     "project": ("project", "projectname", "projeto", "projecto"),
     "at": ("date", "at", "when", "saidat", "created", "createdat", "timestamp", "data"),
 }
-NAMES = {name: column for column, names in COLUMNS.items() for name in names}
+NAMES: dict[str, str] = {}
+for _column, _names in COLUMNS.items():
+    NAMES |= dict.fromkeys(_names, _column)
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 
@@ -46,13 +48,18 @@ def find_header(text: str) -> HeaderRow | None:
     for number, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], 1):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line[:2000]], delimiter=delimiter, skipinitialspace=True), [])
-            columns = tuple(NAMES.get(plain(fold(cell)), "") for cell in cells)
+            columns = _columns_named(cells)
             is_markdown = line.lstrip().startswith(("|", "- ", "* ")) or (line.startswith("#") and len(cells) == 1)
             if "text" in columns and not is_markdown:
-                found.append(HeaderRow(number, delimiter, columns, sum(bool(cell.strip()) for cell in cells)))
+                width = sum(bool(cell.strip()) for cell in cells)
+                found.append(HeaderRow(number, delimiter, columns, width))
     if starts_as_list(text):
         return found[0]
     return max(found, key=lambda each: (each.known, each.width, len(each.columns)), default=None)
+
+
+def _columns_named(cells: list[str]) -> tuple[str, ...]:
+    return tuple(NAMES.get(plain(fold(cell)), "") for cell in cells)
 
 
 def starts_as_list(text: str) -> bool:
@@ -79,28 +86,36 @@ def may_be_a_table(text: str, header: HeaderRow) -> bool:
 
 def _is_regular(text: str, header: HeaderRow) -> bool:
     """Whether the next rows have as many cells as the header, as prose with commas would not."""
-    sample = [line[:2000] for line in text.split("\n", header.line + 10)[header.line :][:10] if line.strip()]
-    return {len(cells) for cells in csv.reader(sample, delimiter=header.delimiter)} == {len(header.columns)}
+    following = text.split("\n", header.line + 10)[header.line :][:10]
+    sample = [line[:2000] for line in following if line.strip()]
+    widths = {len(cells) for cells in csv.reader(sample, delimiter=header.delimiter)}
+    return widths == {len(header.columns)}
 
 
 def steps(text: str, header: HeaderRow, zone: tzinfo) -> Iterator[Step]:
-    if twice := next((column for column in COLUMNS if header.columns.count(column) > 1), None):
-        raise InvalidError(f"Line {header.line} has two columns that could hold the {twice}, so rename one of them.")
+    for column in COLUMNS:
+        if header.columns.count(column) > 1:
+            raise InvalidError(
+                f"Line {header.line} has two columns that could hold the {column}, so rename one of them."
+            )
     rows: dict[int, dict[str, str]] = {}
     for line, cells in _rows(text, header):
-        if tuple(NAMES.get(plain(fold(cell)), "") for cell in cells) == header.columns:
+        if _columns_named(cells) == header.columns:
             continue  # Tables that were pasted together repeat it.
         if len(header.columns) == 1:  # Typed by hand, so its commas are not in quotes.
             cells = [header.delimiter.join(cells).rstrip(f"{DELIMITERS} ")]
         if any(cell.strip() for cell in cells[len(header.columns) :]):
             yield Skip(f"line {line}", "It has more cells than the header, so put its text in quotes.")
-        elif (row := {name: cell.strip() for name, cell in zip(header.columns, cells, strict=False)}).get("text"):
+            continue
+        row = {name: cell.strip() for name, cell in zip(header.columns, cells, strict=False)}
+        if row.get("text"):
             rows[line] = row
         else:
             yield Skip(f"line {line}", "Its cell for the fact is empty.")
     if not rows:
         raise InvalidError("The table has no usable rows under its header, so check that it is the right file.")
-    moments = dates.read_column({line: row["at"] for line, row in rows.items() if row.get("at")}, zone)
+    date_cells = {line: row["at"] for line, row in rows.items() if row.get("at")}
+    moments = dates.read_column(date_cells, zone)
     if header.line and (unread := _unread_columns(text, header)):
         yield Skip(", ".join(unread), "Only the columns for the fact, its project and its date are read.", len(unread))
     for line, row in rows.items():
@@ -115,7 +130,11 @@ def steps(text: str, header: HeaderRow, zone: tzinfo) -> Iterator[Step]:
 def _unread_columns(text: str, header: HeaderRow) -> list[str]:
     line = text.split("\n", header.line)[header.line - 1][:2000]
     names = next(csv.reader([line], delimiter=header.delimiter, skipinitialspace=True))
-    return [name.strip() for name, column in zip(names, header.columns, strict=True) if name.strip() and not column]
+    unread = []
+    for name, column in zip(names, header.columns, strict=True):
+        if name.strip() and not column:
+            unread.append(name.strip())
+    return unread
 
 
 def _rows(text: str, header: HeaderRow) -> Iterator[tuple[int, list[str]]]:

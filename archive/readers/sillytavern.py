@@ -55,10 +55,13 @@ def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportR
             elif entry.chat_metadata:
                 authors_note = entry.chat_metadata.note_prompt
 
-    nodes = {f"{place}-{fingerprint(storable(entry.mes))}": _node(entry, zone) for place, entry in enumerate(entries)}
-    character = storable(next((entry.name for entry in entries if not entry.is_user), ""))
+    nodes = {}
+    for place, entry in enumerate(entries):
+        nodes[f"{place}-{fingerprint(storable(entry.mes))}"] = _node(entry, zone)
+    character = _character_in(entries)
     # Named after its opening, so that a chat that has grown is still the same one.
-    own_id = fingerprint(storable(" ".join(f"{entry.send_date} {entry.mes}" for entry in entries[:1])))
+    opening = f"{entries[0].send_date} {entries[0].mes}" if entries else ""
+    own_id = fingerprint(storable(opening))
     chat = Chat("SillyTavern", own_id, character, None, nodes, list(nodes), may_learn=False, instructions=authors_note)
     yield from trees.thread_of(chat, name)
     if swipes := sum(max(len(entry.swipes) - 1, 0) for entry in entries):
@@ -66,8 +69,20 @@ def read(name: str, text: str, zone: tzinfo) -> Iterator[Thread | Skip | ReportR
     yield ReportRemark(name, "A chat with a character is play, so it can be searched and no facts are learned from it.")
 
 
+def _character_in(entries: list[TavernEntry]) -> str:
+    for entry in entries:
+        if not entry.is_user:
+            return storable(entry.name)
+    return ""
+
+
 def _node(entry: TavernEntry, zone: tzinfo) -> MessageNode:
-    role = "system" if entry.is_system else "user" if entry.is_user else "assistant"
+    if entry.is_system:
+        role = "system"
+    elif entry.is_user:
+        role = "user"
+    else:
+        role = "assistant"
     return MessageNode(
         role=role, text=storable(entry.mes), at=_time(entry.send_date, zone), speaker=storable(entry.name)
     )

@@ -67,10 +67,11 @@ def _parts(thread: Thread) -> Iterator[Thread]:
 
 
 def _store(found: list[Thread | Skip], ledger: Ledger) -> None:
-    learn_later(ledger, add_threads(ledger, [each for each in found if isinstance(each, Thread)]))
-    for each in found:
-        if isinstance(each, Skip):
-            each(ledger)
+    threads = [item for item in found if isinstance(item, Thread)]
+    learn_later(ledger, add_threads(ledger, threads))
+    for item in found:
+        if isinstance(item, Skip):
+            item(ledger)
 
 
 def learn_later(ledger: Ledger, own_words: Iterable[Message]) -> None:
@@ -79,5 +80,7 @@ def learn_later(ledger: Ledger, own_words: Iterable[Message]) -> None:
         by_conversation[message.conversation_id].append(message)
         ledger.readings.append(Reading("facts", message.pk, message.at, 1))
     for pk, messages in by_conversation.items():
-        calls = min(ceil(sum(count_tokens(each.text) for each in messages) / READING_TOKENS), len(messages))
-        ledger.readings.append(Reading("interests", pk, max(each.at for each in messages), calls))
+        tokens = sum(count_tokens(message.text) for message in messages)
+        calls = min(ceil(tokens / READING_TOKENS), len(messages))
+        latest = max(message.at for message in messages)
+        ledger.readings.append(Reading("interests", pk, latest, calls))

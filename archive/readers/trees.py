@@ -77,9 +77,8 @@ def thread_of(chat: Chat, place: str) -> Iterator[Thread | Skip]:
     if chat.instructions:
         yield Skip(place, "The instructions that these chats gave their model were left out.")
     for key in chat.path:
-        yield from (
-            Skip(name, "The export holds no text for these pictures and files.") for name in chat.nodes[key].files
-        )
+        for name in chat.nodes[key].files:
+            yield Skip(name, "The export holds no text for these pictures and files.")
 
     own_id = chat.id or fingerprint(f"{chat.title} {chat.at} {kept[0]} {chat.nodes[kept[0]].text}")
     session_id = f"{chat.program.lower().replace(' ', '-')}:{_short(own_id)}"
@@ -91,7 +90,7 @@ def _is_spoken(node: MessageNode) -> bool:
 
 
 def _lines(chat: Chat, kept: list[str], session_id: str) -> Iterator[Line]:
-    at = chat.at or next(filter(None, (chat.nodes[key].at for key in kept)), timezone.now())
+    at = chat.at or _first_time(chat, kept)
     for key in kept:
         node, line_id = chat.nodes[key], f"{session_id}:{_short(key)}"
         at, role = node.at or at, ROLES[node.role.lower()]
@@ -100,6 +99,13 @@ def _lines(chat: Chat, kept: list[str], session_id: str) -> Iterator[Line]:
             yield Line(f"{line_id}:file{number}", Message.Role.SYSTEM, _tidy(text), at, ATTACHMENT)
         if text := _tidy(node.text):
             yield Line(line_id, role, text, at, (node.speaker or chat.program)[:100] if role == "assistant" else "")
+
+
+def _first_time(chat: Chat, kept: list[str]) -> datetime:
+    for key in kept:
+        if at := chat.nodes[key].at:
+            return at
+    return timezone.now()
 
 
 def _tidy(text: str) -> str:

@@ -75,15 +75,24 @@ twice.
             try:
                 return importing.import_now(user, bundle, read_as)
             except ChoiceNeededError as question:
-                flags = ["--replace" if choice == Format.CARD else f"--as {choice}" for choice in question.choices]
+                flags = [_flag_for(choice) for choice in question.choices]
                 raise InvalidError(f"{str(question).rstrip('.')} ({' or '.join(flags)}).") from None
 
 
+def _flag_for(choice: str) -> str:
+    return "--replace" if choice == Format.CARD else f"--as {choice}"
+
+
 def _describe(batch: ImportOut) -> str:
-    rows = [f"{name}: {counts}." for name, counts in batch.totals]
-    rows += [f"Replaced: “{each.old}” by “{each.new}”" for each in batch.replaced]
-    rows += [f"Skipped {each.count:,} ({', '.join(each.examples)}): {each.reason}" for each in batch.skipped]
-    rows += [f"Note ({', '.join(each.examples)}): {each.reason}" for each in batch.remarks]
+    rows = []
+    for name, counts in batch.totals:
+        rows.append(f"{name}: {counts}.")
+    for replacement in batch.replaced:
+        rows.append(f"Replaced: “{replacement.old}” by “{replacement.new}”")
+    for skipped in batch.skipped:
+        rows.append(f"Skipped {skipped.count:,} ({', '.join(skipped.examples)}): {skipped.reason}")
+    for remark in batch.remarks:
+        rows.append(f"Note ({', '.join(remark.examples)}): {remark.reason}")
     state = batch.learning
     left = f"{state.done:,} of {state.total:,} done, up to {state.model_calls:,} model calls to go"
     if state.queued:
