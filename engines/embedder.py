@@ -55,8 +55,10 @@ def _obtain(name: str, cache: Path, target: Path) -> None:
     if not source.is_dir():
         files = hub.list_files(name)
         weights = [GRAPH] if GRAPH in files else ["model.safetensors", "config.json"]
-        source = hub.download(name, [file for file in (TOKENIZER, POOLING, *weights) if file in files], cache)
-    if not (source / TOKENIZER).exists() or not any((source / f).exists() for f in (GRAPH, "model.safetensors")):
+        wanted = [file for file in (TOKENIZER, POOLING, *weights) if file in files]
+        source = hub.download(name, wanted, cache)
+    has_weights = (source / GRAPH).exists() or (source / "model.safetensors").exists()
+    if not (source / TOKENIZER).exists() or not has_weights:
         raise KithError(f"{name} lacks a tokenizer.json or weights, so choose another KITH_EMBEDDING_MODEL.")
     (target / GRAPH).parent.mkdir(parents=True)
     for file in (GRAPH, TOKENIZER, POOLING):
@@ -85,7 +87,8 @@ class Embedder:
         return self._embed(f"query: {text}" if self._is_e5 else text)
 
     def passages(self, texts: Sequence[str]) -> Floats:
-        return np.array([self._embed(f"passage: {text}" if self._is_e5 else text) for text in texts])
+        prefix = "passage: " if self._is_e5 else ""
+        return np.array([self._embed(prefix + text) for text in texts])
 
     def constants(self, texts: Sequence[str]) -> Floats:
         """Vectors of texts that ship with Kith, kept beside the model so that a process need not embed them."""

@@ -118,7 +118,10 @@ class Reading:
 
     def _times_of_request(self) -> list[Part]:
         times = self.own(Tag.EVERY, Tag.AHEAD)
-        outside = [part for part in times if not any(map(part.is_within, self.tagged(Tag.ABOUT, *TELLING)))]
+        outside = []
+        for part in times:
+            if not any(map(part.is_within, self.tagged(Tag.ABOUT, *TELLING))):
+                outside.append(part)
         return outside or times
 
     def _replaced(self, stand_ins: dict[Tag, str]) -> str:
@@ -132,8 +135,11 @@ class Reading:
 
 def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) -> Reading:
     """`prompt` is what the companion asked just before. A request stands at one of a long message's ends."""
-    parts = [Part(Tag.SECRET, start, end, text[start:end]) for start, end in find_secrets(text)]
-    parts += [Part(Tag.BORROWED, start, end, text[start:end]) for start, end in code_blocks(text)]
+    parts = []
+    for start, end in find_secrets(text):
+        parts.append(Part(Tag.SECRET, start, end, text[start:end]))
+    for start, end in code_blocks(text):
+        parts.append(Part(Tag.BORROWED, start, end, text[start:end]))
     stretches = list(_stretches(judge, text))
     most = 2 if ends_only else MAX_STRETCHES
     if len(stretches) > most:
@@ -179,7 +185,10 @@ def _with_whole_duration(part: Part, parts: list[Part], text: str) -> Part:
     """Cut off in the middle, “for the next two weeks” would mean something else."""
     if part.tag not in (Tag.ABOUT, *TELLING):
         return part
-    end = max(other.end for other in parts if other is part or (other.tag == Tag.UNTIL and other.overlaps(part)))
+    end = part.end
+    for other in parts:
+        if other.tag == Tag.UNTIL and other.overlaps(part):
+            end = max(end, other.end)
     return replace(part, end=end, text=text[part.start : end])
 
 
@@ -224,14 +233,16 @@ def _parts(judge: Judge, scene: str, text: str, start: int, end: int) -> Iterato
     shift = end - len(scene)
     by_character = np.zeros((end - start, len(Tag)), np.float32)
     for piece, probabilities in zip(judge.vocabulary.pieces(scene), judge.tags(scene), strict=False):
-        first, last = (max(place + shift - start, 0) for place in (piece.start, piece.end))
+        first = max(piece.start + shift - start, 0)
+        last = max(piece.end + shift - start, 0)
         by_character[first:last] = probabilities
     _even_out_words(text[start:end], by_character)
     sentence_ends = list(accumulate(map(len, stream_sentences([text[start:end]]))))[:-1]
     for column, tag in enumerate(Tag):
         probabilities = by_character[:, column]
         if tag in TELLING:  # A clause ends with its sentence.
-            probabilities[[place - 1 for place in sentence_ends]] = 0
+            for place in sentence_ends:
+                probabilities[place - 1] = 0
         for first, last in _runs(probabilities >= CARRIES_ON.get(tag, BARS[tag])):
             bounds = _bounds(tag, text, start + first, start + last)
             if probabilities[first:last].max() >= BARS[tag] and bounds[0] < bounds[1]:

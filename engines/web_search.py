@@ -46,11 +46,11 @@ def search(base_url: str, topic: str, limit: int = 3) -> list[Page]:
         raise SearchError("KITH_SEARXNG_URL does not answer as SearXNG does, so check the address.") from None
     if answer.unresponsive_engines and not answer.results:
         raise SearchError("SearXNG could reach none of its search engines, so try again later.")
-    pages = [
-        Page(each.url, _plain(each.title or each.url, 120), _plain(each.content or "", 300))
-        for each in answer.results
-        if each.url and _is_web_address(each.url)
-    ]
+    pages = []
+    for result in answer.results:
+        if result.url and _is_web_address(result.url):
+            title = _plain(result.title or result.url, 120)
+            pages.append(Page(result.url, title, _plain(result.content or "", 300)))
     return pages[:limit]
 
 

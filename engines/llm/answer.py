@@ -59,7 +59,8 @@ class Answer:
     def run_tools(self, offered: Sequence[Tool]) -> Iterator[Turn]:
         """The turns that carry the conversation on: the model's calls, and then each one's result."""
         tools = {tool.name: tool for tool in offered}
-        yield turn("assistant", self.text) | {"tool_calls": [call.as_sent() for call in self.tool_calls]}
+        calls = [call.as_sent() for call in self.tool_calls]
+        yield turn("assistant", self.text) | {"tool_calls": calls}
         for call in self.tool_calls:
             result = tools[call.name].run(call.arguments) if call.name in tools else "There is no such tool."
             yield turn("tool", result) | {"tool_call_id": call.id}
@@ -68,18 +69,29 @@ class Answer:
         """Mistral sends a list of parts, some of them thoughts."""
         if isinstance(content, str):
             return content
-        self.thought |= any(part.get("type") == "thinking" for part in content)
-        return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+        text = ""
+        for part in content:
+            if part.get("type") == "thinking":
+                self.thought = True
+            elif part.get("type") == "text":
+                text += part.get("text") or ""
+        return text
 
     def _extend_call(self, fragment: ChoiceDeltaToolCall) -> None:
         index, name = fragment.index or 0, (fragment.function and fragment.function.name) or ""
-        call = next((call for call in reversed(self.tool_calls) if call.index == index), None)
+        call = self._latest_call(index)
         # Some servers give every call the same index, and tell them apart only by id.
         if call is None or (call.name and name and fragment.id not in (None, "", call.id)):
             self.tool_calls.append(call := RequestedCall(index, fragment.id or f"call_{index}"))
         call.name = name or call.name
         call.arguments += (fragment.function and fragment.function.arguments) or ""
         call.extra_content = getattr(fragment, "extra_content", None) or call.extra_content
+
+    def _latest_call(self, index: int) -> RequestedCall | None:
+        for call in reversed(self.tool_calls):
+            if call.index == index:
+                return call
+        return None
 
 
 def _counts_thoughts(usage: CompletionUsage) -> bool:

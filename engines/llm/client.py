@@ -77,7 +77,8 @@ class Client:
 
     def _call(self, request: Request) -> Generator[str, None, Answer]:
         answer, thoughts, started = Answer(), ThoughtFilter(), time.monotonic()
-        usage = Usage(prompt_tokens=sum(count_tokens(m["content"] or "") for m in request.messages))
+        prompt_tokens = sum(count_tokens(message["content"] or "") for message in request.messages)
+        usage = Usage(prompt_tokens=prompt_tokens)
         try:
             for chunk in wire.chunks(self.endpoint, self.dialect, request, self.deadline, self.extra_body):
                 if self.should_stop():

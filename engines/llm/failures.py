@@ -30,7 +30,11 @@ def complaint(error: openai.APIError) -> str:
         body = body[0].get("error")
     if not isinstance(body, dict):
         return str(body or error.message)
-    return " ".join(str(body[name]) for name in ("message", "detail", "code", "type", "metadata") if name in body)
+    said = []
+    for name in ("message", "detail", "code", "type", "metadata"):
+        if name in body:
+            said.append(str(body[name]))
+    return " ".join(said)
 
 
 def is_too_long(error: openai.APIError) -> bool:

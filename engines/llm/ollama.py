@@ -46,11 +46,12 @@ def cloud_host(name: str) -> str:
 
 
 def models(endpoint: Endpoint) -> list[Traits]:
-    return [
-        Traits(model=row.name, parameters=parameters_in(row.size), remote_host=_passed_on_to(row, row.name))
-        for row in _rows(endpoint, "tags")
-        if listing.can_chat(row.name) and "bert" not in row.family
-    ]
+    found = []
+    for row in _rows(endpoint, "tags"):
+        if listing.can_chat(row.name) and "bert" not in row.family:
+            parameters = parameters_in(row.size)
+            found.append(Traits(model=row.name, parameters=parameters, remote_host=_passed_on_to(row, row.name)))
+    return found
 
 
 def traits_of(endpoint: Endpoint, name: str) -> Traits:

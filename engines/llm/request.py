@@ -62,7 +62,9 @@ class Request:
     tool_choice: Any = None
 
     def declarations(self) -> list[dict[str, Any]]:
-        return [*(tool.declaration() for tool in self.tools), *(tool.declaration for tool in self.client_tools)]
+        own = [tool.declaration() for tool in self.tools]
+        theirs = [tool.declaration for tool in self.client_tools]
+        return [*own, *theirs]
 
     @property
     def only_reads(self) -> bool:

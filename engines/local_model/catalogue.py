@@ -50,7 +50,10 @@ MODELS = [SMALLER, DEFAULT, LARGER]
 
 
 def title_of(name: str) -> str:
-    return next((model.title for model in MODELS if model.name == name), name)
+    for model in MODELS:
+        if model.name == name:
+            return model.title
+    return name
 
 
 def suited_to(speed: "Speed", memory: int) -> Model:

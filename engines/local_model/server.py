@@ -108,7 +108,11 @@ def graphics() -> list[str]:
     """The GPUs that the installed runtime can use, Apple's among them."""
     import xllamacpp
 
-    return [device["description"] for device in xllamacpp.get_device_info() if device["type"].name.endswith("GPU")]
+    found = []
+    for device in xllamacpp.get_device_info():
+        if device["type"].name.endswith("GPU"):
+            found.append(device["description"])
+    return found
 
 
 def _cores() -> int:

@@ -10,4 +10,7 @@ def parts_of(name: str) -> list[str]:
     match = PART.fullmatch(name)
     if match is None or not int(match["count"]):
         return [name]
-    return [f"{match['stem']}-{number:05}-of-{match['count']}.gguf" for number in range(1, int(match["count"]) + 1)]
+    names = []
+    for number in range(1, int(match["count"]) + 1):
+        names.append(f"{match['stem']}-{number:05}-of-{match['count']}.gguf")
+    return names

@@ -67,8 +67,12 @@ def _obtain(name: str, cache: Path, target: Path) -> None:
             target.unlink(missing_ok=True)
             target.symlink_to(first.resolve())
         return
-    check_supported(hub.download(repository, [file for file in DESCRIPTIONS if file in files], cache))
-    shards = [file for file in files if file.endswith(".safetensors") and "/" not in file]
+    descriptions = [file for file in DESCRIPTIONS if file in files]
+    check_supported(hub.download(repository, descriptions, cache))
+    shards = []
+    for file in files:
+        if file.endswith(".safetensors") and "/" not in file:
+            shards.append(file)
     folder = hub.download(repository, shards, cache)
     convert(folder, target)
     for shard in shards:  # Three times the size of the result, and not needed again.
@@ -82,7 +86,8 @@ def _chosen(repository: str, files: list[str], wanted: str) -> str | None:
     if wanted in files and wanted.lower().endswith(".gguf"):
         return wanted
     precision = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}[.-]", re.IGNORECASE)
-    if found := _preferred([file for file in files if precision.search(file)]):
+    matching = [file for file in files if precision.search(file)]
+    if found := _preferred(matching):
         return found
     if best := _preferred(files):
         raise KithError(

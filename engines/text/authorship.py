@@ -20,6 +20,13 @@ def self_statements(text: str) -> list[str]:
 
 def split_clauses(sentence: str) -> list[str]:
     """What tells something about the writer, apart from what stands around it."""
-    cuts = sorted({place for part in read_alone(sentence).tagged(*TELLING) for place in (part.start, part.end)})
-    clauses = (sentence[start:end].strip(" ,;") for start, end in zip([0, *cuts], [*cuts, None], strict=True))
-    return [clause for clause in clauses if any(map(str.isalnum, clause))]
+    edges: set[int] = set()
+    for part in read_alone(sentence).tagged(*TELLING):
+        edges.update((part.start, part.end))
+    cuts = sorted(edges)
+    clauses = []
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        clause = sentence[start:end].strip(" ,;")
+        if any(map(str.isalnum, clause)):
+            clauses.append(clause)
+    return clauses

@@ -13,7 +13,10 @@ EMBEDDED_FILE = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,60};base64,[A-Za-z0-9+
 
 def cut(text: str, length: int, overlap: int = 0) -> list[str]:
     splitter = TextSplitter(length, overlap=overlap)
-    return [piece for block in _blocks(text) for piece in splitter.chunks(block)]
+    pieces: list[str] = []
+    for block in _blocks(text):
+        pieces += splitter.chunks(block)
+    return pieces
 
 
 def without_embedded_files(text: str) -> str:

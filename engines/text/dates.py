@@ -54,8 +54,11 @@ def mentions_time(text: str) -> bool:
     # Every imported passage is asked, and sets are many times faster than reading its phrases.
     language, words = code_of(text), WORD.findall(fold(text))
     openers = _first_words(language)
-    starts = [place for place, word in enumerate(words) if word in openers]
-    runs = {" ".join(words[start : start + length]) for length in (1, 2, 3) for start in starts}
+    runs = set()
+    for start, word in enumerate(words):
+        if word in openers:
+            for length in (1, 2, 3):
+                runs.add(" ".join(words[start : start + length]))
     return bool(runs & _time_words(language) or YEAR.search(text))
 
 
@@ -108,12 +111,16 @@ def _names_a_time(phrase: str, written: list[str], language: str) -> bool:
 @cache
 def _time_words(language: str) -> set[str]:
     known = library_words(language if language in NAMES else "en")
-    names = {
-        name
-        for name, meaning in known.items()
-        if meaning in (*MONTHS, *WEEKDAYS, "ago") or (meaning[:1] in ("+", "-") and meaning[1:2].isdigit())
-    }
-    # Three letters are as often another word: “may”, “sun”, “mar”.
-    words = {" ".join(WORD.findall(fold(name))) for name in names if len(name) > 3 or not name.isascii()}
-    seasons = {f"{shift} {season}" for shift in ("last", "next", "this") for season in SEASONS}
+    words = set()
+    for name, meaning in known.items():
+        is_shift = meaning[:1] in ("+", "-") and meaning[1:2].isdigit()
+        if not (is_shift or meaning in (*MONTHS, *WEEKDAYS, "ago")):
+            continue
+        # Three letters are as often another word: “may”, “sun”, “mar”.
+        if len(name) > 3 or not name.isascii():
+            words.add(" ".join(WORD.findall(fold(name))))
+    seasons = set()
+    for shift in ("last", "next", "this"):
+        for season in SEASONS:
+            seasons.add(f"{shift} {season}")
     return (words - {"before"}) | {"ago", "tonight", *VAGUE_TIMES, *seasons}

@@ -32,6 +32,9 @@ def describe_guess(data: bytes) -> str:
     encoding = encoding_of(data)
     if encoding is None or encoding.lower().startswith(("utf", "ascii")):
         return ""
-    lines = data.decode(encoding, errors="replace").splitlines()
-    line = next((line for line in lines if not line.isascii()), "")
-    return f"was read as {encoding}: “{clip(hide_secrets(storable(line[:500])), 60)}”"
+    example = ""
+    for line in data.decode(encoding, errors="replace").splitlines():
+        if not line.isascii():
+            example = line
+            break
+    return f"was read as {encoding}: “{clip(hide_secrets(storable(example[:500])), 60)}”"

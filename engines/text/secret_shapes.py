@@ -40,8 +40,11 @@ def _known_keys() -> list[re.Pattern[str]]:
 
     # An address is no secret, and Artifactory's shape fits many a word in capitals.
     unwanted = ("Public IP (ipv4)", "Artifactory Credentials")
-    detectors = [each for name, each in get_mapping_from_secret_type_to_class().items() if name not in unwanted]
-    return [shape for each in detectors if issubclass(each, RegexBasedDetector) for shape in each.denylist]
+    shapes: list[re.Pattern[str]] = []
+    for name, detector in get_mapping_from_secret_type_to_class().items():
+        if name not in unwanted and issubclass(detector, RegexBasedDetector):
+            shapes += detector.denylist
+    return shapes
 
 
 def hide_secrets(text: str) -> str:

@@ -32,7 +32,11 @@ def stream_sentences(chunks: Iterable[str]) -> Iterator[str]:
 
 
 def split_sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in stream_sentences([text]) if sentence.strip()]
+    sentences = []
+    for piece in stream_sentences([text]):
+        if sentence := piece.strip():
+            sentences.append(sentence)
+    return sentences
 
 
 def is_fence(line: str) -> bool:

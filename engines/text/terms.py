@@ -29,17 +29,15 @@ ENDINGS = {
     "ns": "m",
 }
 # Stemming cannot join these forms to their verb or singular.
-IRREGULAR = dict(
-    pair.split(":")
-    for pair in """ate:eat eaten:eat became:become began:begin begun:begin bought:buy broke:break broken:break
+_IRREGULAR_PAIRS = """ate:eat eaten:eat became:become began:begin begun:begin bought:buy broke:break broken:break
     brought:bring built:build came:come caught:catch children:child chose:choose chosen:choose drank:drink
     drawn:draw drew:draw driven:drive drove:drive fed:feed feet:foot fell:fall felt:feel flew:fly flown:fly
     forgot:forget fought:fight found:find gave:give given:give gone:go got:get gotten:get grew:grow grown:grow
     heard:hear held:hold kept:keep knew:know known:know led:lead lost:lose made:make men:man met:meet
     paid:pay ran:run rode:ride said:say sang:sing sat:sit saw:see seen:see sent:send slept:sleep sold:sell
     spent:spend spoke:speak swam:swim taken:take taught:teach teeth:tooth thought:think threw:throw told:tell
-    took:take went:go women:woman won:win wore:wear written:write wrote:write""".split()  # noqa: SIM905
-)
+    took:take went:go women:woman won:win wore:wear written:write wrote:write"""
+IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_PAIRS.split())
 
 _stemmers = {language: Stemmer.Stemmer(language) for language in NAMES.values() if language != "chinese"}
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
@@ -69,16 +67,23 @@ def word_stems(word: str) -> frozenset[str]:
 def overlap(text: str, other: str) -> float:
     """The share of `text`'s words that `other` holds too."""
     wanted, present = query_terms(text), set(passage_terms(other))
-    return sum(bool(stems & present) for stems in wanted) / len(wanted) if wanted else 0.0
+    if not wanted:
+        return 0.0
+    shared = [stems for stems in wanted if stems & present]
+    return len(shared) / len(wanted)
 
 
 def adds_details(text: str, said: str) -> bool:
     """Whether `text` holds a name or number that `said` does not."""
     names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
-    numbers, known = (set(re.findall(r"\d+", each.replace(",", ""))) for each in (text, said))
+    numbers, known = _numbers_in(text), _numbers_in(said)
     unheard = [name for name in names if not _is_heard(name, said)]
     # With no digits in what was said, a number may have been spelled out there.
     return bool(unheard or (known and numbers - known))
+
+
+def _numbers_in(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text.replace(",", "")))
 
 
 def _is_heard(name: str, said: str) -> bool:
@@ -99,14 +104,18 @@ def stem(word: str, language: Language) -> str:
 
 
 def _words(text: str, language: Language, *, lone_characters: bool) -> list[str]:
-    parts = [HUMP.sub(" ", name) for name in CAMEL_CASE.findall(text)] if HUMP.search(text) else []
+    parts = []
+    if HUMP.search(text):
+        for name in CAMEL_CASE.findall(text):
+            parts.append(HUMP.sub(" ", name))
     words: list[str] = []
     common = common_words(language)
     for run, word in TOKEN.findall(fold(" ".join([text, *parts]))):
         if run:
             # Nothing marks where these scripts' words end, so pairs of characters stand in for them.
             words += [run[start : start + 2] for start in range(len(run) - 1)]
-            words += run if lone_characters or len(run) == 1 else ""
+            if lone_characters or len(run) == 1:
+                words.extend(run)
         elif word not in common:
             words.append(word)
     return words

@@ -67,7 +67,8 @@ def _named(text: str, today: date, is_ahead: bool) -> Days | None:
         r"(?P<shift>last|this|next)",
     ):
         found, text = take(pattern, text)
-        parts |= {name.rstrip("_"): value for name, value in found.items()}
+        for name, value in found.items():
+            parts[name.rstrip("_")] = value
     if not parts or set(text.split()) - {"the", "in", "a", "day" if "day" in parts else "a"}:
         return None
 

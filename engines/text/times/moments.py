@@ -99,14 +99,21 @@ def _wait(text: str) -> timedelta | None:
 def _due_days(read: Phrase, today: date) -> list[date]:
     unit, text = _rhythm(read.days) if read.repeats else ("", read.days)
     coming = [today + timedelta(count) for count in range(8)]
-    if not text and unit in ("", "day", "workday"):
-        return [day for day in coming if unit != "workday" or day.weekday() < 5]
+    if not text and unit == "workday":
+        return [day for day in coming if day.weekday() < 5]
+    if not text and unit in ("", "day"):
+        return coming
     if read.repeats and text in WEEKDAYS:
         return [day for day in coming if WEEKDAYS[day.weekday()] == text]
     if weeks := re.fullmatch(r"in (\d\d?) week", text):
         return [today + timedelta(weeks=int(weeks[1]))]
-    spans = [days_in(text, day, is_ahead=True) for day in coming[: 2 if read.repeats else 1]]
-    return [span[0] for span in spans if span and span[0] == span[1]]
+    counted_from = coming[:2] if read.repeats else [today]
+    days = []
+    for day in counted_from:
+        span = days_in(text, day, is_ahead=True)
+        if span and span[0] == span[1]:
+            days.append(span[0])
+    return days
 
 
 def _times_of_day(read: Phrase, *, is_today: bool) -> list[timedelta]:
