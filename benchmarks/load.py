@@ -1,11 +1,11 @@
-"""A running Kith under load, with a scripted model: `python -m benchmarks.load two_of_each|busy|crowd`."""
+"""A running Kith under load, with a scripted model: `python -m benchmarks.load two_of_each|busy|crowd|interests`."""
 
 import os
 import random
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -24,7 +24,6 @@ from tests.scripted import Stream
 
 ACCOUNTS, PEOPLE, SECONDS, EVERY, MODEL_SECONDS = 1000, 50, 300, 10, 2
 COMMANDS = ["facts", "search plan", "questions", "interests", "persona canon", "projects", "agent status", "audit"]
-RELOADS = 0.2  # The share of turns after which a person loads the whole page again.
 IDLE_SECONDS = 60
 REPLY = "That sounds like a good plan for the week. Tell me how it goes."
 
@@ -95,8 +94,7 @@ def crowd(home: Path, model: Any) -> None:
         for number, text in enumerate(random.sample(lines("ordinary"), SECONDS // EVERY)):
             time.sleep(max(due + number * EVERY - time.monotonic(), 0))
             answers = [(turns, http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"}))]
-            if random.random() < RELOADS:
-                answers.append((pages, browser.get("/", follow_redirects=True)))
+            answers.append((pages, browser.get("/", follow_redirects=True)))
             for times, response in answers:
                 statuses[401 if "login" in response.url.path else response.status_code] += 1
                 times.append(response.elapsed.total_seconds())
@@ -111,8 +109,21 @@ def crowd(home: Path, model: Any) -> None:
         print(f"Memory: {gigabytes(kith):.2f} GB", flush=True)
         kith.run("work")
         idle(kith)
+        quiet = []
+        for token in people:
+            quiet += page_times(kith, cookies[token], "/", 2)
+        print(f"The same pages on the idle server: p95 {percentile(quiet, 95):.2f} s")
     finally:
         kith.stop()
+
+
+def page_times(kith: Kith, cookies: dict[str, str], path: str, count: int) -> list[float]:
+    browser = kith.client()
+    browser.cookies.update(cookies)
+    times = []
+    for _ in range(count):
+        times.append(browser.get(path, follow_redirects=True).raise_for_status().elapsed.total_seconds())
+    return times
 
 
 def idle(kith: Kith) -> None:
@@ -125,6 +136,49 @@ def idle(kith: Kith) -> None:
 
 def gigabytes(kith: Kith) -> float:
     return float(sum(process.memory_full_info().pss for process in kith.processes()) / 1e9)
+
+
+def interests(home: Path, model: Any) -> None:
+    """The Interests page for a person with few and one with many, in turn."""
+    from core.models import User
+
+    kith, sizes = Kith(home), (200, 2000)
+    cookies = {}
+    for size in sizes:
+        [token] = tokens(f"interests-{size}", 1)
+        cookies[size] = cookie(token)
+        _add_interests(User.objects.get(username=f"interests-{size}-0"), size)
+    kith.start()
+    try:
+        times = defaultdict(list)
+        for size in sizes * 15:
+            times[size] += page_times(kith, cookies[size], "/interests/", 1)
+        for size in sizes:
+            print(f"The page with {size:,} interests: median {median(times[size]):.3f} s")
+    finally:
+        kith.stop()
+
+
+def _add_interests(user: Any, count: int) -> None:
+    """In groups of twenty. Each is linked to three others of its group, and one in four to any other."""
+    from interests.models import Concept, Edge
+
+    dice = random.Random(0)
+    concepts = []
+    for number in range(count):
+        weight = 1 + dice.expovariate(0.5)
+        concepts.append(Concept(user=user, slug=f"t-{number}", label=f"Topic {number}", weight=weight, session_count=2))
+    Concept.objects.bulk_create(concepts)
+    pairs = set()
+    for number, concept in enumerate(concepts):
+        first = number - number % 20
+        others = dice.sample(concepts[first : first + 20], 3)
+        if number % 4 == 0:
+            others.append(dice.choice(concepts))
+        for other in others:
+            if other != concept:
+                pairs.add((min(concept.pk, other.pk), max(concept.pk, other.pk)))
+    Edge.objects.bulk_create(Edge(user=user, source_id=one, target_id=other, weight=1) for one, other in pairs)
 
 
 def two_of_each(home: Path, model: Any) -> None:
@@ -166,4 +220,4 @@ if __name__ == "__main__":
     stand_in = scripted_model(chat=REPLY)
     os.environ["OPENAI_BASE_URL"] = stand_in.url
     with installation() as folder:
-        {part.__name__: part for part in (two_of_each, busy, crowd)}[sys.argv[1]](folder, stand_in)
+        {part.__name__: part for part in (two_of_each, busy, crowd, interests)}[sys.argv[1]](folder, stand_in)
