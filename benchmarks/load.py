@@ -150,7 +150,7 @@ def interests(home: Path, model: Any) -> None:
         _add_interests(User.objects.get(username=f"interests-{size}-0"), size)
     kith.start()
     try:
-        times = defaultdict(list)
+        times: dict[int, list[float]] = defaultdict(list)
         for size in sizes * 15:
             times[size] += page_times(kith, cookies[size], "/interests/", 1)
         for size in sizes:
