@@ -1,4 +1,5 @@
 import difflib
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from abm import canon, claims, guard, stats
+from abm import canon, claims, comparison, guard, stats
 from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import persona_of
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
@@ -51,8 +52,10 @@ class ClaimForm(forms.ModelForm[ABMItem]):
             raise forms.ValidationError(
                 "This claim is only history now. To bring it back, select it and mark it right."
             )
-        if text and claim.aspect == "name" and persona_of(claim.user).name not in text:
-            self.add_error("text", "That leaves out its name. To rename it, change the name under Companion.")
+        if not text or claim.aspect != "name":
+            return
+        if persona_of(claim.user).name not in text or comparison.opposed(text, [claim]):
+            self.add_error("text", "That changes its name. To rename it, change the name under Companion.")
 
     def clean_text(self) -> str:
         with as_field_error():
@@ -115,11 +118,13 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
 
     @admin.action(description="Mark wrong")
     def mark_wrong(self, request: HttpRequest, queryset: Claims) -> None:
-        self.change_each(request, queryset, lambda claim: claims.retire(claim, ABMItem.Status.REJECTED), "Marked wrong")
+        wrong = ABMItem.Status.REJECTED
+        self.change_each(request, queryset.exclude(status=wrong), partial(claims.retire, status=wrong), "Marked wrong")
 
     @admin.action(description="Expire: keep only as history")
     def expire(self, request: HttpRequest, queryset: Claims) -> None:
-        self.change_each(request, queryset, claims.retire, "Expired")
+        standing = queryset.filter(status__in=[ABMItem.Status.ACTIVE, ABMItem.Status.REVIEW])
+        self.change_each(request, standing, claims.retire, "Expired")
 
     @admin.action(description="Reflect now: prune all faded claims")
     def reflect(self, request: HttpRequest, queryset: Claims) -> None:
@@ -172,4 +177,4 @@ class GuardIssueAdmin(OwnedAdmin[GuardIssue]):
 
     @admin.action(description="Mark as a false alarm")
     def mark_false_alarm(self, request: HttpRequest, queryset: QuerySet[GuardIssue]) -> None:
-        self.change_each(request, queryset, guard.mark_false_alarm, "Marked")
+        self.change_each(request, queryset.filter(false_alarm=False), guard.mark_false_alarm, "Marked")

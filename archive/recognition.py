@@ -92,6 +92,8 @@ def _plan(file: File, zone: tzinfo, read_as: str, day_first: bool | None = None)
         raise InvalidError(f"{file.name} is not text, JSON, a zip or a PNG card, so check that it is the right file.")
     if not decoded.strip():
         raise InvalidError(f"{file.name} is empty, so check that it was saved or downloaded in full.")
+    if not read_as and file.name.lower().endswith(".zip"):  # Such as the error page of a link that has expired.
+        raise InvalidError(f"{file.name} is not really a zip, so download it again.")
     if not read_as and (fenced := FENCED.fullmatch(decoded.strip())):  # As it was copied from a chat.
         inside = fenced[1].encode()
         return _plan(replace(file, size=len(inside), open=lambda: io.BytesIO(inside)), zone, read_as)

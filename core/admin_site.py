@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -43,6 +44,9 @@ class KithAdminSite(admin.AdminSite):
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         listed = super().get_app_list(request, app_label)
         return sorted(listed, key=lambda app: (*FIRST_APPS, app["app_label"]).index(app["app_label"]))
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: dict[str, Any] | None = None) -> Any:
+        return super().app_index(request, app_label, {"title": apps.get_app_config(app_label).verbose_name})
 
     def get_urls(self) -> list[Any]:
         from core.admin.deleting import forget_subject

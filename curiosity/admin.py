@@ -15,7 +15,7 @@ from curiosity.models import Exploration, Note, Preferences, Question, Template
 
 @admin.register(Preferences)
 class PreferencesAdmin(SingleAdmin[Preferences]):
-    pass
+    back_to = "curiosity:history"
 
 
 @admin.register(Question)
@@ -57,7 +57,7 @@ class TemplateAdmin(OwnedAdmin[Template]):
     def rate(self, template: Template) -> str:
         return f"{template.wins / template.trials:.0%}" if template.trials else "–"
 
-    @admin.action(description="Approve: let the bandit try it")
+    @admin.action(description="Approve: let Kith try it")
     def approve(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
         self.change_each(request, queryset, partial(templates.set_status, status=Template.Status.ACTIVE), "Approved")
 

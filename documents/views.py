@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from core.forgetting import forget, plans
@@ -19,7 +20,11 @@ from documents.models import Document
 
 def projects(request: Request) -> HttpResponse:
     if request.method == "POST":
-        return redirect("documents:project", create_project(request.user, request.POST.get("name", "")).pk)
+        asked_at = timezone.now()
+        found = create_project(request.user, request.POST.get("name", ""))
+        if found.created_at < asked_at:
+            messages.info(request, "You already had a project of that name. This is it.")
+        return redirect("documents:project", found.pk)
     rows = Project.objects.filter(user=request.user).annotate(files=Count("documents")).order_by("name")
     return render(request, "documents/projects.html", {"projects": rows})
 

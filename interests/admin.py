@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -18,7 +19,7 @@ Concepts = QuerySet[Concept]
 
 @admin.register(Graph)
 class GraphAdmin(SingleAdmin[Graph]):
-    pass
+    back_to = "interests:overview"
 
 
 class FadingAdmin(DerivedAdmin[Any]):
@@ -89,20 +90,24 @@ class ConceptAdmin(FadingAdmin):
 
     @admin.action(description="Mute: never suggest")
     def mute(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.change_each(request, queryset, curation.mute, "Muted")
+        self.change_each(request, queryset.filter(muted=False), curation.mute, "Muted")
 
     @admin.action(description="Unmute")
     def unmute(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.change_each(request, queryset, lambda each: curation.mute(each, muted=False), "Unmuted")
+        self.change_each(request, queryset.filter(muted=True), partial(curation.mute, muted=False), "Unmuted")
 
     @admin.action(description="Expire: keep only as history")
     def expire(self, request: HttpRequest, queryset: Concepts) -> None:
-        self.change_each(request, queryset, curation.expire, "Expired")
+        self.change_each(request, queryset.filter(expired=False), curation.expire, "Expired")
 
 
 @admin.register(Edge)
 class EdgeAdmin(FadingAdmin):
     can_add = can_change = False
-    fields = ["source", "target", "today", "last_seen", "why"]
-    list_display = ["source", "target", "today", "last_seen"]
+    fields = ["interests", "today", "last_seen", "why"]
+    list_display = ["interests", "today", "last_seen"]
+    list_select_related = ["source", "target"]
     search_fields = ["source__label", "target__label"]
+
+    def interests(self, edge: Edge) -> str:
+        return str(edge)

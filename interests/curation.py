@@ -31,6 +31,8 @@ def expire(concept: Concept) -> None:
 
 def check_name_is_free(concept: Concept, name: str) -> None:
     if Concept.objects.filter(user=concept.user).named(slug_of(name)).exclude(pk=concept.pk).exists():
+        if concept.pk is None:
+            raise InvalidError(f"You already have an interest called “{name}”.")
         raise InvalidError(f"Another interest is called “{name}”, so merge the two instead.")
 
 

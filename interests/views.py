@@ -56,7 +56,8 @@ def dismiss(request: Request, pk: int) -> HttpResponse:
     suggestions.count_once(found, engaged=False)
     if "never" in request.POST:
         curation.mute(found)
-    return HttpResponse()
+    # It may stand both on the page and in the sidebar.
+    return HttpResponse(f'<div hx-swap-oob="delete:.suggestion-{found.pk}"></div>')
 
 
 @require_POST

@@ -1,5 +1,7 @@
 """The admin, used as a browser uses it."""
 
+import re
+
 from django.urls import reverse
 
 
@@ -21,10 +23,16 @@ def act(person, action, *rows, **values):
     return response.text
 
 
+def open_form(person, row):
+    """What the row's page posts back, to say which values it showed."""
+    return re.search(r'name="shown" value="(\w+)"', page(person, type(row), "change", row.pk))[1]
+
+
 def submit(person, target, **changes):
     """Fill in a row's form, or a model's empty one. Returns the form's errors."""
     url = address(target, "add") if isinstance(target, type) else address(type(target), "change", target.pk)
-    shown = {field.name: field.value() for field in person.browser.get(url).context["adminform"].form}
+    form = person.browser.get(url).context["adminform"].form
+    shown = {field.name: field.value() for field in form} | {"shown": getattr(form, "shown", None)}
     data = {name: value for name, value in (shown | changes).items() if value is not None and value is not False}
     response = person.browser.post(url, data)
     return {} if response.status_code == 302 else response.context["adminform"].form.errors

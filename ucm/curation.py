@@ -29,6 +29,7 @@ def confirm(fact: UserFact) -> UserFact:
         correct(reworded, fact.text)
         fact = reworded
     if fact.current_status != UserFact.Status.ACTIVE:
+        _doubt_successor_of(fact)
         if fact.expires_at and fact.expires_at <= timezone.now():
             fact.expires_at = None
         history.restore([fact])
@@ -36,6 +37,17 @@ def confirm(fact: UserFact) -> UserFact:
     fact.disputed_by = None
     _save(fact, "confirmed")
     return fact
+
+
+def _doubt_successor_of(fact: UserFact) -> None:
+    """Whatever stands in its place today may be wrong, or both may be true."""
+    successor, passed = fact.replaced_by, {fact}
+    while successor and successor.replaced_by and successor not in passed:
+        passed.add(successor)
+        successor = successor.replaced_by
+    if successor and successor.current_status == UserFact.Status.ACTIVE:
+        successor.review, successor.conflicts_with = UserFact.Review.CONFLICT, fact
+        successor.save(update_fields=["review", "conflicts_with"])
 
 
 def _reworded_as(fact: UserFact) -> UserFact | None:
@@ -47,7 +59,12 @@ def _reworded_as(fact: UserFact) -> UserFact | None:
 @changes_memory
 def prefer(fact: UserFact) -> None:
     """Settle a conflict in this fact's favour."""
-    for rival in filter(None, [fact.conflicts_with, *fact.challengers.all()]):
+    rivals = list(fact.challengers.all())
+    if old := fact.conflicts_with:
+        rivals.append(old)
+        old.challengers.exclude(pk=fact.pk).update(conflicts_with=fact)  # Those have yet to be asked about.
+        fact.standing |= old.standing
+    for rival in rivals:
         facts.replace(rival, fact, timezone.now())
     confirm(fact)
 
@@ -130,7 +147,8 @@ def rescope(fact: UserFact, project: Project | None) -> None:
 @changes_memory
 def expire(fact: UserFact) -> None:
     if fact.status == UserFact.Status.ACTIVE:
-        history.retire(fact, min(fact.expires_at or timezone.now(), timezone.now()))
+        ended_at = min(fact.expires_at or timezone.now(), timezone.now())
+        history.retire(fact, max(ended_at, fact.said_at))
 
 
 def expire_lapsed(user: User) -> int:
@@ -147,17 +165,22 @@ def _expire_if_lapsed(fact_id: int) -> None:
 
 
 def merge(group: Sequence[UserFact]) -> UserFact:
-    """Make one fact of several, with all their sources. The person's own wording wins, and then the newest."""
+    """Make one fact of several, with all their sources."""
     if not group:
         raise InvalidError(NOTHING_TO_MERGE)
     return change_memory(group[0].user_id, partial(_merge, [fact.pk for fact in group]))
 
 
-def _merge(ids: list[int]) -> UserFact:
-    group = list(UserFact.objects.filter(pk__in=ids))
+def kept_in_merge(group: Sequence[UserFact]) -> UserFact:
+    """The person's own wording wins, and then the newest."""
     if len(group) < 2 or len({fact.project_id for fact in group}) > 1:
         raise InvalidError(NOTHING_TO_MERGE)
-    kept = max(group, key=lambda fact: (fact.status == UserFact.Status.ACTIVE, fact.is_protected, fact.confirmed_at))
+    return max(group, key=lambda fact: (fact.status == UserFact.Status.ACTIVE, fact.is_protected, fact.confirmed_at))
+
+
+def _merge(ids: list[int]) -> UserFact:
+    group = list(UserFact.objects.filter(pk__in=ids))
+    kept = kept_in_merge(group)
     for fact in group:
         if fact == kept:
             continue

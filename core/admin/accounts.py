@@ -19,7 +19,11 @@ class AccountForm(forms.ModelForm[User]):
     class Meta:
         model = User
         fields = ["username", "is_active", "is_superuser"]
-        help_texts = {"is_superuser": "Manages accounts, agents and the model. Sees nobody else's memories."}
+        labels = {"is_active": "May sign in", "is_superuser": "Owner"}
+        help_texts = {
+            "is_active": "Untick it to lock the account without deleting anything.",
+            "is_superuser": "Manages accounts, agents and the model. Sees nobody else's memories.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -32,9 +36,17 @@ class AccountAdmin(InstallationAdmin[User]):
     """There is no password field: whoever could set one could read that person's memories."""
 
     form = AccountForm
-    list_display = ["username", "is_active", "is_superuser", "profile__trust_level", "last_login"]
+    list_display = ["username", "is_active", "is_owner", "trust", "last_login"]
     list_select_related = ["profile"]
     search_fields = ["username"]
+
+    @admin.display(description="owner", boolean=True, ordering="is_superuser")
+    def is_owner(self, user: User) -> bool:
+        return user.is_superuser
+
+    @admin.display(description="trust level", ordering="profile__trust_level")
+    def trust(self, user: User) -> str:
+        return user.profile.get_trust_level_display()
 
     def describe_deletion(self, obj: User) -> str:
         return f"{obj}, with every conversation, file and memory of theirs"

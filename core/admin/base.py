@@ -21,20 +21,27 @@ from core.forgetting import forget
 from core.http import owned
 from core.memory_lock import change_memory
 from core.models import Derived, Owned, User
+from engines.files import fingerprint
 
 M = TypeVar("M", bound=Model)
 D = TypeVar("D", bound=Derived)
 OWN_NOTICE = "kith.notice"
+STALE_PAGE = "This has changed since you opened the page, so nothing was saved. Open it again."
 
 
 def person(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
+def _fingerprint_of_values(form: forms.ModelForm[Any]) -> str:
+    """Of the stored values that the form shows, by which a stale page is known."""
+    values = [field.prepare_value(form.initial.get(name)) for name, field in form.fields.items()]
+    return fingerprint(repr(values))
+
+
 class OwnedAdmin(GuardedAdmin[M]):
     """Everyone, superusers too, gets only their own rows: in lists, forms, filters and lookups."""
 
-    delete_label = "Delete"
     deletes_by_plan = True
 
     @classmethod
@@ -76,13 +83,20 @@ class OwnedAdmin(GuardedAdmin[M]):
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 super().__init__(*args, **kwargs)
                 self.instance.user = request.user  # Before validation, which checks constraints that need it.
+                self.stored = _fingerprint_of_values(self) if obj else ""
+                self.shown = self.data.get("shown", self.stored)
+
+            def clean(self) -> Any:
+                if self.shown != self.stored:
+                    raise forms.ValidationError(STALE_PAGE)
+                return super().clean()
 
         return OwnedForm
 
     def change_each(
         self, request: HttpRequest, queryset: QuerySet[M], change: Callable[[M], object], done: str
     ) -> None:
-        """The body of a bulk action."""
+        """The body of a bulk action. Leave out the rows that it would not change, or the notice counts them."""
         count = 0
         for pk in list(queryset.values_list("pk", flat=True)):
             try:
@@ -93,7 +107,10 @@ class OwnedAdmin(GuardedAdmin[M]):
                 messages.error(request, str(refusal))
                 continue
             count += 1
-        self.message_user(request, f"{done}: {count}.")
+        if count:
+            self.message_user(request, f"{done}: {count}.")
+        else:
+            self.message_user(request, "Nothing was changed.", messages.WARNING)
 
     def say_instead(self, request: HttpRequest, notice: str) -> None:
         """For `save_model`, where Django's “was added successfully” would be untrue."""
@@ -101,6 +118,10 @@ class OwnedAdmin(GuardedAdmin[M]):
 
     def message_user(self, request: HttpRequest, message: Any, *args: Any, **kwargs: Any) -> None:
         super().message_user(request, request.META.pop(OWN_NOTICE, message), *args, **kwargs)
+
+    def _get_obj_does_not_exist_redirect(self, request: HttpRequest, opts: Any, object_id: str) -> HttpResponse:
+        messages.warning(request, f"There is no such {self.opts.verbose_name}. It may have been forgotten or deleted.")
+        return redirect("admin:index")
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """A form that is saved reads its row under the lock, so it cannot bring back one that was just deleted."""
@@ -143,10 +164,15 @@ class SingleAdmin(OwnedAdmin[M]):
 
     can_add = can_delete = False
     change_form_template = "admin/settings_form.html"
+    back_to = "admin:index"
 
     def own_row(self, user: User) -> M:
         row: M = change_memory(user.pk, lambda: self.model._default_manager.get_or_create(user=user)[0])
         return row
+
+    def response_change(self, request: HttpRequest, obj: M) -> HttpResponse:
+        self.say_instead(request, "Saved.")
+        return super().response_change(request, obj)
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         row = self.own_row(person(request))

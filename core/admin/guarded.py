@@ -23,6 +23,7 @@ def has_owner(model: type[Model]) -> bool:
 
 class GuardedAdmin(admin.ModelAdmin[M]):
     can_add = can_change = can_delete = True
+    delete_label = "Delete"
     # The browser's own pickers, which screen readers can name and Django's pair of boxes they cannot.
     formfield_overrides = {
         models.DateTimeField: {
@@ -53,6 +54,15 @@ class GuardedAdmin(admin.ModelAdmin[M]):
 
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return self.can_delete and self.admits(request)
+
+    def get_action_choices(self, request: HttpRequest, default_choices: Any = None) -> list[tuple[str, str]]:
+        return super().get_action_choices(request, [("", "Choose one")])
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_foreignkey(db_field, request, **kwargs)
+        if field:
+            field.empty_label = "None" if db_field.blank else "Choose one"
+        return field
 
     def describe_deletion(self, obj: M) -> str:
         return str(obj)

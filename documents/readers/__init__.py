@@ -55,6 +55,8 @@ def read(name: str, data: bytes) -> Contents:
 
 
 def _parts(suffix: str, data: bytes) -> list[Part]:
+    if not data:
+        raise NoTextError("it is empty")
     if _is_pdf(suffix, data):
         return pdf.read(data)
     if data.startswith(OLE) and suffix in (".docx", ".doc"):

@@ -15,7 +15,7 @@ def test_the_companions_page_renames_it_and_shows_the_dashboard(ana, ben):
     assert submit(ana, persona_of(ana.user), name="Nova") == {}
 
     shown = page(ana, Persona)
-    assert all(words in shown for words in ("I am Nova", "canon version", "speech patterns", "checks", "corrections"))
+    assert all(words in shown for words in ("I am Nova", "of the canon", "speech patterns", "checked", "0 corrected"))
     assert canon(ben).startswith("I am Kith")
 
 

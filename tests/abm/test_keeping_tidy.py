@@ -3,7 +3,7 @@
 from abm import canon, claims, guard
 from abm.models import ABMItem, Canon, GuardIssue, Persona
 from abm.persona import persona_of
-from tests.curating import address, page, submit
+from tests.curating import act, address, open_form, page, submit
 
 
 def test_a_claims_old_page_cannot_bring_back_its_wording(ana):
@@ -18,7 +18,24 @@ def test_rewording_its_name_leads_to_renaming(ana):
     persona_of(ana.user)
     name = ABMItem.objects.get(user=ana.user, aspect="name")
     assert "To rename it" in submit(ana, name, text="I am Wren.")["text"][0]
+    assert "To rename it" in submit(ana, name, text="I am Nova, formerly Kith.")["text"][0]
     assert submit(ana, name, text="I am Kith, and glad of it.") == {}
+
+
+def test_marking_an_old_wording_right_ends_the_later_ones(ana):
+    first = claims.add(ana.user, "C-PET", "I am fond of sonnets.")
+    claims.revise(claims.revise(first, "I like sonnets.", ""), "I enjoy sonnets.", "")
+    act(ana, "mark_right", first)
+    assert list(ABMItem.objects.active().filter(text__contains="sonnets")) == [first]
+
+
+def test_an_old_name_cannot_be_marked_right(ana):
+    persona = persona_of(ana.user)
+    old, shown = ABMItem.objects.get(user=ana.user, aspect="name"), open_form(ana, persona)
+    claims.rename(ana.user, "Wren")
+    assert "holds an old name" in act(ana, "mark_right", old)
+    assert "Open it again" in submit(ana, persona, name="Kith", shown=shown)["__all__"][0]
+    assert "Kith" not in canon.current(ana.user).text
 
 
 def test_a_duplicate_claim_is_not_said_to_be_added(ana):

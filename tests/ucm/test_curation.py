@@ -77,7 +77,9 @@ def test_merging_keeps_every_source_and_the_pinned_wording(ana, model, monkeypat
     assert "two or more" in act(ana, "merge", older)
 
     act(ana, "pin", older)
-    act(ana, "merge", older, newer)
+    assert "Keep only “I&#x27;m a dentist.”" in act(ana, "merge", older, newer)
+    assert len(facts(ana)) == 2
+    act(ana, "merge", older, newer, apply="Apply")
     [fact] = ana.get("facts", status="all")["facts"]
     assert (fact["text"], len(fact["sources"])) == ("I'm a dentist.", 2)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.curating import act, address, page, submit
+from tests.curating import act, address, open_form, page, submit
 from tests.learning import facts
 from ucm import curation
 from ucm.models import UserFact
@@ -17,8 +17,13 @@ def doubt(ana):
     return UserFact.objects.create(user=ana.user, text=NEW, by_hand=True, review="conflict", conflicts_with=old)
 
 
-def answer(person, fact, value):
-    return person.browser.post(REVIEW, {"fact": fact.pk, "answer": value}, follow=True).text
+def open_card(person, fact):
+    return person.browser.get(f"{REVIEW}?from={fact.pk}").context.get("shown", "")
+
+
+def answer(person, fact, value, shown=None):
+    data = {"fact": fact.pk, "answer": value, "shown": shown or open_card(person, fact)}
+    return person.browser.post(REVIEW, data, follow=True).text
 
 
 def add(person, text):
@@ -53,7 +58,7 @@ def test_an_ended_fact_refuses_editing_and_pinning(ana):
     curation.expire(fact := UserFact.objects.get())
     assert "only history now" in submit(ana, fact, text=NEW)["__all__"][0]
     refusal = act(ana, "pin", fact)
-    assert ("only history now" in refusal, "Pinned: 0." in refusal) == (True, True)
+    assert ("only history now" in refusal, "Nothing was changed." in refusal) == (True, True)
     assert list(UserFact.objects.values_list("text", "pinned")) == [(OLD, False)]
 
 
@@ -63,17 +68,53 @@ def test_a_duplicate_is_not_said_to_be_added(ana):
     assert ("already knows" in again, "added successfully" in again) == (True, False)
 
 
-def test_a_stale_page_does_not_undo_a_correction(ana):
+@pytest.mark.parametrize("change", [{"text": NEW}, {"pinned": True}])
+def test_a_stale_page_undoes_nothing(ana, change):
     add(ana, OLD)
-    assert submit(ana, fact := UserFact.objects.get(), text=NEW) == {}
-    assert "Open it again" in submit(ana, fact, text=OLD, shown_text=OLD)["__all__"][0]
-    assert facts(ana) == [NEW]
+    shown = open_form(ana, fact := UserFact.objects.get())
+    assert submit(ana, fact, shown=shown, **change) == {}
+    assert "Open it again" in submit(ana, fact, text=OLD, pinned=False, shown=shown)["__all__"][0]
+    assert UserFact.objects.active().filter(**change).exists()
+
+
+def test_a_card_whose_old_fact_was_reworded_is_refused(ana, doubt):
+    shown = open_card(ana, doubt)
+    curation.correct(doubt.conflicts_with, "I row for Portobello.")
+    assert "has changed since" in answer(ana, doubt, "neither", shown)
+    assert len(facts(ana)) == 2
+
+
+def test_a_second_challenger_is_asked_about_against_the_winner(ana, doubt):
+    UserFact.objects.filter(text=OLD).update(standing=True)
+    third = UserFact.objects.create(
+        user=ana.user, text="I row for Dunbar.", review="conflict", conflicts_with=doubt.conflicts_with
+    )
+    card = answer(ana, doubt, "this")
+    assert (NEW in card, third.text in card) == (True, True)
+    answer(ana, third, "other")
+    assert list(UserFact.objects.active().values_list("text", "standing")) == [(NEW, True)]
+
+
+def test_confirming_a_replaced_fact_asks_about_the_one_in_its_place(ana, doubt):
+    answer(ana, doubt, "this")
+    old = UserFact.objects.get(text=OLD)
+    assert "It is true again" in page(ana, UserFact, "change", old.pk)
+    assert "had taken its place" in act(ana, "confirm", old)
+    answer(ana, doubt, "other")
+    assert facts(ana) == [OLD]
+
+
+@pytest.mark.parametrize("action", ["unpin", "expire"])
+def test_an_action_that_changes_nothing_says_so(ana, action):
+    add(ana, OLD)
+    curation.expire(fact := UserFact.objects.get())
+    assert "Nothing was changed." in act(ana, action, fact)
 
 
 def test_confirming_an_old_wording_puts_it_back_in_place(ana):
     add(ana, "My name is Olwen.")
     submit(ana, UserFact.objects.get(), text="My name is Olwyn.", standing=True)
     earlier = UserFact.objects.get(status="replaced")
-    assert "From the fact <q>My name is Olwyn.</q>" in page(ana, UserFact, "change", earlier.pk)
+    assert "An earlier wording of <q>My name is Olwyn.</q>" in page(ana, UserFact, "change", earlier.pk)
     act(ana, "confirm", earlier)
     assert list(UserFact.objects.active().values_list("text", "standing")) == [("My name is Olwen.", True)]

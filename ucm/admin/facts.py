@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -34,23 +35,14 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 class FactForm(forms.ModelForm[UserFact]):
-    shown_text = forms.CharField(required=False, widget=forms.HiddenInput)
-
     class Meta:
         model = UserFact
         fields = ["text", "project", "pinned", "standing", "expires_at"]
         widgets = {"text": forms.Textarea({"rows": 2, "cols": 80})}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.initial["shown_text"] = self.instance.text
-
     def clean(self) -> None:
         with as_field_error():
             curation.check_has_not_ended(self.instance)
-        shown = self.cleaned_data.get("shown_text")
-        if shown and shown != self.instance.text:
-            raise forms.ValidationError(f"Since you opened this page, it has become “{self.instance}” Open it again.")
 
     def clean_text(self) -> str:
         with as_field_error():
@@ -76,7 +68,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
     def get_fields(self, request: HttpRequest, obj: UserFact | None = None) -> list[Any]:
         if obj is None:
             return ["text", "project"]
-        return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj), "shown_text"]
+        return [*FactForm.Meta.fields, *self.get_readonly_fields(request, obj)]
 
     def get_urls(self) -> list[URLPattern]:
         cards = path("review/", self.admin_site.admin_view(reviewing.next_card), name="ucm_userfact_review")
@@ -98,6 +90,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
         curation.correct(obj, text)
         if obj.current_status == UserFact.Status.EXPIRED:
             curation.expire(obj)
+            self.say_instead(request, f"That date has passed, so “{obj}” is only history now.")
 
     @admin.display(description="status")
     def state(self, fact: UserFact) -> str:
@@ -121,30 +114,39 @@ class FactAdmin(DerivedAdmin[UserFact]):
 
     @admin.action(description="Confirm: true as it stands")
     def confirm(self, request: HttpRequest, queryset: Facts) -> None:
+        ended = list(queryset.exclude(replaced_by=None).values_list("pk", flat=True))
         self.change_each(request, queryset, curation.confirm, "Confirmed")
+        for rival in self.get_queryset(request).filter(conflicts_with__in=ended):
+            notice = '“{}” had taken its place. <a href="{}">Say whether both are true.</a>'
+            messages.warning(request, format_html(notice, rival, reviewing.card_address(rival.pk)))
 
     @admin.action(description="Confirm, and retire the fact it conflicts with")
     def prefer(self, request: HttpRequest, queryset: Facts) -> None:
-        self.change_each(request, queryset, curation.prefer, "Settled")
+        self.change_each(request, queryset, curation.prefer, "Confirmed")
 
     @admin.action(description="Pin")
     def pin(self, request: HttpRequest, queryset: Facts) -> None:
-        self.change_each(request, queryset, curation.pin, "Pinned")
+        self.change_each(request, queryset.filter(pinned=False), curation.pin, "Pinned")
 
     @admin.action(description="Unpin")
     def unpin(self, request: HttpRequest, queryset: Facts) -> None:
-        self.change_each(request, queryset, lambda fact: curation.pin(fact, pinned=False), "Unpinned")
+        self.change_each(request, queryset.filter(pinned=True), partial(curation.pin, pinned=False), "Unpinned")
 
     @admin.action(description="Expire: keep only as history")
     def expire(self, request: HttpRequest, queryset: Facts) -> None:
-        self.change_each(request, queryset, curation.expire, "Expired")
+        self.change_each(request, queryset.filter(status=UserFact.Status.ACTIVE), curation.expire, "Expired")
 
-    @admin.action(description="Merge into one")
-    def merge(self, request: HttpRequest, queryset: Facts) -> None:
+    @admin.action(description="Merge into one…")
+    def merge(self, request: HttpRequest, queryset: Facts) -> HttpResponse | None:
+        group = list(queryset)
         try:
-            self.message_user(request, f"Merged into “{curation.merge(list(queryset))}”.")
+            if "apply" not in request.POST:
+                title = f"Keep only “{curation.kept_in_merge(group)}”, with the sources of all of these?"
+                return self.ask_first(request, queryset, forms.Form(), title)
+            self.message_user(request, f"Merged into “{curation.merge(group)}”")
         except InvalidError as refusal:
             self.message_user(request, str(refusal), messages.ERROR)
+        return None
 
     @admin.action(description="Move to a project, or make general…")
     def rescope(self, request: HttpRequest, queryset: Facts) -> HttpResponse | None:

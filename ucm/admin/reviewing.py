@@ -8,6 +8,7 @@ from django.urls import reverse
 from core.admin.base import person
 from core.errors import InvalidError
 from core.http import number
+from engines.files import fingerprint
 from ucm import curation
 from ucm.models import UserFact
 
@@ -42,8 +43,13 @@ def next_card(request: HttpRequest) -> HttpResponse:
         for value, (label, _notice) in _answers_to(fact).items():
             buttons.append((value, label))
         context["answers"] = buttons
+        context["shown"] = _fingerprint_of_card(fact)
         context["skip"] = card_address(fact.pk + 1)
     return render(request, "admin/review.html", context)
+
+
+def _fingerprint_of_card(fact: UserFact) -> str:
+    return fingerprint(f"{fact}\n{fact.conflicts_with}")
 
 
 def _answers_to(fact: UserFact) -> dict[str, tuple[str, str]]:
@@ -54,6 +60,9 @@ def _answer(request: HttpRequest, fact: UserFact | None) -> None:
     answer = request.POST.get("answer", "")
     if fact is None or answer not in _answers_to(fact):
         messages.warning(request, "That has been settled already, so nothing was changed.")
+        return
+    if request.POST.get("shown") != _fingerprint_of_card(fact):
+        messages.warning(request, "That card has changed since you opened it, so look at it again.")
         return
     _, notice = _answers_to(fact)[answer]
     try:
