@@ -62,6 +62,9 @@ def listing(reply: Message) -> str:
 
 def open_offer_before(message: Message) -> Message | None:
     """The offer that a message can answer: the one that it replies to, or that came just before it."""
+    is_open = ForgetChoice.objects.filter(user=message.user_id, state__in=[State.TICKED, State.UNTICKED]).exists()
+    if not is_open:  # Nearly always, and this query is the cheapest.
+        return None
     earlier = message.conversation.messages.filter(pk__lt=message.pk).exclude(role=Message.Role.SYSTEM)
     candidate_id = message.reply_to_id or earlier.values_list("pk", flat=True).last()
     open_offers = Message.objects.filter(forget_choices__state__in=[State.TICKED, State.UNTICKED])

@@ -104,7 +104,7 @@ def _opening(known: Background) -> list[Turn]:
 def _replay(conversation: Conversation, before: Message | None) -> list[Replayed]:
     """The turns as they were sent, rebuilt from ids so that whatever has been forgotten is gone from them."""
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
-    replies = {}
+    profile, replies = llm.profile(), {}
     for message in messages:
         if message.role == Message.Role.ASSISTANT:
             replies[message.reply_to_id] = message
@@ -114,9 +114,9 @@ def _replay(conversation: Conversation, before: Message | None) -> list[Replayed
         if message.role == Message.Role.USER:
             passages = recalled[reply.pk] if reply else []
             notes = [OUTDATED_REPLY] if reply and reply.outdated else []
-            turns = wording.said(message, passages, notes, messages[:place])
+            turns = wording.said(profile, message, passages, notes, messages[:place])
         else:
-            turns = [turn("assistant", shorten(CITATION.sub("", message.text), llm.context_size() // 6))]
+            turns = [turn("assistant", shorten(CITATION.sub("", message.text), profile.context // 6))]
         replayed.append(Replayed(message, passages, turns))
     return replayed
 

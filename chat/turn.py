@@ -10,7 +10,18 @@ from django.utils import timezone
 
 from abm import echo, style
 from abm import guard as guards
-from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, reminding, replies, wording
+from chat import (
+    close_calls,
+    drafting,
+    forgetting,
+    overviews,
+    prompt,
+    queue,
+    recall,
+    reminding,
+    replies,
+    wording,
+)
 from chat.clients import ClientRequest
 from chat.tools import Toolbox
 from core.access import consent, throttle
@@ -121,19 +132,28 @@ def answer(reply: Message, client: ClientRequest | None = None) -> Generator[str
                 raise CancelledError
             toolbox = Toolbox(message, reply)
             toolbox.take_over()
-            if statement := forgetting.respond(message, reply):
-                yield writer.add(statement) + forgetting.listing(reply)
-            elif statement := reminding.respond(toolbox):
-                yield writer.state(statement)
+            if own_words := _written_by_kith(message, writer, toolbox):
+                yield own_words
             else:
                 yield from _written_by_model(message, writer, toolbox, client)
+
+
+@keeping_slow_answers()
+def _written_by_kith(message: Message, writer: replies.Writer, toolbox: Toolbox) -> str:
+    """Kith itself answers a request to forget or to remind."""
+    if statement := forgetting.respond(message, writer.reply):
+        return writer.add(statement) + forgetting.listing(writer.reply)
+    if statement := reminding.respond(toolbox):
+        return writer.state(statement)
+    return ""
 
 
 def _written_by_model(
     message: Message, writer: replies.Writer, toolbox: Toolbox, client: ClientRequest
 ) -> Iterator[str]:
     user, reply = message.user, writer.reply
-    request, recalled = _prepare(message, [*_act_on(message), *client.notes()], toolbox, client)
+    with keeping_slow_answers():
+        request, recalled = _prepare(message, [*_act_on(message), *client.notes()], toolbox, client)
     writer.remember(recalled)
     if client.instructions:  # What it says of itself may then be the client's doing.
         writer.teach_nothing()
@@ -204,7 +224,7 @@ def _prepare(
             recalled.append(passage)
     notes = [*notes, following.who_is_who(message, recalled), overviews.note_for(message)]
     history = [replayed.message for replayed in known.past]
-    last = wording.said(message, recalled, notes, history)
+    last = wording.said(profile, message, recalled, notes, history)
     tools = toolbox.offered() if profile.offers_tools else []
     return replace(request, messages=known.followed_by(last, client), tools=tools), recalled
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 from core.inference import llm
 from core.models import Kind, Message, Passage
 from core.talk.reading import without_secrets
+from engines.llm.profile import ModelProfile
 from engines.llm.request import Turn, shorten, turn
 from engines.text.cleaning import clip
 from engines.text.language import NAMES, guess
@@ -33,13 +34,17 @@ NEVER_TOLD = "If it's about me and I never told you, say so."
 
 
 def said(
-    message: Message, recalled: Sequence[Passage], notes: Sequence[str] = (), earlier: Sequence[Message] = ()
+    profile: ModelProfile,
+    message: Message,
+    recalled: Sequence[Passage],
+    notes: Sequence[str],
+    earlier: Sequence[Message],
 ) -> list[Turn]:
     """`earlier` are the messages before it in the prompt."""
     target = message.reply_to
     if target and (target.withheld or target.project_id not in (None, message.project_id)):
         target = None
-    is_small = llm.profile().needs_help
+    is_small = profile.needs_help
     language = _foreign_language(message.text) if is_small else ""
     if is_small:
         lines = _in_their_voice(message, recalled, target, is_foreign=bool(language))
@@ -50,17 +55,18 @@ def said(
     lines += filter(None, notes)
     if is_small and not lines and "?" in message.text:
         lines.append(NEVER_TOLD)
-    text = shorten(message.text, llm.context_size() // 4)
+    text = shorten(message.text, profile.context // 4)
     if is_small and not language and _returns_to_english(message, earlier):
         language = "English"
     if language:  # English notes, or the conversation so far, would draw it into another language.
         text += f"\n\n(Reply to the user in {language}, in the second person.)"
-    return [turn("user", "\n".join([*map(_bracketed, lines), text]))]
+    bracketed = [_bracketed(line, profile) for line in lines]
+    return [turn("user", "\n".join([*bracketed, text]))]
 
 
 def with_note(turns: Sequence[Turn], note: str) -> list[Turn]:
     *earlier, last = turns
-    return [*earlier, turn("user", f"{last['content']}\n{_bracketed(note)}")]
+    return [*earlier, turn("user", f"{last['content']}\n{_bracketed(note, llm.profile())}")]
 
 
 def words(passage: Passage, said: str) -> str:
@@ -91,8 +97,8 @@ def _returns_to_english(message: Message, earlier: Sequence[Message]) -> bool:
     return any(_foreign_language(each.text) for each in earlier[-4:]) and guess(message.text) == "en"
 
 
-def _bracketed(note: str) -> str:
-    return f"({note})\n" if llm.profile().needs_help else f"[{note}]"
+def _bracketed(note: str, profile: ModelProfile) -> str:
+    return f"({note})\n" if profile.needs_help else f"[{note}]"
 
 
 def _in_their_voice(

@@ -66,6 +66,8 @@ class Reading:
     parts: tuple[Part, ...]
     wish_probabilities: tuple[tuple[str, float], ...] = ()
     """For each `ReminderWish`. They mean something only if the request is about a reminder."""
+    calls_off_probabilities: tuple[tuple[str, float], ...] = ()
+    """That it cancels or skips a reminder, if it comes right after one."""
     program_probability: float = 0.0
     """That a chat client wrote it, to get a title or the like."""
 
@@ -165,6 +167,7 @@ def read(judge: Judge, text: str, prompt: str = "", *, ends_only: bool = False) 
         mood=likeliest(judge.ask(Task.MOOD, scenes[0])),
         parts=tuple(sorted(parts, key=_place)),
         wish_probabilities=tuple(judge.ask(Task.REMINDER, asking).items()),
+        calls_off_probabilities=tuple(judge.ask(Task.CALLS_OFF, asking).items()),
         program_probability=judge.ask(Task.AUTHOR, scenes[0])["program"],
     )
 

@@ -44,6 +44,8 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         example = message(Request.REMIND if wish in ("note", "request") else Request.REMINDERS, text, "".join(before))
         example.labels[Task.REMINDER] = wish
         yield example
+    for _, answer, text in lines("calls-off"):
+        yield TrainingExample(tasks.plain(text), {Task.CALLS_OFF: answer})
     for _, promise, text in lines("promises"):
         yield TrainingExample(tasks.plain(text), {Task.PROMISE: promise})
     for _, author, text in lines("authors"):

@@ -36,8 +36,8 @@ class ReminderRequest:
 
 def wanted_by(message: Message) -> ReminderRequest | None:
     request, read = reading.request_in(message), reading.skim(message.text)
-    if request in (Request.NONE, Request.NO, Request.CORRECT) and (in_context := _as_follow_up(message, read)):
-        return _follow_up(in_context)
+    if request in (Request.NONE, Request.NO, Request.CORRECT) and (follow_up := _as_follow_up(message, read)):
+        return follow_up
     if request not in (Request.REMIND, Request.REMINDERS):
         return None
 
@@ -111,21 +111,21 @@ def chosen_by(answer: Message, offered: list[Reminder]) -> Reminder | None:
     return None
 
 
-def _as_follow_up(message: Message, alone: Reading) -> Reading | None:
+def _as_follow_up(message: Message, alone: Reading) -> ReminderRequest | None:
     """“Five more minutes” and “cancel it” mean something only after a reminder."""
     before = said_before(message)
     if before is None or _reminder_in(before) is None:
         return None
     read = reading.read(message.text, before.text)
+    if read.request != Request.REMINDERS:
+        return None
     # Beside a reminder the reader takes much for one, so the words must show a time or a cancellation themselves.
-    cancels = alone.request == Request.NO and dict(alone.wish_probabilities)[Wish.CANCEL] >= SURE
-    return read if read.request == Request.REMINDERS and (cancels or is_only_a_time(read)) else None
-
-
-def _follow_up(read: Reading) -> ReminderRequest:
-    if not time_in(read):
-        return ReminderRequest(Wish.CANCEL, read)
-    return ReminderRequest(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.wish_probabilities).__getitem__), read)
+    if is_only_a_time(read):
+        return ReminderRequest(max((Wish.MOVE, Wish.SNOOZE), key=dict(read.wish_probabilities).__getitem__), read)
+    calls_off = dict(alone.calls_off_probabilities)
+    if calls_off[Wish.CANCEL] + calls_off[Wish.SKIP] >= SURE:
+        return ReminderRequest(max((Wish.CANCEL, Wish.SKIP), key=calls_off.__getitem__), read)
+    return None
 
 
 def _closest(about: str, reminders: list[Reminder]) -> list[Reminder]:

@@ -104,6 +104,7 @@ class Task(Enum):
     AUTHOR = ("person", "program")
     SETTING = ("assistant", "role-play")
     INTRODUCTION = ("known", "new")
+    CALLS_OFF = ("none", "cancel", "skip")
 
     @property
     def outputs(self) -> slice:

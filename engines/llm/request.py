@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -24,6 +25,12 @@ def shorten(text: str, tokens: int) -> str:
     return f"{data[:half].decode(errors='ignore')} […] {data[-half:].decode(errors='ignore')}"
 
 
+@cache
+def _schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
+    """Making one takes a millisecond, and every turn declares all the tools."""
+    return arguments.model_json_schema()
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -32,8 +39,7 @@ class Tool:
     function: Callable[..., str]
 
     def declaration(self) -> dict[str, Any]:
-        parameters = self.arguments.model_json_schema()
-        details = {"name": self.name, "description": self.description, "parameters": parameters}
+        details = {"name": self.name, "description": self.description, "parameters": _schema_of(self.arguments)}
         return {"type": "function", "function": details}
 
     def run(self, arguments: str) -> str:

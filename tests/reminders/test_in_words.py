@@ -96,6 +96,13 @@ def test_one_that_was_just_set_is_corrected_or_cancelled_without_being_named(ana
     assert pending(ana) == []
 
 
+@pytest.mark.parametrize("text", ["no", "no, I meant my sister", "they cancelled my haircut", "please don't remove it"])
+def test_other_words_after_a_reminder_leave_it(ana, text):
+    ana.say("remind me tomorrow at 6pm to ring the farrier", "one")
+    ana.say(text, "one")
+    assert pending(ana) == [("ring the farrier", "2027-03-11T18:00", None)]
+
+
 def test_a_reminder_can_carry_a_request(ana):
     ana.say("every Sunday evening, ask me how the week went")
     assert pending(ana) == [("ask me how the week went", "2027-03-14T19:00", "weekly")]
