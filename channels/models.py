@@ -110,6 +110,9 @@ class ClientTurn(Owned):
     chat_id = models.CharField(max_length=255, blank=True)
     # Digests of the replies that were sent, and that no client has gone on from yet.
     open_replies = models.JSONField(default=list)
+    # Digests of the messages that it was edited from. The client may go back to one.
+    edited_from = models.JSONField(default=list)
+    was_streamed = models.BooleanField(default=False)
 
     class Meta:
         indexes = [models.Index(fields=["user", "digest"])]

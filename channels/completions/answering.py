@@ -64,7 +64,7 @@ class Answering:
         return "length" if self.is_cut else "stop"
 
     def pieces(self) -> Generator[str]:
-        if asides.is_aside(self.user, self.call, self.exchanges):
+        if asides.is_aside(self.user, self.call, self.exchanges, self.chat_id):
             answer = yield from asides.answer(self.user, self.call, self.client)
             self.client.tool_calls, self.is_cut = answer.tool_calls, answer.finish_reason == "length"
         else:
@@ -94,7 +94,13 @@ class Answering:
         client.material, client.tool_turns = newest.material, _tool_turns(newest)
         client.is_play = _sets_a_scene(client.instructions)
         incoming = joining.Incoming(
-            history, newest, self.project, self.call.model == PRIVATE_MODEL, self.chat_id, learn=not client.is_play
+            history,
+            newest,
+            self.project,
+            self.call.model == PRIVATE_MODEL,
+            self.chat_id,
+            learn=not client.is_play,
+            is_streamed=bool(self.call.stream),
         )
         with keeping_slow_answers():
             turn.read_ahead(self.user, newest.words)
@@ -121,7 +127,10 @@ def _refuse_what_cannot_be_done(call: Completion, exchanges: Sequence[Exchange])
     to_answer = [exchanges[-1].message] if exchanges else call.messages
     if not any(message.text.strip() for message in to_answer):
         raise InvalidError("The message is empty, so write something first.")
-    if call.tool_choice not in (None, "none", "auto") and not (call.tools and llm.profile().offers_tools):
+    demands_call = call.tool_choice not in (None, "none", "auto")
+    if demands_call and not call.tools:
+        raise InvalidError("tool_choice demands a call, so give tools too.")
+    if demands_call and not llm.profile().offers_tools:
         raise InvalidError("Kith's language model cannot be made to call a tool, so leave out tool_choice.")
 
 

@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Generator, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
 
 from channels.completions.schemas import Completion
 from channels.completions.transcript import Exchange
@@ -17,16 +20,18 @@ from engines.llm.request import Request, shorten
 # How sure the reader must be that a program wrote it. People's own messages are nearly always streamed.
 SURE_IF_STREAMED, SURE_IF_NOT = 0.97, 0.8
 QUOTED_LENGTH, LATELY = 40, 5
+TITLED_WITHIN = timedelta(minutes=5)
 
 
-def is_aside(user: User, call: Completion, exchanges: Sequence[Exchange]) -> bool:
+def is_aside(user: User, call: Completion, exchanges: Sequence[Exchange], chat_id: str) -> bool:
     if not exchanges or call.wants_json or _ends_in_task(call):
         return True
     newest = exchanges[-1]
     stands_alone = len(exchanges) == 1
     if stands_alone and "</chat_history>" in newest.message.text:
         return True
-    if stands_alone and not call.stream and _is_about_latest_turn(user, call, newest):
+    is_lone_call = stands_alone and not call.stream
+    if is_lone_call and (_belongs_to_streamed_chat(user, newest, chat_id) or _is_about_latest_turn(user, call, newest)):
         return True
     return reading.skim(newest.words).program_probability >= (SURE_IF_STREAMED if call.stream else SURE_IF_NOT)
 
@@ -63,6 +68,15 @@ def _ends_in_task(call: Completion) -> bool:
     """A finished exchange, and then an instruction."""
     roles = [each.role for each in call.messages]
     return roles[-2:] == ["assistant", "system"]
+
+
+def _belongs_to_streamed_chat(user: User, newest: Exchange, chat_id: str) -> bool:
+    """A client that streams a chat would stream an edit or a regeneration of it too."""
+    turns = ClientTurn.objects.filter(user=user, chat_id=chat_id)
+    if not chat_id:
+        turns = turns.filter(digest=newest.digest, message__at__gt=timezone.now() - TITLED_WITHIN)
+    latest = turns.order_by("pk").last()
+    return latest is not None and latest.was_streamed
 
 
 def _is_about_latest_turn(user: User, call: Completion, newest: Exchange) -> bool:

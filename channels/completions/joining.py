@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -30,6 +30,7 @@ class Incoming:
     # Only Open WebUI can be set to send one.
     chat_id: str = ""
     learn: bool = True
+    is_streamed: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def join(user: User, incoming: Incoming) -> Joined:
     turns = ClientTurn.objects.filter(
         user=user, chat_id=incoming.chat_id, message__conversation__off_record=incoming.off_record
     )
+    _bring_back_edited(user, incoming, turns)
     place = matching.place_of(incoming.history, turns)
     if place is None:
         earlier = _earlier_opening(incoming, turns)
@@ -64,6 +66,30 @@ def note_reply(reply: Message, text: str) -> None:
     for own in ClientTurn.objects.filter(message=reply.reply_to_id or 0):
         own.open_replies = [*own.open_replies, digest_of(text)][-MOST_OPEN_REPLIES:]
         own.save(update_fields=["open_replies"])
+
+
+def _bring_back_edited(user: User, incoming: Incoming, turns: QuerySet[ClientTurn]) -> None:
+    """A fork of a chat looks like an edit, until the person goes on from the first wording too."""
+    exchanges = {exchange.digest: exchange for exchange in incoming.history[-matching.COMPARED :]}
+    for edit in turns.filter(edited_from__has_any_keys=list(exchanges)).select_related("message"):
+        if edit.digest in exchanges:  # Then this is the edit's own chat, which holds those words elsewhere.
+            continue
+        for digest in set(edit.edited_from) & set(exchanges):
+            conversation = conversations.open_conversation(user, None, incoming.project, off_record=incoming.off_record)
+            message = _record(conversation, exchanges[digest], timezone.now(), learn=incoming.learn)
+            ClientTurn.objects.create(user=user, message=message, digest=digest, chat_id=incoming.chat_id)
+            edit.edited_from.remove(digest)
+        edit.save(update_fields=["edited_from"])
+
+
+def _record(conversation: Conversation, exchange: Exchange, at: datetime, *, learn: bool) -> Message:
+    """Store the client's copy of an exchange, and return the person's message."""
+    said = []
+    for spoken in exchange.turns():
+        said.append(conversations.Said(spoken["role"], spoken["content"], at, conversation.session_id))
+    message, *answers = conversations.record(conversation.user, said, conversation.project, learn=learn)
+    Message.objects.filter(pk__in=[answer.pk for answer in answers]).update(reply_to=message)
+    return message
 
 
 def _earlier_opening(incoming: Incoming, turns: QuerySet[ClientTurn]) -> ClientTurn | None:
@@ -102,16 +128,12 @@ def _second_chat(own: ClientTurn, opening: Exchange) -> Conversation:
         own.user, None, first.project, off_record=first.conversation.off_record
     )
     if not first.withheld:
-        said = []
-        for spoken in opening.turns():
-            said.append(conversations.Said(spoken["role"], spoken["content"], first.at, conversation.session_id))
-        message, *answers = conversations.record(own.user, said, first.project, learn=False)
-        Message.objects.filter(pk__in=[answer.pk for answer in answers]).update(reply_to=message)
+        message = _record(conversation, opening, first.at, learn=False)
         ClientTurn.objects.create(user=own.user, message=message, digest=own.digest)
     return conversation
 
 
-def _add(user: User, conversation: Conversation | None, incoming: Incoming) -> Message:
+def _add(user: User, conversation: Conversation | None, incoming: Incoming, edited_from: Sequence[str] = ()) -> Message:
     said = turn.Utterance(
         incoming.newest.words,
         conversation.session_id if conversation else None,
@@ -122,7 +144,12 @@ def _add(user: User, conversation: Conversation | None, incoming: Incoming) -> M
     reply = turn.accept(user, said)
     assert reply.reply_to
     ClientTurn.objects.create(
-        user=user, message=reply.reply_to, digest=incoming.newest.digest, chat_id=incoming.chat_id
+        user=user,
+        message=reply.reply_to,
+        digest=incoming.newest.digest,
+        chat_id=incoming.chat_id,
+        edited_from=list(edited_from),
+        was_streamed=incoming.is_streamed,
     )
     return reply
 
@@ -132,8 +159,10 @@ def _replace(own: ClientTurn, incoming: Incoming) -> Message:
     _branch_off(matching.later_than(own))
     if own.digest == incoming.newest.digest:
         return revising.answer_again(message)
+    # What was forgotten must not come back, nor must a wording that is in use again.
+    edited_from = {*own.edited_from} if message.withheld else {*own.edited_from, own.digest}
     revising.delete(message)
-    return _add(own.user, conversation, incoming)
+    return _add(own.user, conversation, incoming, sorted(edited_from - {incoming.newest.digest}))
 
 
 def _branch_off(later: QuerySet[ClientTurn]) -> None:

@@ -57,11 +57,11 @@ class Exchange:
         text = self.message.text
         before, is_marked, rest = text.rpartition("<user_query>")
         query, is_closed, after = rest.partition("</user_query>")
-        if is_marked and is_closed:
+        if is_marked and is_closed and not before.rpartition("\n")[2].strip():
             return query.strip(), before + after
         # Open WebUI puts its own instructions before the context, and the person's words after it.
         before, has_context, after = text.rpartition("\n</context>")
-        if has_context and after.strip():
+        if has_context and "<source" in before and after.strip():
             words, pasted = _without(OPENS_PASTED, after)
             return words, before.rpartition("<context>\n")[2] + pasted
         return _without(OPENS_PASTED, text)

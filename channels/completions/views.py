@@ -103,7 +103,8 @@ def _parsed(body: bytes) -> Completion:
         return Completion.model_validate_json(body)
     except ValidationError as invalid:
         problem = invalid.errors()[0]
-        raise InvalidError(f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}.") from None
+        place = [str(part) for part in problem["loc"] if "[" not in str(part)]  # Those name pydantic's own types.
+        raise InvalidError(f"{'.'.join(place) or 'The body'}: {problem['msg']}.") from None
 
 
 def _frames(answering: Answering, first: str, rest: Generator[str], head: dict[str, Any]) -> Iterator[str]:

@@ -90,6 +90,50 @@ def test_an_edited_turn_takes_what_was_learned_and_later_turns_are_kept_apart(an
     assert (facts(ana), stored()) == ([], [["Hello.", "What is the weather like in spring?"], ["Any good walks?"]])
 
 
+def test_going_on_from_the_first_wording_brings_it_back_once(ana, model, numbered):
+    model.defaults["Found"] = {"facts": ["I live in Tartu."]}
+    chat, fork = Chat(ana), Chat(ana)
+    for text in ("Help me think about moving.", "I live in Tartu."):
+        chat.say(text)
+    fork.messages = chat.messages[:2]
+    fork.say("What do movers cost?")
+    for one, text in ((chat, "Is that far from the sea?"), (fork, "And vans?"), (chat, "How far?")):
+        one.say(text)
+    work()
+    assert stored() == [
+        ["Help me think about moving.", "What do movers cost?", "And vans?"],
+        ["I live in Tartu.", "Is that far from the sea?", "How far?"],
+    ]
+    assert facts(ana) == ["I live in Tartu."]
+
+
+@pytest.mark.parametrize(
+    ("headers", "messages"),
+    [
+        ({"X-OpenWebUI-Chat-Id": "a"}, [("user", "Name this: I keep a parrot.")]),
+        ({}, [("system", "A short title, please."), ("user", "I keep a parrot.")]),
+    ],
+)
+def test_a_lone_call_beside_a_streamed_chat_replaces_nothing(ana, numbered, headers, messages):
+    chat = Chat(ana, headers=headers)
+    list(chat.post([{"role": "user", "content": "I keep a parrot."}], stream=True).streaming_content)
+    before = list(Message.objects.values_list("pk", "text"))
+    assert chat.post([{"role": role, "content": text} for role, text in messages]).status_code == 200
+    assert list(Message.objects.values_list("pk", "text")) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Here is my draft.\n<context>\nsome text\n</context>\nIs it clear?", "Here is my draft.\n\nIs it clear?"),
+        ("Why does <user_query>abc</user_query> not parse?", "Why does <user_query>abc</user_query> not parse?"),
+    ],
+)
+def test_the_persons_words_around_a_tag_are_kept(ana, text, kept):
+    Chat(ana).say(text)
+    assert stored() == [[kept]]
+
+
 @pytest.mark.parametrize("replies_differ", [True, False])
 def test_two_chats_that_begin_alike_stay_apart(ana, request, replies_differ):
     if replies_differ:
