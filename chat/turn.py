@@ -215,6 +215,8 @@ def _prepare(
     if not consent.may_share(user.profile):
         return replace(request, messages=[*client.opening([]), *request.messages]), []
     known = prompt.background(user, message.conversation, before=message)
+    if message.role == Message.Role.SYSTEM and profile.needs_help:
+        known = replace(known, past=[])  # Seeing the reminder being set, it would discuss that and not carry it out.
     # A reply that is being regenerated is still there, and must not be its own source.
     earlier = set(replies.replies_to(message).values_list("pk", flat=True))
     recalled = []

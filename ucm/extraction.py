@@ -41,7 +41,7 @@ def extract(message: Message) -> list[Statement]:
 
 def split(user: User, text: str) -> list[str]:
     """The things that a fact says, one by one."""
-    return _ask(user, prompts.dialogue("ucm", f"extract_{language_of(text)}", scene=f"Person: {text}"))
+    return _ask(user, prompts.dialogue("ucm", "split", sentence=text))
 
 
 def _ask(user: User, prompt: list[Turn]) -> list[str]:

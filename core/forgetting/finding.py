@@ -8,7 +8,7 @@ from core.errors import InvalidError
 from core.forgetting import matching
 from core.forgetting.holders import Holder, all_holders
 from core.forgetting.matching import Subject
-from core.models import Kind, Message, Owned, Passage, User
+from core.models import Derived, Kind, Message, Owned, Passage, User
 from core.search import scanning
 from engines.text.cleaning import storable
 from engines.text.terms import content_words
@@ -58,6 +58,7 @@ def find(user: User, about: str, *, withheld_too: bool = False) -> Findings:
 
     order = [holder.model for holder in all_holders()]
     plain = _rows(sure + implied)
+    plain += _parts_of_it(subject, plain, unsure)
     sure_rows = sorted(plain + _replies_that_go_on(subject, plain), key=lambda row: (order.index(type(row)), row.pk))
     related_rows = [row for row in _rows(related) if row not in sure_rows]
     return Findings(sure_rows, related_rows[:MAX_RELATED], _files(user, subject))
@@ -116,6 +117,17 @@ def _by_meaning(subject: Subject, candidates: list[_Forgettable]) -> tuple[list[
         elif is_close or candidate.share >= matching.RELATED_WORDS:
             related.append(candidate)
     return implied, related
+
+
+def _parts_of_it(subject: Subject, found: list[Owned], unsure: list[_Forgettable]) -> list[Owned]:
+    """“My insomnia and the therapy” was one message, but became two facts that each hold only half of the words."""
+    messages = [row for row in found if isinstance(row, Message)]
+    sharing = [candidate for candidate in unsure if subject.shares_a_topic_with(candidate.text)]
+    parts: list[Owned] = []
+    for row in _rows(sharing):
+        if isinstance(row, Derived) and row not in found and row.sources.filter(message__in=messages).exists():
+            parts.append(row)
+    return parts
 
 
 def _replies_that_go_on(subject: Subject, found: list[Owned]) -> list[Owned]:

@@ -1,7 +1,11 @@
 """Whether a text speaks of a subject: by its words, and else by what it means."""
 
+from functools import cached_property
+
 from core.inference import runtime
 from core.search import meaning
+from core.talk import reading
+from engines.reader import Tag
 from engines.text.sentences import split_sentences
 from engines.text.terms import content_words, overlap, passage_terms, word_stems
 
@@ -28,6 +32,20 @@ class Subject:
         present = set(passage_terms(text))
         held = sum(weight for stems, weight in self.words.items() if stems & present)
         return held / sum(self.words.values())
+
+    def shares_a_topic_with(self, text: str) -> bool:
+        """Whom the subject is about does not count: “Ines is pregnant” shares none with “Ines lives in Porto”."""
+        topics = set(passage_terms(text)) - self._terms_of_people
+        held = sum(weight for stems, weight in self.words.items() if stems & topics)
+        return held / sum(self.words.values()) >= RELATED_WORDS
+
+    @cached_property
+    def _terms_of_people(self) -> set[str]:
+        terms: set[str] = set()
+        for part in reading.read(self.about).tagged(Tag.NAME, Tag.KIN, Tag.PLACE):
+            for word in content_words(part.text):
+                terms |= word_stems(word)
+        return terms
 
     def nearest_sentence(self, text: str) -> tuple[float, str]:
         """With its closeness."""

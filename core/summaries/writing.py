@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from core.inference import llm, prompts, runtime
 from core.models import Message, User
 from core.talk import reading
 from engines.llm.request import Request
+from engines.reader import TELLING
 from engines.text.cleaning import clip, storable
 from engines.text.language import language_of
 from engines.text.secret_shapes import HIDDEN
@@ -23,12 +24,13 @@ SUPPORTED = 0.5
 
 
 class Summarised(BaseModel):
-    notes: list[str]
+    # A server that holds the model to this ends the list. Otherwise a small one goes on until it is cut off.
+    notes: list[str] = Field(json_schema_extra={"maxItems": MAX_SENTENCES})
 
 
 def summarise(user: User, messages: Sequence[Message]) -> list[str]:
     said, lines, own_words = [], [], []
-    for message in messages:
+    for message in _worth_noting(messages):
         is_person = message.role == Message.Role.USER
         words = _words(message)
         said.append((is_person, words))
@@ -37,15 +39,33 @@ def summarise(user: User, messages: Sequence[Message]) -> list[str]:
             own_words.append(words)
         else:
             lines.append(f"You: {words}")
+    if not lines:
+        return []
     transcript = "\n".join(lines)
     language = language_of(" ".join(own_words)).title()
     prompt = prompts.dialogue("core.summaries", "summary", transcript=transcript, language=language)
-    notes = llm.ask(user, "summary", Request(prompt, max_tokens=250), Summarised).notes
+    notes = llm.ask(user, "summary", Request(prompt, max_tokens=400), Summarised).notes
     sentences = []
     for note in notes:
         sentences += split_sentences(" ".join(storable(note).split()))
     distinct = list(dict.fromkeys(sentences))[:MAX_SENTENCES]
     return [sentence for sentence in distinct if _is_supported(sentence, said)]
+
+
+def _worth_noting(messages: Sequence[Message]) -> list[Message]:
+    """What the person told, with the replies on either side. Plain questions are left to search."""
+    places = set()
+    for place, message in enumerate(messages):
+        if message.role == Message.Role.USER and not _only_asks(message):
+            places |= {place - 1, place, place + 1}
+    return [message for place, message in enumerate(messages) if place in places]
+
+
+def _only_asks(message: Message) -> bool:
+    read = reading.skim(message.text)
+    if read.tagged(*TELLING):
+        return False
+    return read.mood == "errand" or all(is_question(sentence) for sentence in split_sentences(message.text))
 
 
 def _words(message: Message) -> str:

@@ -99,6 +99,10 @@ def test_notes_that_resemble_another_format_stay_notes(bring, note):
     assert bring(note)["format"] == "notes"
 
 
+def test_an_error_page_saved_as_a_zip_is_not_taken_for_notes(bring):
+    assert "not really a zip" in bring("This link has expired.", name="export.zip", status=1)["error"]
+
+
 def test_a_header_that_is_repeated_loses_no_rows(bring):
     assert bring("```csv\nfact;id\nI keep bees.;1\nfact;id\nI use tabs.;2\n```")["added"] == {"facts": 2}
 

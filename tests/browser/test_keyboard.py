@@ -116,3 +116,12 @@ def test_each_new_sentence_is_announced_once(page, ana, model):
         "Something else entirely.",
         "How did you first get into sourdough baking?",
     ]
+
+
+def test_a_dismissed_suggestion_leaves_the_sidebar_too(page, ana):
+    ana.run("interests", "add", "lighthouses")
+    page.goto("/new/")
+    buttons = page.get_by_role("button", name="Dismiss lighthouses")
+    expect(buttons).to_have_count(2)
+    buttons.last.press("Enter")
+    expect(buttons).to_have_count(0)

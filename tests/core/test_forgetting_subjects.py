@@ -38,6 +38,20 @@ def test_every_kind_of_row_with_text_is_searched_or_left_out_on_purpose():
     assert with_text - NOT_SEARCHED == {holder.model.__name__ for holder in all_holders()}
 
 
+@pytest.mark.parametrize(
+    ("found", "about", "left"),
+    [
+        (["I have had eczema for years.", "I see a dermatologist on Mondays."], "my eczema and the dermatologist", []),
+        (["Ines is pregnant.", "Ines lives in Porto."], "Ines is pregnant", ["Ines lives in Porto."]),
+    ],
+)
+def test_a_subject_of_two_things_takes_the_fact_of_each(ana, model, found, about, left):
+    teach(ana, model, " ".join(found), *found)
+    assert len(facts(ana)) == 2
+    ana.post("forget", about=about, confirm=True)
+    assert facts(ana) == left
+
+
 def test_all_that_bears_on_a_subject_is_found_and_goes_only_when_confirmed(ana, model):
     teach(ana, model, ASTHMA, session="one", reply="Asthma can be tiring.")
     ana.say(RUNNING, "two")

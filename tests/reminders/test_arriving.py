@@ -7,6 +7,7 @@ from icalendar import Calendar
 
 from core.background import jobs
 from core.models import Job, Message
+from engines.llm.profile import Traits
 from reminders import clock as reminder_clock
 from reminders import recurrence
 from reminders.models import Reminder
@@ -104,6 +105,15 @@ def test_a_request_is_answered_as_a_turn_once_the_model_is_back(ana, clock, mode
         ("assistant", "How did your week go?"),
     ]
     assert "ask me how the week went" in model.prompt()
+
+
+def test_a_small_model_gets_a_request_without_the_talk_that_set_it(ana, clock, model, settings):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    ana.say("every evening at 6pm, ask me how my knee is")
+    clock.shift(timedelta(hours=12))
+    work()
+    assert model.prompt().endswith("ask me how my knee is")
+    assert "Reminder set" not in model.prompt()
 
 
 @pytest.mark.parametrize(

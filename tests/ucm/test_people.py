@@ -35,6 +35,12 @@ def two_called_ines(ana, model):
     return Person.objects.get(relation="sister"), Person.objects.get(relation="colleague")
 
 
+def test_someone_who_is_introduced_gets_one_entry_for_the_message_and_its_fact(ana, model):
+    teach(ana, model, "My brother Emil plays chess.")
+    teach(ana, model, "There's also an Emil at my gym.")
+    assert listed(ana) == [("Emil", ""), ("Emil", "brother")]
+
+
 def test_one_name_is_not_one_person_and_one_person_has_many_names(ana, ben, model, two_called_ines):
     teach(ana, model, "My sister is allergic to cats.")
 

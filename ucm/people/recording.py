@@ -1,5 +1,6 @@
 """Notes whom a message or a fact speaks of."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from core.memory_lock import changes_memory
@@ -37,7 +38,8 @@ def read_fact(fact: UserFact) -> None:
     beside = Mention.objects.filter(message__in=fact.sources.values("message")) | fact.mentions.all()
     guessed = set(beside.filter(is_guess=True).values_list("person", flat=True))
     for figure in figures_in(fact.text):
-        found = match(figure, list(Person.objects.filter(pk__in=beside.values("person"))))
+        # If it introduces someone, the message has done so already.
+        found = match(replace(figure, is_introduced=False), list(Person.objects.filter(pk__in=beside.values("person"))))
         if found.person:
             found = PersonMatch(found.person, is_guess=found.person.pk in guessed)
         else:
