@@ -27,7 +27,7 @@ from chat.tools import Toolbox
 from core.access import consent, throttle
 from core.errors import InvalidError, NotFoundError
 from core.forgetting import still_stand
-from core.inference import llm
+from core.inference import llm, prompts
 from core.memory_lock import changes_memory, keeping_slow_answers
 from core.models import Job, Kind, Message, Passage, Profile, Project, User
 from core.search.indexing import index, think_ahead_about
@@ -215,8 +215,10 @@ def _prepare(
     if not consent.may_share(user.profile):
         return replace(request, messages=[*client.opening([]), *request.messages]), []
     known = prompt.background(user, message.conversation, before=message)
+    examples = []
     if message.role == Message.Role.SYSTEM and profile.needs_help:
-        known = replace(known, past=[])  # Seeing the reminder being set, it would discuss that and not carry it out.
+        # Seeing the reminder being set, it would discuss that. Without examples, it answers what it was to ask.
+        known, examples = replace(known, past=[]), prompts.dialogue("chat", "carrying_out")
     # A reply that is being regenerated is still there, and must not be its own source.
     earlier = set(replies.replies_to(message).values_list("pk", flat=True))
     recalled = []
@@ -228,7 +230,7 @@ def _prepare(
     history = [replayed.message for replayed in known.past]
     last = wording.said(profile, message, recalled, notes, history)
     tools = toolbox.offered() if profile.offers_tools else []
-    return replace(request, messages=known.followed_by(last, client), tools=tools), recalled
+    return replace(request, messages=known.followed_by([*examples, *last], client), tools=tools), recalled
 
 
 def _sentences(write: drafting.Write, request: Request, guard: guards.Guard, reply: Message) -> Iterator[str]:
