@@ -29,6 +29,8 @@ RELEVANT: dict[str, float] = {
 }
 # A question that gathers takes this many of each kind, and messages that are only this relevant.
 GATHERED, LOOSELY_RELEVANT = 14, 0.22
+# A question in a long conversation takes this many more from its beginning, at that lower bar too.
+FROM_THE_BEGINNING = 3
 CHARACTERS_A_TOKEN = 3
 
 
@@ -45,16 +47,18 @@ def recall(message: Message, known: Background) -> list[Passage]:
     wording.load_items(facts := overview or _facts(query, gathers))
     replayed = {earlier.message.pk for earlier in known.past}
     covered = {message.pk} | replayed | _source_ids(facts)
-    found = (
-        facts if overview else [*facts, *_said(query, covered, request, gathers), *_summed_up(query), *_findings(query)]
-    )
+    found, beginning = list(facts), []
+    if not overview:
+        hits = _messages_near(query, covered, gathers)
+        beginning = _from_the_beginning(message, hits)
+        found += [*beginning, *_said(hits, request, gathers), *_summed_up(query), *_findings(query)]
 
     seen = set(known.texts)
     if profile.needs_help:  # It overlooks what stands at the top of its prompt.
         seen -= set(known.at_the_top)
     if overview or (gathers and profile.needs_help):  # A list is whole only if it stands in one place.
         seen -= {passage.text for passage in facts}
-    chosen, room = [], profile.gathering_tokens if gathers or overview else profile.memory_tokens
+    chosen, room = [], profile.gathering_tokens if gathers or overview or beginning else profile.memory_tokens
     for passage in found:
         if passage.text not in seen and (cost := count_tokens(wording.words(passage, message.text)) + 5) <= room:
             chosen.append(passage)
@@ -91,17 +95,32 @@ def _source_ids(facts: list[Passage]) -> set[int]:
     return {source.message_id for source in sources if source.message_id}
 
 
-def _said(query: Query, covered: set[int], request: Request, gathers: bool) -> list[Passage]:
+def _messages_near(query: Query, covered: set[int], gathers: bool) -> list[Hit]:
     if not query.user.profile.recall:
         return []
-    hits = query.search([Kind.MESSAGE], (5 * GATHERED if gathers else 12) + len(covered))
+    hits = []
+    for hit in query.search([Kind.MESSAGE], (5 * GATHERED if gathers else 12) + len(covered)):
+        if hit.relevance >= LOOSELY_RELEVANT and hit.passage.object_id not in covered and _tells(hit.passage.text):
+            hits.append(hit)
+    wording.load_items([hit.passage for hit in hits])
+    return hits
+
+
+def _from_the_beginning(message: Message, hits: list[Hit]) -> list[Passage]:
+    """What the person said in this very conversation, and would be in the prompt if that had more room."""
+    if not message.conversation.history_from or not is_question(message.text):
+        return []
     passages = []
     for hit in hits:
         passage = hit.passage
-        needed = LOOSELY_RELEVANT if gathers else RELEVANT[passage.kind]
-        if hit.relevance >= needed and passage.object_id not in covered and _tells(passage.text):
+        is_own = passage.thread == message.conversation_id and passage.speaker == Message.Role.USER
+        if is_own and not wording.is_outdated(passage):
             passages.append(passage)
-    wording.load_items(passages)
+    return passages[:FROM_THE_BEGINNING]
+
+
+def _said(hits: list[Hit], request: Request, gathers: bool) -> list[Passage]:
+    passages = [hit.passage for hit in hits] if gathers else _relevant(hits)
     if llm.profile().needs_help:  # It believes whatever it reads, its own old guesses and outdated words included.
         passages = [passage for passage in passages if _may_be_believed(passage, request)]
     return _from_many_sittings(passages)[:GATHERED] if gathers else passages[: llm.profile().recalled_messages]

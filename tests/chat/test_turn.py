@@ -204,3 +204,11 @@ def test_a_cut_reply_says_so_and_can_be_continued(ana, model):
     assert not ana.post("persona_chat", message=turn.GO_ON, sessionId="one")["cut"]
     assert 'cut off after "First, knead it. Then let it"' in model.prompt()
     assert "Continue</button>" not in ana.browser.get("/", follow=True).text
+
+
+def test_a_question_reaches_what_left_the_prompt_in_other_words(ana, model):
+    ana.say("For the gift we are all paying towards a weekend in Ghent.", "long")
+    latest = ana.say("Right, on to other things.", "long").reply_to
+    Conversation.objects.update(history_from=latest.pk)
+    ana.say("What did we end up choosing for them?", "long")
+    assert "Ghent" in model.prompt()
