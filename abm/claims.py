@@ -143,7 +143,6 @@ def leave_chain(claim: ABMItem, *, restore: bool) -> None:
 def mark_right(claim: ABMItem) -> None:
     """If it was marked as going against another, this is the person's word that the other may go."""
     agreed = claim.opposed_text
-    _check_name(claim)
     _end_later_wordings(claim)
     _vouch_for(claim)
     _activate(claim, agreed)
@@ -153,17 +152,11 @@ def mark_right(claim: ABMItem) -> None:
 @changes_memory
 def keep_both(claim: ABMItem) -> None:
     """It does not go against the claim that it was waiting to replace."""
-    _check_name(claim)
     _vouch_for(claim)
     claim.status = Status.ACTIVE
     claim.save()
     audit.record("claim_activated", claim.user, actor="person", claimId=claim.pk)
     canon.rebuild(claim.user)
-
-
-def _check_name(claim: ABMItem) -> None:
-    if claim.aspect == "name" and persona_of(claim.user).name not in claim.text:
-        raise InvalidError(f"“{claim}” holds an old name. To go back to it, change the name under Companion.")
 
 
 def _end_later_wordings(claim: ABMItem) -> None:

@@ -41,6 +41,7 @@ def recall(message: Message, known: Background) -> list[Passage]:
         return []  # Asked about its dog, it would take the person's for its own.
     replied_to = message.reply_to.text[:300] if message.reply_to and not message.reply_to.withheld else ""
     query = Query(message.user, f"{replied_to} {message.text}".strip(), message.project)
+    query.leave_out(message)
     gathers = _gathers(query, request)
 
     overview = overviews.facts_for(message)

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.inference import runtime
 from core.memory_lock import slow
-from core.models import Kind, Passage, Project, User
+from core.models import Kind, Message, Passage, Project, User
 from core.search import following, parsing, snapshots
 from core.search.ranking import Match
 from core.search.snapshot import Snapshot
@@ -48,6 +48,11 @@ class Query:
         self._follows_people = follows_people
         self.text = storable(text)[:MAX_QUERY]
         self._vectors: dict[str, Floats] = {}
+        self._left_out: list[int] = []
+
+    def leave_out(self, message: Message) -> None:
+        """The message that asks. It would be its own best match, and crowd out all that is only like it."""
+        self._left_out += message.passages.values_list("pk", flat=True)
 
     def search(self, kinds: Sequence[str] = Kind.values, k: int = 10, *, floor: float = RELATED) -> list[Hit]:
         """The best `k` passages, general or of the query's project."""
@@ -95,6 +100,8 @@ class Query:
         visible = snapshot.alive & (
             (snapshot.projects == 0) | (snapshot.projects == (self.project.pk if self.project else 0))
         )
+        if self._left_out and kind == Kind.MESSAGE:
+            visible &= ~np.isin(snapshot.ids, self._left_out)
         if not visible.any():
             return []
         if kind == Kind.MESSAGE:

@@ -29,11 +29,10 @@ def test_marking_an_old_wording_right_ends_the_later_ones(ana):
     assert list(ABMItem.objects.active().filter(text__contains="sonnets")) == [first]
 
 
-def test_an_old_name_cannot_be_marked_right(ana):
+def test_the_companions_old_page_does_not_undo_a_renaming(ana):
     persona = persona_of(ana.user)
-    old, shown = ABMItem.objects.get(user=ana.user, aspect="name"), open_form(ana, persona)
+    shown = open_form(ana, persona)
     claims.rename(ana.user, "Wren")
-    assert "holds an old name" in act(ana, "mark_right", old)
     assert "Open it again" in submit(ana, persona, name="Kith", shown=shown)["__all__"][0]
     assert "Kith" not in canon.current(ana.user).text
 

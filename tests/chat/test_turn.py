@@ -206,9 +206,10 @@ def test_a_cut_reply_says_so_and_can_be_continued(ana, model):
     assert "Continue</button>" not in ana.browser.get("/", follow=True).text
 
 
-def test_a_question_reaches_what_left_the_prompt_in_other_words(ana, model):
-    ana.say("For the gift we are all paying towards a weekend in Ghent.", "long")
+@pytest.mark.parametrize(("session", "is_recalled"), [("long", True), ("another", False)])
+def test_a_question_reaches_what_left_its_conversation_though_loosely_related(ana, model, session, is_recalled):
+    ana.say("cousin Thandie said she'll do the photos so that's one thing less", "long")
     latest = ana.say("Right, on to other things.", "long").reply_to
     Conversation.objects.update(history_from=latest.pk)
-    ana.say("What did we end up choosing for them?", "long")
-    assert "Ghent" in model.prompt()
+    ana.say("Who is behind the camera?", session)
+    assert ("Thandie" in model.prompt()) == is_recalled

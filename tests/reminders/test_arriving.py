@@ -111,7 +111,7 @@ def test_a_small_model_gets_a_request_without_the_talk_that_set_it(ana, clock, m
     settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
     ana.say("every evening at 6pm, ask me how my knee is")
     clock.shift(timedelta(hours=12))
-    work()
+    command("work")
     assert model.prompt().endswith("ask me how my knee is")
     assert "Reminder set" not in model.prompt()
 
