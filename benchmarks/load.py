@@ -93,9 +93,9 @@ def crowd(home: Path, model: Any) -> None:
         browser.cookies.update(cookies[token])
         for number, text in enumerate(random.sample(lines("ordinary"), SECONDS // EVERY)):
             time.sleep(max(due + number * EVERY - time.monotonic(), 0))
-            answers = [(turns, http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"}))]
-            answers.append((pages, browser.get("/", follow_redirects=True)))
-            for times, response in answers:
+            reply = http.post("/api/persona_chat", json={"message": text, "sessionId": "chat"})
+            page = browser.get("/", follow_redirects=True)
+            for times, response in ((turns, reply), (pages, page)):
                 statuses[401 if "login" in response.url.path else response.status_code] += 1
                 times.append(response.elapsed.total_seconds())
 

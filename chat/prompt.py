@@ -104,7 +104,8 @@ def _opening(known: Background) -> list[Turn]:
 def _replay(conversation: Conversation, before: Message | None) -> list[Replayed]:
     """The turns as they were sent, rebuilt from ids so that whatever has been forgotten is gone from them."""
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
-    profile, replies = llm.profile(), {}
+    profile = llm.profile()
+    replies = {}
     for message in messages:
         if message.role == Message.Role.ASSISTANT:
             replies[message.reply_to_id] = message

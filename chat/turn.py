@@ -10,18 +10,7 @@ from django.utils import timezone
 
 from abm import echo, style
 from abm import guard as guards
-from chat import (
-    close_calls,
-    drafting,
-    forgetting,
-    overviews,
-    prompt,
-    queue,
-    recall,
-    reminding,
-    replies,
-    wording,
-)
+from chat import close_calls, drafting, forgetting, overviews, prompt, queue, recall, reminding, replies, wording
 from chat.clients import ClientRequest
 from chat.tools import Toolbox
 from core.access import consent, throttle

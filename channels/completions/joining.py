@@ -71,7 +71,7 @@ def note_reply(reply: Message, text: str) -> None:
 def _bring_back_edited(user: User, incoming: Incoming, turns: QuerySet[ClientTurn]) -> None:
     """A fork of a chat looks like an edit, until the person goes on from the first wording too."""
     exchanges = {exchange.digest: exchange for exchange in incoming.history[-matching.COMPARED :]}
-    for edit in turns.filter(edited_from__has_any_keys=list(exchanges)).select_related("message"):
+    for edit in turns.filter(edited_from__has_any_keys=list(exchanges)):
         if edit.digest in exchanges:  # Then this is the edit's own chat, which holds those words elsewhere.
             continue
         for digest in set(edit.edited_from) & set(exchanges):

@@ -29,15 +29,16 @@ class Subject:
         self.words: dict[frozenset[str], float] = dict(zip(map(word_stems, words), carried.tolist(), strict=True))
 
     def share_in(self, text: str) -> float:
-        present = set(passage_terms(text))
-        held = sum(weight for stems, weight in self.words.items() if stems & present)
-        return held / sum(self.words.values())
+        return self._share_among(set(passage_terms(text)))
 
     def shares_a_topic_with(self, text: str) -> bool:
         """Whom the subject is about does not count: “Ines is pregnant” shares none with “Ines lives in Porto”."""
         topics = set(passage_terms(text)) - self._terms_of_people
-        held = sum(weight for stems, weight in self.words.items() if stems & topics)
-        return held / sum(self.words.values()) >= RELATED_WORDS
+        return self._share_among(topics) >= RELATED_WORDS
+
+    def _share_among(self, terms: set[str]) -> float:
+        held = sum(weight for stems, weight in self.words.items() if stems & terms)
+        return held / sum(self.words.values())
 
     @cached_property
     def _terms_of_people(self) -> set[str]:
