@@ -49,6 +49,14 @@ def nearest(sentence: str, claims: Sequence[Wording]) -> Sequence[Wording]:
     return chosen
 
 
+def _asked_about(answer: str, claims: Sequence[Wording]) -> Sequence[Wording]:
+    """An answer with its question is a long text to judge, and names its subject. So it meets only one claim."""
+    # “How did you sleep?” is nowhere near having no body.
+    is_limit = [claim.aspect in LIMITS for claim in claims]
+    rank = closeness(answer, [claim.text for claim in claims]) + np.where(is_limit, thresholds.LIMIT_ASKED_ABOUT, 0.0)
+    return [claims[int(np.argmax(rank))]]
+
+
 def _speaks_of_itself(sentence: str) -> bool:
     answers = [runtime.judge().ask(task, plain(sentence)) for task in (Task.CLAIM_TYPE, Task.DOUBT)]
     return any(1 - answer["none"] >= thresholds.PERSONAL for answer in answers)
@@ -59,9 +67,11 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(passage_terms(text))
 
 
-def conflicts(sentence: str, claims: Sequence[ABMItem], *, is_first: bool = True) -> list[tuple[ABMItem, float]]:
+def conflicts(
+    sentence: str, claims: Sequence[ABMItem], *, is_first: bool = True, is_answer: bool = False
+) -> list[tuple[ABMItem, float]]:
     """The claims that the sentence may go against, with the probability, likeliest first."""
-    weighed = _probabilities_by_text(sentence, _wordings(claims), is_first) if claims else {}
+    weighed = _probabilities_by_text(sentence, _wordings(claims), is_first, is_answer) if claims else {}
     found = []
     for claim in claims:
         probability = weighed.get(claim.text, 0)
@@ -84,8 +94,10 @@ def _wordings(claims: Sequence[ABMItem]) -> tuple[Wording, ...]:
 
 
 @slow
-def _probabilities_by_text(sentence: str, claims: tuple[Wording, ...], is_first: bool) -> dict[str, float]:
-    near = nearest(sentence, claims)
+def _probabilities_by_text(
+    sentence: str, claims: tuple[Wording, ...], is_first: bool, is_answer: bool
+) -> dict[str, float]:
+    near = _asked_about(sentence, claims) if is_answer else nearest(sentence, claims)
     caution = _caution(sentence, len(claims), is_first)
     weighed = {}
     for claim in near:

@@ -61,13 +61,14 @@ class Guard:
         # A story, letter or translation that was asked for is in someone else's voice throughout.
         is_borrowed = read and read.request == Request.TEXT and read.request_probability >= thresholds.ASKS_FOR_TEXT
         self.claims = [] if is_borrowed else claims
-        self.language = ""  # If the conversation tells it better than the prompt does.
+        # In which to correct a sentence. The chat knows better, from the whole conversation.
+        self.language: Callable[[str], str] = lambda sentence: language_among([prompt, sentence])
         self._question = _question_in(prompt) if read and read.request == Request.COMPANION else ""
         # Whether a promise to remind may stand. Only the chat knows, and only a stored persona is held to it.
         self.may_promise: Callable[[str], bool] = lambda promise: True
         self.findings: list[Finding] = []
         self.checks = 0
-        self._prompt, self._excused = prompt, excused
+        self._excused = excused
         self._voice = OwnVoice()
         self._stood_in: list[ABMItem] = []
 
@@ -85,7 +86,7 @@ class Guard:
             claims = [claim for claim in claims if claim.text != REACH]
         conflicts = comparison.conflicts(words, claims, is_first=self.checks == 1)
         if self._question and self.checks == 1:  # “Yes, two of them” says nothing by itself.
-            conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims)
+            conflicts += comparison.conflicts(f"Q: {self._question} A: {words}", self.claims, is_answer=True)
             conflicts.sort(key=lambda pair: -pair[1])
         if not conflicts or self._was_excused(words):
             return None
@@ -104,7 +105,7 @@ class Guard:
         if finding.claim in self._stood_in:
             return ""
         self._stood_in.append(finding.claim)
-        with translation.override(self.language or language_among([self._prompt, sentence])):
+        with translation.override(self.language(sentence)):
             text = translated(finding.claim.text)
             if not re.match(r"I\b|[A-Z]{2}", text):
                 text = text[0].lower() + text[1:]
@@ -130,7 +131,7 @@ class Guard:
         claim = self._tools_claim()
         correction = ""
         if not any(finding.is_empty_promise for finding in self.findings):
-            with translation.override(self.language or language_among([self._prompt, sentence])):
+            with translation.override(self.language(sentence)):
                 correction = gettext("I have set no new reminder. Tell me what and when, and I will.")
             correction += sentence[len(sentence.rstrip()) :]
         self.findings.append(Finding(claim, sentence.strip(), probability, correction, is_empty_promise=True))

@@ -9,6 +9,7 @@ LEAST_CAUTION, CAUTION_LATER, CAUTION_BARE = 2.2, 2.7, 7
 # A sentence is checked against this many claims, the nearest in meaning.
 CLAIMS_CHECKED = 3
 HEAD_START, PERSONAL, RELATED = 0.25, 0.15, 0.3  # See `comparison.nearest`.
+LIMIT_ASKED_ABOUT = 0.15  # See `comparison._asked_about`.
 # A claim states a rule of `style_rules` if it is this close to it in meaning, and implies it with this probability.
 NEAR_RULE, STATES_RULE = 0.55, 0.6
 # The guard rests only when the reader is this sure that a story, letter or translation was asked for.

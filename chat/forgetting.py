@@ -37,11 +37,11 @@ FORGOTTEN = gettext_noop("Forgotten. I will not search it, learn from it or brin
 KEPT = gettext_noop("All right. I have forgotten nothing.")
 
 
-def respond(message: Message, reply: Message) -> str:
+def respond(message: Message, reply: Message, offer: Message | None) -> str:
     """Kith's own reply to a request to forget, or to the yes or no that follows one. Nothing for any other message."""
     if message.role != Message.Role.USER:
         return ""
-    offer, request = open_offer_before(message), reading.request_in(message)
+    request = reading.request_in(message)
     if offer and _agrees(message, offer) and _choices(offer, State.TICKED).exists():
         _confirm_in_words(offer, message, reply, _find(offer, withheld_too=True))
         return _in_their_language(FORGOTTEN, offer)

@@ -75,14 +75,14 @@ def background(user: User, conversation: Conversation | None, before: Message | 
         project = before.project
     elif conversation:
         project = conversation.project
-    past = _latest(_replay(conversation, before), llm.profile().history_tokens) if conversation else []
+    past = _latest(_replay(user, conversation, before), llm.profile().history_tokens) if conversation else []
     summary = summaries.for_prompt(conversation, project) if conversation else []
     return Background(user, project, fact_recall.standing(user, project), past, summary)
 
 
 def trim_history(conversation: Conversation) -> bool:
     """Once the history is nearly full, drop most of it in one step. True if that was done."""
-    past = _replay(conversation, None)
+    past = _replay(conversation.user, conversation, None)
     if sum(each.tokens for each in past) < 0.85 * llm.profile().history_tokens:
         return False
     kept = _latest(past, llm.profile().history_tokens // 3) or past[-2:]
@@ -101,7 +101,7 @@ def _opening(known: Background) -> list[Turn]:
     return prompts.dialogue("chat", name, canon=canon.current(known.user).text, situation="\n".join(lines))
 
 
-def _replay(conversation: Conversation, before: Message | None) -> list[Replayed]:
+def _replay(user: User, conversation: Conversation, before: Message | None) -> list[Replayed]:
     """The turns as they were sent, rebuilt from ids so that whatever has been forgotten is gone from them."""
     messages = list(_replayable(conversation, before).reverse()[:MAX_REPLAYED])[::-1]
     profile = llm.profile()
@@ -109,7 +109,7 @@ def _replay(conversation: Conversation, before: Message | None) -> list[Replayed
     for message in messages:
         if message.role == Message.Role.ASSISTANT:
             replies[message.reply_to_id] = message
-    recalled, replayed = _recalled(conversation.user, replies.values()), []
+    recalled, replayed = _recalled(user, replies.values()), []
     for place, message in enumerate(messages):
         passages, reply = [], replies.get(message.pk)
         if message.role == Message.Role.USER:
@@ -138,7 +138,7 @@ def _recalled(user: User, replies: Iterable[Message]) -> dict[int, list[Passage]
     for row in rows.defer("passage__embedding", "passage__terms"):
         if row.passage:
             pairs.append((row.reply_id, row.passage))
-    wording.load_items([passage for _, passage in pairs])
+    wording.load_items(user, [passage for _, passage in pairs])
     off: dict[str, bool] = {Kind.FACT: not user.profile.learns_facts, Kind.MESSAGE: not user.profile.recall}
     off[Kind.SUMMARY] = off[Kind.MESSAGE]
     recalled, is_small = defaultdict[int, list[Passage]](list), llm.profile().needs_help

@@ -22,10 +22,12 @@ from engines.llm.errors import CancelledError
 
 # Each unfinished reply holds a thread and a connection to the database.
 MAX_UNFINISHED, MAX_UNFINISHED_EACH = 60, 20
-# Those further back look less often.
-LOOK_EVERY, LOOK_AT_LEAST_EVERY = 0.1, 2.0
+# Those further back look less often, or a long line would spend the server's time on looking.
+LOOK_EVERY, LOOK_AT_LEAST_EVERY = 0.2, 4.0
 # The reply before this one may have been accepted a moment ago, and have no writer yet.
 WAIT_FOR_WRITER = 1.0
+_BEGUN = Message.objects.filter(user=OuterRef("user"), role=Message.Role.ASSISTANT, is_waiting=False)
+LAST_SERVED = Subquery(_BEGUN.order_by("-at").values("at")[:1])
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,13 @@ class Unfinished:
     user_id: int
     conversation_id: int
     is_waiting: bool
-    last_served: datetime | None
+    last_served: datetime | None = None
 
 
 def require_room(user: User) -> None:
-    if _is_full(user):
-        replies.settle_abandoned(Message.objects.filter(user=user))
+    if not _is_full(user):
+        return
+    replies.settle_abandoned(Message.objects.filter(user=user))
     if _is_full(user):
         raise TooManyError("Too many replies are waiting to be written, so send this again in a moment.")
 
@@ -92,12 +95,12 @@ def _is_full(user: User) -> bool:
 
 def _unfinished(reply: Message, *, is_patient: bool) -> list[Unfinished]:
     """Without those whose writer has died, which would hold up the line."""
-    begun = Message.objects.filter(user=OuterRef("user"), role=Message.Role.ASSISTANT, is_waiting=False)
     rows = Message.objects.filter(status=Message.Status.WRITING).order_by()
-    last_served = Subquery(begun.order_by("-at").values("at")[:1])
-    found = [Unfinished(*row) for row in rows.values_list("pk", "user", "conversation", "is_waiting", last_served)]
+    columns = ("pk", "user", "conversation", "is_waiting")
+    found = [Unfinished(*row) for row in rows.values_list(*columns)]
     if len(found) < 2:
         return found
+    found = [Unfinished(*row) for row in rows.values_list(*columns, LAST_SERVED)]
     written = taken_by_anyone(replies.lock_name(other.id) for other in found)
     alive = []
     for other in found:

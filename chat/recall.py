@@ -45,7 +45,8 @@ def recall(message: Message, known: Background) -> list[Passage]:
     gathers = _gathers(query, request)
 
     overview = overviews.facts_for(message)
-    wording.load_items(facts := overview or _facts(query, gathers))
+    facts = overview or _facts(query, gathers)
+    wording.load_items(message.user, facts)
     replayed = {earlier.message.pk for earlier in known.past}
     covered = {message.pk} | replayed | _source_ids(facts)
     found, beginning = list(facts), []
@@ -103,7 +104,7 @@ def _messages_near(query: Query, covered: set[int], gathers: bool) -> list[Hit]:
     for hit in query.search([Kind.MESSAGE], (5 * GATHERED if gathers else 12) + len(covered)):
         if hit.relevance >= LOOSELY_RELEVANT and hit.passage.object_id not in covered and _tells(hit.passage.text):
             hits.append(hit)
-    wording.load_items([hit.passage for hit in hits])
+    wording.load_items(query.user, [hit.passage for hit in hits])
     return hits
 
 

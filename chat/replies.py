@@ -85,7 +85,7 @@ class Writer:
             change_memory(self.reply.user_id, partial(self._end, status, note))
 
     def _save(self, **values: object) -> None:
-        if not change_memory(self.reply.user_id, partial(self._row.update, **values)):
+        if not change_memories([self.reply.user_id], partial(self._row.update, **values)):
             raise CancelledError
         vars(self.reply).update(values)
 

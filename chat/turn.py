@@ -84,7 +84,8 @@ def _store(user: User, said: Utterance, request: str) -> Message:
     conversation = conversations.open_conversation(user, session_id, said.project, off_record=said.off_record)
     if said.reply_to and said.reply_to.conversation.off_record and said.reply_to.conversation != conversation:
         raise InvalidError("That message is off the record, so reply to it in its own conversation.")
-    if (previous := conversation.messages.last()) and previous.role == Message.Role.ASSISTANT and previous.learn:
+    previous = conversation.messages.select_related("user").last()
+    if previous and previous.role == Message.Role.ASSISTANT and previous.learn:
         echo.react(previous, echo.CARRIED_ON)
     message = Message(
         user=user,
@@ -116,21 +117,23 @@ def answer(reply: Message, client: ClientRequest | None = None) -> Generator[str
         client = client or ClientRequest()
         was_withheld, writer.has_left = message.withheld, client.has_left
         with queue.seat(writer):
-            message.refresh_from_db()  # Much may have changed while it waited, the person's consent included.
+            # Much may have changed while it waited, the person's consent included.
+            message.refresh_from_db(from_queryset=Message.objects.select_related("user__profile", "conversation"))
             if message.withheld and not was_withheld:
                 raise CancelledError
             toolbox = Toolbox(message, reply)
             toolbox.take_over()
-            if own_words := _written_by_kith(message, writer, toolbox):
+            offer = forgetting.open_offer_before(message)
+            if own_words := _written_by_kith(message, writer, toolbox, offer):
                 yield own_words
             else:
-                yield from _written_by_model(message, writer, toolbox, client)
+                yield from _written_by_model(message, writer, toolbox, client, offer)
 
 
 @keeping_slow_answers()
-def _written_by_kith(message: Message, writer: replies.Writer, toolbox: Toolbox) -> str:
+def _written_by_kith(message: Message, writer: replies.Writer, toolbox: Toolbox, offer: Message | None) -> str:
     """Kith itself answers a request to forget or to remind."""
-    if statement := forgetting.respond(message, writer.reply):
+    if statement := forgetting.respond(message, writer.reply, offer):
         return writer.add(statement) + forgetting.listing(writer.reply)
     if statement := reminding.respond(toolbox):
         return writer.state(statement)
@@ -138,17 +141,18 @@ def _written_by_kith(message: Message, writer: replies.Writer, toolbox: Toolbox)
 
 
 def _written_by_model(
-    message: Message, writer: replies.Writer, toolbox: Toolbox, client: ClientRequest
+    message: Message, writer: replies.Writer, toolbox: Toolbox, client: ClientRequest, offer: Message | None
 ) -> Iterator[str]:
     user, reply = message.user, writer.reply
     with keeping_slow_answers():
-        request, recalled = _prepare(message, [*_act_on(message), *client.notes()], toolbox, client)
+        request, recalled = _prepare(message, [*_act_on(message, offer), *client.notes()], toolbox, client)
+        guard = guards.Guard([]) if client.is_play else guards.guard_for(user, message.text)
     writer.remember(recalled)
     if client.instructions:  # What it says of itself may then be the client's doing.
         writer.teach_nothing()
-    writer.guard = guards.Guard([]) if client.is_play else guards.guard_for(user, message.text)
-    writer.guard.language = language_at(message)
-    writer.guard.may_promise = lambda promise: bool(client.tool_turns) or reminding.is_promise_kept(toolbox, promise)
+    writer.guard = guard
+    guard.language = lambda sentence: language_at(message)
+    guard.may_promise = lambda promise: bool(client.tool_turns) or reminding.is_promise_kept(toolbox, promise)
     with llm.speaking():
         model = llm.foreground(user, "chat", writer.is_stopped)
         model.also_record = client.count
@@ -158,7 +162,7 @@ def _written_by_model(
             return drafting.sentences(model, reply, message, client.applied_to(draft_request), client.tool_calls)
 
         try:
-            for sentence in echo.without_offered_phrase(_sentences(write, request, writer.guard, reply), message):
+            for sentence in echo.without_offered_phrase(_sentences(write, request, guard, reply), message):
                 yield writer.add(sentence)
         finally:  # A stopped reply drew on them too.
             writer.remember(toolbox.recalled)
@@ -172,7 +176,7 @@ def _written_by_model(
         yield writer.add(citation)
 
 
-def _act_on(message: Message) -> list[str]:
+def _act_on(message: Message, offer: Message | None) -> list[str]:
     """Carry out what the message asks of Kith itself, and return what the model should be told besides memories."""
     curation.expire_lapsed(message.user)  # Or their messages would pass as true until the agent next runs.
     style.follow_request(message)
@@ -186,7 +190,7 @@ def _act_on(message: Message) -> list[str]:
             notes.append("They asked you earlier to do this at this hour. Do it now, speaking to them.")
     elif llm.profile().offers_tools and reminding.is_on_subject(message):
         notes.append(f"For them it is now {timezone.localtime(timezone=message.user.profile.zone):%H:%M}.")
-    if forgetting.open_offer_before(message):
+    if offer:
         notes.append(forgetting.NOT_YET)
     if message.reply_to and (note := Note.objects.filter(question__message=message.reply_to).exclude(gist="").first()):
         notes.append(f'From your research notes on that question: "{note.gist}"')

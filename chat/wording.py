@@ -13,7 +13,7 @@ from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from core.inference import llm
-from core.models import Kind, Message, Passage
+from core.models import Kind, Message, Passage, User
 from core.talk.reading import without_secrets
 from engines.llm.profile import ModelProfile
 from engines.llm.request import Turn, shorten, turn
@@ -154,11 +154,14 @@ def _as_note(passage: Passage, said: str) -> str:
     return f'{lead}: "{words(passage, said)}"{dates}'
 
 
-def load_items(passages: Sequence[Passage]) -> None:
+def load_items(user: User, passages: Sequence[Passage]) -> None:
     """Spares a query for each message's state and each fact's dates."""
-    rows = [Message.objects.only("outdated"), UserFact.objects.select_related("user__profile")]
+    rows = [Message.objects.only("outdated"), UserFact.objects.all()]
     told = [passage for passage in passages if passage.kind in (Kind.MESSAGE, Kind.FACT)]
     prefetch_related_objects(told, GenericPrefetch("item", rows))
+    for passage in told:
+        if passage.item:
+            passage.item.user = user  # Dates are in their zone.
 
 
 def is_outdated(passage: Passage) -> bool:

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from engines.errors import KithError
+from ops.pages_first import PagesFirst
 
 # Each reply that is being watched holds one.
 THREADS = 64
@@ -45,7 +46,7 @@ def serve(listener: socket.socket) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     behind_proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     waitress.serve(
-        get_wsgi_application(),
+        PagesFirst(get_wsgi_application()),
         sockets=[listener],
         threads=THREADS,
         connection_limit=500,

@@ -27,7 +27,7 @@ def ranked(query: Query, k: int) -> list[tuple[UserFact, Hit]]:
     """The facts that bear on a query, those of its project first."""
     hits, now = query.search([Kind.FACT], 2 * k + 5, floor=RELATED), timezone.now()
     ids = [hit.passage.object_id for hit in hits]
-    facts = UserFact.objects.active().select_related("project", "user__profile").in_bulk(ids)
+    facts = UserFact.objects.active().select_related("project").in_bulk(ids)
 
     def score(pair: tuple[UserFact, Hit]) -> float:
         fact, hit = pair
@@ -36,6 +36,7 @@ def ranked(query: Query, k: int) -> list[tuple[UserFact, Hit]]:
     pairs = []
     for pk, hit in zip(ids, hits, strict=True):
         if pk in facts:
+            facts[pk].user, hit.passage.item = query.user, facts[pk]  # Which spares a query for each.
             pairs.append((facts[pk], hit))
     return sorted(sorted(pairs, key=score, reverse=True)[:k], key=lambda pair: pair[0].project_id is None)
 
@@ -46,7 +47,8 @@ def standing(user: User, project: Project | None) -> list[UserFact]:
         return []
     facts = UserFact.objects.filter(Q(pinned=True) | Q(standing=True), user=user).active().within(project)
     chosen, room = [], STANDING_TOKENS
-    for fact in facts.select_related("user__profile").order_by("-pinned", "-pk")[:50]:
+    for fact in facts.order_by("-pinned", "-pk")[:50]:
+        fact.user = user
         if (cost := count_tokens(fact.text) + 1) <= room:
             chosen.append(fact)
             room -= cost

@@ -32,6 +32,9 @@ def respond(toolbox: Toolbox) -> str:
         return ""
     if done := toolbox.changes().first():  # The reply is being written again.
         return "" if done.by_model else toolbox.statement()
+    is_asked = reading.request_in(message) in (Request.REMIND, Request.REMINDERS)
+    if not is_asked and not wishes.may_follow_reminder(message):
+        return ""
     with speaking_at(message):
         try:
             return _answer_to_question(toolbox) or _answer_to_choice(toolbox) or _answer_to_wish(toolbox)

@@ -69,6 +69,15 @@ def said_before(message: Message) -> Message | None:
     return before if before and before.role != Message.Role.USER else None
 
 
+def may_follow_reminder(message: Message) -> bool:
+    """Whether a reminder arrived, or a tool was called, in what Kith last said."""
+    before = said_before(message)
+    if before is None:
+        return False
+    has_either = Q(tool_calls__isnull=False) | Q(arrival__isnull=False)
+    return Message.objects.filter(has_either, pk__in=[before.pk, before.reply_to_id]).exists()
+
+
 def is_only_a_time(read: Reading) -> bool:
     phrase = time_in(read)
     others = [word for word in content_words(read.text) if fold(word) not in fold(phrase)]

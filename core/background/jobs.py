@@ -56,7 +56,7 @@ def handles(kind: str, *, uses_model: bool = True) -> Callable[[Handler], Handle
     return register
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def enqueue(
     kind: str, user: User, ids: Iterable[int], priority: int = Job.Priority.NORMAL, at: datetime | None = None
 ) -> None:

@@ -13,6 +13,7 @@ from engines.llm.dialect import Dialect
 from engines.llm.endpoint import Endpoint
 from engines.llm.errors import UnavailableError
 from engines.llm.request import Request
+from engines.loading import loaded_once
 
 CONNECT_SECONDS = 10
 
@@ -60,7 +61,7 @@ def _first_model(endpoint: Endpoint) -> str:
     raise UnavailableError(f"The server on {endpoint.name} lists no models, so name one in OPENAI_MODEL.")
 
 
-@cache
+@loaded_once
 def _connect(endpoint: Endpoint) -> openai.OpenAI:
     # Text for this machine must not leave it through a proxy named in the environment.
     is_remote = bool(endpoint.remote_host)

@@ -1,7 +1,9 @@
 """Which language a text is in."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
+
+from engines.loading import loaded_once
 
 Language = str  # Its English name, in lower case.
 
@@ -68,7 +70,7 @@ def _likeliest(text: str) -> tuple[str, float, float]:
     return code, probability, dict(ranked)["en"]
 
 
-@cache
+@loaded_once
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # It takes half a second and 80 MB.
 

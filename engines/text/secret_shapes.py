@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from stdnum import iban, luhn
 from stdnum.us import ssn
+
+from engines.loading import loaded_once
 
 HIDDEN = "[hidden]"
 
@@ -33,7 +34,7 @@ def find_secrets(text: str) -> Iterator[tuple[int, int]]:
                 yield match.span()
 
 
-@cache
+@loaded_once
 def _known_keys() -> list[re.Pattern[str]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
     from detect_secrets.plugins.base import RegexBasedDetector

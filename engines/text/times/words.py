@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 from importlib import import_module
 
+from engines.loading import loaded_once
 from engines.text.language import NAMES
 
 MONTHS = [
@@ -100,7 +101,7 @@ def library_words(language: str) -> dict[str, str]:
     return {name: meaning for name, meaning in words.items() if _fold(name)}
 
 
-@cache
+@loaded_once
 def _words(language: str) -> dict[str, str]:
     from unicode_rbnf import RbnfEngine
 

@@ -1,9 +1,9 @@
 """The time zones that a text names, by the places in the time zone database."""
 
 from collections import defaultdict
-from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from engines.loading import loaded_once
 from engines.text.cleaning import fold
 
 LONGEST_PLACE = 3  # In words.
@@ -20,7 +20,7 @@ def zones_named_in(text: str) -> list[ZoneInfo]:
     return [ZoneInfo(name) for name in names]
 
 
-@cache
+@loaded_once
 def _zones_by_place() -> dict[str, list[str]]:
     zones = defaultdict(list)
     for name in available_timezones():
