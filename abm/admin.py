@@ -7,11 +7,12 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from abm import canon, claims, comparison, guard, stats
+from abm import canon, claims, comparison, guard, reviewing, stats
 from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
 from abm.persona import persona_of
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
@@ -66,7 +67,7 @@ class ClaimForm(forms.ModelForm[ABMItem]):
 class ClaimAdmin(DerivedAdmin[ABMItem]):
     form = ClaimForm
     actions = ["mark_right", "keep_both", "mark_wrong", "expire", "reflect"]
-    list_display = ["text", "type", "status", "reason", "weight", "pinned", "why"]
+    list_display = ["text", "type", "state", "reason", "weight", "pinned", "why"]
     list_filter = ["status", "type", "pinned"]
     ordering = ["-pk"]
     search_fields = ["text"]
@@ -76,12 +77,22 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
     def sureness(self, claim: ABMItem) -> str:
         return f"{claim.confidence:.0%}"
 
+    @admin.display(description="status", ordering="status")
+    def state(self, claim: ABMItem) -> str:
+        if claim.status == ABMItem.Status.REVIEW:
+            return format_html('<a href="{}">To review</a>', reviewing.card_address(claim.pk))
+        return claim.get_status_display()
+
+    def get_urls(self) -> list[URLPattern]:
+        cards = path("review/", self.admin_site.admin_view(reviewing.next_card), name="abm_abmitem_review")
+        return [cards, *super().get_urls()]
+
     def get_queryset(self, request: HttpRequest) -> Claims:
         persona_of(person(request))
         return super().get_queryset(request)
 
     def get_readonly_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[str]:
-        return ["status", "reason", "revises", "sureness", "reinforced_at", "why"] if obj else []
+        return ["state", "reason", "revises", "sureness", "reinforced_at", "why"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: ABMItem | None = None) -> list[Any]:
         return ["text", "type", "importance", "stability", "pinned", *self.get_readonly_fields(request, obj)]
@@ -102,7 +113,8 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
         for ended in ABMItem.objects.filter(pk__in=other_ids, status=ABMItem.Status.REVISED):
             messages.warning(request, f"It takes the place of “{ended}”")
         if (saved := ABMItem.objects.get(pk=obj.pk)).status == ABMItem.Status.REVIEW and saved.opposed_text:
-            messages.warning(request, f"{saved.reason} So it waits: select it, and choose Mark right or Keep both.")
+            notice = '{} So it waits. <a href="{}">Say which is true.</a>'
+            messages.warning(request, format_html(notice, saved.reason, reviewing.card_address(saved.pk)))
 
     @admin.display(description="importance", ordering="importance")
     def weight(self, claim: ABMItem) -> str:

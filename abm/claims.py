@@ -7,7 +7,7 @@ from django.utils import timezone
 from abm import canon, comparison
 from abm.extraction import UNASKED, FoundClaim
 from abm.models import GOES_AGAINST, MAX_LENGTH, ABMItem
-from abm.persona import NAME, persona_of
+from abm.persona import NAME, name_in, persona_of
 from core import audit
 from core.errors import InvalidError
 from core.forgetting import take_back
@@ -146,7 +146,19 @@ def mark_right(claim: ABMItem) -> None:
     _end_later_wordings(claim)
     _vouch_for(claim)
     _activate(claim, agreed)
+    _take_name_from(claim)
     canon.rebuild(claim.user)
+
+
+def _take_name_from(claim: ABMItem) -> None:
+    """When an earlier name comes back, the companion's settings follow."""
+    persona = persona_of(claim.user)
+    if claim.aspect != "name" or persona.name in claim.text:
+        return
+    persona.name = name_in(claim.text)
+    if not persona.name:
+        raise InvalidError("That is an earlier name. To bring it back, change the name under Companion.")
+    persona.save(update_fields=["name"])
 
 
 @changes_memory

@@ -112,7 +112,7 @@ def _probabilities_by_text(
 
 def _caution(sentence: str, claim_count: int, is_first: bool) -> float:
     """Each further claim and sentence is one more chance of a false alarm, and “No, I don't” may answer anything."""
-    caution = max(min(claim_count, thresholds.CLAIMS_CHECKED) ** 2.0, thresholds.LEAST_CAUTION)
+    caution: float = max(min(claim_count, thresholds.CLAIMS_CHECKED), thresholds.LEAST_CAUTION)
     if not is_first:
         caution *= thresholds.CAUTION_LATER
     return caution if _terms(sentence) else caution * thresholds.CAUTION_BARE

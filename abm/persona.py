@@ -50,11 +50,18 @@ def reach(user: User) -> str:
     return REACH
 
 
-def translated(claim: str) -> str:
-    """In the active language, if it is one of Kith's own."""
+def name_in(claim: str) -> str:
+    """Nothing, unless the claim gives it in Kith's own words."""
     before, after = NAME.split("{name}")
     if claim.startswith(before) and claim.endswith(after):
-        return gettext(NAME).format(name=claim.removeprefix(before).removesuffix(after))
+        return claim.removeprefix(before).removesuffix(after)
+    return ""
+
+
+def translated(claim: str) -> str:
+    """In the active language, if it is one of Kith's own."""
+    if name := name_in(claim):
+        return gettext(NAME).format(name=name)
     return gettext(claim)
 
 

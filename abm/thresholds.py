@@ -1,11 +1,11 @@
 """Where the judge's probabilities become decisions. `benchmarks/guard.py` chose them."""
 
 # Holding back a good sentence is worse than letting a bad one through.
-HOLD_BACK = 0.35
+HOLD_BACK = 0.3
 NOTE = 0.15
 # See `comparison._probability`.
 WORTH_A_SECOND_LOOK = 0.08
-LEAST_CAUTION, CAUTION_LATER, CAUTION_BARE = 2.2, 2.7, 7
+LEAST_CAUTION, CAUTION_LATER, CAUTION_BARE = 1.5, 1.5, 7
 # A sentence is checked against this many claims, the nearest in meaning.
 CLAIMS_CHECKED = 3
 HEAD_START, PERSONAL, RELATED = 0.25, 0.15, 0.3  # See `comparison.nearest`.

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from archive import learning
-from archive.models import Import
+from archive.models import Import, Lesson
 from core.admin.base import OwnedAdmin
 
 
@@ -20,11 +20,13 @@ class ImportAdmin(OwnedAdmin[Import]):
 
     @admin.action(description="Start or resume learning")
     def learn(self, request: HttpRequest, queryset: QuerySet[Import]) -> None:
-        self.change_each(request, queryset, learning.start, "Learning")
+        paused = queryset.filter(status=Import.Status.DONE, pk__in=Lesson.objects.filter(held=True).values("batch"))
+        self.change_each(request, paused, learning.start, "Learning")
 
     @admin.action(description="Pause learning")
     def pause(self, request: HttpRequest, queryset: QuerySet[Import]) -> None:
-        self.change_each(request, queryset, learning.pause, "Paused")
+        begun = queryset.filter(pk__in=Lesson.objects.filter(held=False).values("batch"))
+        self.change_each(request, begun, learning.pause, "Paused")
 
     def describe_deletion(self, obj: Import) -> str:
         added = ", ".join(f"{kind} ({count:,})" for kind, count in obj.report.added.items())

@@ -59,11 +59,13 @@ class TemplateAdmin(OwnedAdmin[Template]):
 
     @admin.action(description="Approve: let Kith try it")
     def approve(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
-        self.change_each(request, queryset, partial(templates.set_status, status=Template.Status.ACTIVE), "Approved")
+        approve = partial(templates.set_status, status=Template.Status.ACTIVE)
+        self.change_each(request, queryset.exclude(status=Template.Status.ACTIVE), approve, "Approved")
 
     @admin.action(description="Retire")
     def retire(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
-        self.change_each(request, queryset, partial(templates.set_status, status=Template.Status.RETIRED), "Retired")
+        retire = partial(templates.set_status, status=Template.Status.RETIRED)
+        self.change_each(request, queryset.exclude(status=Template.Status.RETIRED), retire, "Retired")
 
     @admin.action(description="Have the model propose a variant")
     def propose(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
@@ -108,4 +110,4 @@ class ExplorationAdmin(OwnedAdmin[Exploration]):
 
     @admin.action(description="Cancel")
     def cancel(self, request: HttpRequest, queryset: QuerySet[Exploration]) -> None:
-        self.change_each(request, queryset, explorations.cancel, "Cancelled")
+        self.change_each(request, queryset.filter(status=Exploration.Status.RUNNING), explorations.cancel, "Cancelled")

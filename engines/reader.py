@@ -16,7 +16,7 @@ from engines.judge import Judge, likeliest, prepare, tasks
 from engines.judge.tasks import Remark, Request, Tag, Task
 from engines.text.language import code_of
 from engines.text.secret_shapes import HIDDEN, find_secrets
-from engines.text.sentences import code_blocks, stream_sentences
+from engines.text.sentences import code_blocks, split_sentences, stream_sentences
 from engines.text.terms import TOKEN
 
 __all__ = ["TELLING", "Part", "Reading", "Request", "Tag", "read", "read_alone"]
@@ -97,6 +97,13 @@ class Reading:
     def people(self) -> list[str]:
         """Those in the person's own life, as they are named: “sister Noor”, “dad”."""
         return [self.text[start:end] for start, end in _joined(self.own(Tag.KIN, Tag.NAME), gap=2)]
+
+    def sentence_with(self, part: Part) -> str:
+        """Without secrets."""
+        for sentence in split_sentences(self.without_secrets):
+            if part.text in sentence:
+                return sentence
+        return part.text
 
     def shown(self, part: Part) -> str:
         return HIDDEN if any(map(part.overlaps, self.tagged(Tag.SECRET))) else part.text

@@ -71,6 +71,6 @@ def ben(ana):
 
 
 def pytest_sessionfinish(session):
-    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
-    if skipped and os.environ.get("KITH_FAIL_ON_SKIP"):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped") and os.environ.get("KITH_FAIL_ON_SKIP"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

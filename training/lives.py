@@ -29,8 +29,14 @@ def examples(rng: random.Random, *, held_out: bool = False) -> Iterator[Training
             yield from _life(life, rng)
 
 
-def read() -> Iterator[list[LifeMessage]]:
-    for path in sorted(marked.CASES.glob("lives-*.txt")):
+def unseen(rng: random.Random) -> Iterator[TrainingExample]:
+    """Of lives from a writer whose cases are never trained on."""
+    for life in read("unseen-lives.txt"):
+        yield from _life(life, rng)
+
+
+def read(files: str = "lives-*.txt") -> Iterator[list[LifeMessage]]:
+    for path in sorted(marked.CASES.glob(files)):
         for life in path.read_text(encoding="utf-8").split("# life\n")[1:]:
             yield [_said(line) for line in life.strip().splitlines()]
 

@@ -137,7 +137,7 @@ def _guard(lines: list[list[str]], rng: random.Random) -> Iterator[TrainingExamp
         if rng.random() < 0.25:  # The guard reads a pair in both orders.
             pair.reverse()
         yield verdict(*pair, contradicts=label == "contradicts")
-        if rng.random() < 0.15:  # Most of the claims that a sentence meets have nothing to do with it.
+        if rng.random() < 0.35:  # Most of the claims that a sentence meets have nothing to do with it.
             yield verdict(claim, rng.choice(harmless), contradicts=False)
         opening = next(filter(claim.startswith, DENIALS), None)
         if opening and len(claim.split()) < 10 and "," not in claim and rng.random() < 0.3:

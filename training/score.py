@@ -52,7 +52,7 @@ def main() -> None:
     labels(judge, people.examples(random.Random(0), held_out=True))
     tags(judge, [(message, "") for _, message, *_ in marked.read("people")], people.TAGS)
     print("Whole lives")
-    labels(judge, lives.examples(random.Random(0), held_out=True))
+    labels(judge, lives.unseen(random.Random(0)))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from ucm.models import UserFact
 MAX_CHANGED = 2
 
 
-def changed_by(message: Message, remarks: list[Remark]) -> list[UserFact]:
+def changed_by(message: Message, remarks: list[Remark]) -> dict[UserFact, float]:
     """The likeliest first."""
     probabilities: dict[UserFact, float] = {}
     for remark in remarks:
@@ -18,8 +18,8 @@ def changed_by(message: Message, remarks: list[Remark]) -> list[UserFact]:
             probabilities[fact] = max(
                 probabilities.get(fact, 0), runtime.judge().relate(fact.text, remark.text).replaces
             )
-    changed = [fact for fact in probabilities if probabilities[fact] >= thresholds.CHANGES]
-    return sorted(changed, key=probabilities.__getitem__, reverse=True)[:MAX_CHANGED]
+    likeliest = sorted(probabilities, key=probabilities.__getitem__, reverse=True)[:MAX_CHANGED]
+    return {fact: probabilities[fact] for fact in likeliest if probabilities[fact] >= thresholds.CHANGES}
 
 
 def _near(message: Message, text: str) -> list[UserFact]:

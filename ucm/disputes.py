@@ -1,4 +1,4 @@
-"""“No, that's wrong”, said to a reply that repeated a fact."""
+"""Facts that a message puts in doubt and gives nothing in place of, as “No, that's wrong” does."""
 
 from core.memory_lock import changes_memory
 from core.models import Message
@@ -6,7 +6,7 @@ from core.search.query import Query
 from core.talk import reading
 from engines.reader import TELLING, Request
 from engines.text.terms import overlap
-from ucm import history, recall
+from ucm import history, recall, thresholds
 from ucm.models import UserFact
 from ucm.traces import REPEATS
 
@@ -42,6 +42,14 @@ def dispute(message: Message, facts: list[UserFact]) -> None:
         else:
             fact.review = fact.review if fact.conflicts_with_id else UserFact.Review.DISPUTED
             fact.save(update_fields=["review", "disputed_by"])
+
+
+@changes_memory
+def doubt_what_changed(message: Message, changed: dict[UserFact, float]) -> None:
+    """Ask about a fact that the message surely changes, if none of the message's own has replaced or challenged it."""
+    ids = [fact.pk for fact in changed if changed[fact] >= thresholds.SAID_SO]
+    untouched = UserFact.objects.active().filter(pk__in=ids, review="", challengers=None)
+    untouched.exclude(sources__message=message).update(review=UserFact.Review.DISPUTED, disputed_by=message)
 
 
 def _says_what_is_right(message: Message) -> bool:

@@ -11,9 +11,10 @@ from core.talk import reading
 from engines.llm.request import Request, Turn, shorten
 from engines.text.cleaning import storable
 from engines.text.language import language_of
-from ucm import skipped_facts, thresholds
+from engines.text.terms import overlap
+from ucm import skipped_facts
 from ucm.facts import Statement
-from ucm.remarks import Heard, hear
+from ucm.remarks import Heard
 from ucm.weighing import ends_a_fact, weigh
 
 MAX_FACTS = 12
@@ -25,18 +26,25 @@ class Found(BaseModel):
     facts: list[str]
 
 
-def extract(message: Message) -> list[Statement]:
-    is_small = llm.background_profile().needs_help
-    needed = thresholds.BUILT_IN_MODEL if is_small else thresholds.CONFIGURED_MODEL
-    heard = hear(message, needed)
-    if heard is None:
-        return []
+def extract(heard: Heard) -> list[Statement]:
+    statements = _worded(heard, heard.words, heard.people)
+    if not llm.background_profile().needs_help:
+        return statements
+    # By itself, and with the people of its own message, “she is a vet” gets the name that it lacked.
+    skipped = ", ".join(skipped_facts.clauses_left(heard, statements))
+    if skipped and overlap(heard.words, skipped) < 1:
+        statements += _worded(heard, skipped, heard.named or heard.people)
+    return skipped_facts.complete(heard, statements)
+
+
+def _worded(heard: Heard, words: str, people: list[str]) -> list[Statement]:
+    """The facts that the model finds in some of a message's words, if the whole bears them out."""
     statements = []
-    for text in _ask(message.user, _prompt(heard)):
+    for text in _ask(heard.message.user, _prompt(heard, words, people)):
         statement = weigh(heard, text)
-        if statement and (statement.confidence >= needed.keep or ends_a_fact(statement, heard)):
+        if statement and (statement.confidence >= heard.needed.keep or ends_a_fact(statement, heard)):
             statements.append(statement)
-    return skipped_facts.complete(heard, statements) if is_small else statements
+    return statements
 
 
 def split(user: User, text: str) -> list[str]:
@@ -60,8 +68,8 @@ def _unquoted(text: str) -> str:
     return text.strip('"') if text.startswith('"') and text.count('"') <= 2 and text.endswith('"') else text
 
 
-def _prompt(heard: Heard) -> list[Turn]:
-    words = shorten(" ".join(remark.text for remark in heard.remarks), llm.background_profile().context // 4)
+def _prompt(heard: Heard, said: str, people: list[str]) -> list[Turn]:
+    words = shorten(said, llm.background_profile().context // 4)
     reply = heard.message.replies.filter(role=Message.Role.ASSISTANT, withheld=False).last()
     project, asked = heard.remarks[0].project, heard.remarks[0].prompt
     if settings.UCM_EXTRACTOR_LLM_PROMPT:
@@ -76,14 +84,14 @@ def _prompt(heard: Heard) -> list[Turn]:
         project += " (the talk is about its files, whose content is no fact about the person)"
     scene = {
         "Project": project,
-        "Spoken of before": ", ".join(heard.people),
+        "Spoken of before": ", ".join(people),
         "True until now": " ".join(fact.text for fact in heard.changed),
         "Assistant": shorten(asked, 80),
         "Person": words,
     }
     lines = []
-    for who, said in scene.items():
-        if said:
-            lines.append(f"{who}: {said}")
-    language = language_of(f"{asked} {words}")
+    for label, line in scene.items():
+        if line:
+            lines.append(f"{label}: {line}")
+    language = language_of(f"{asked} {heard.words}")
     return prompts.dialogue("ucm", f"extract_{language}", scene="\n".join(lines))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from core.inference import runtime
+from core.inference import llm, runtime
 from core.models import Message
 from core.talk import reading
 from engines.judge import Remark
@@ -30,13 +30,21 @@ class Heard:
     language: str
     remarks: list[Remark]
     clauses: list[Part]
+    named: list[str]
+    """Those whom it names itself."""
     people: list[str]
     """Those spoken of lately, whom “he” or “she” may stand for."""
-    changed: list[UserFact]
-    """The known facts that it may outdate."""
+    changed: dict[UserFact, float]
+    """The known facts that it may outdate, each with the probability."""
+    needed: thresholds.ForLearning
+
+    @property
+    def words(self) -> str:
+        return " ".join(remark.text for remark in self.remarks)
 
 
-def hear(message: Message, needed: thresholds.ForLearning) -> Heard | None:
+def hear(message: Message) -> Heard | None:
+    needed = thresholds.BUILT_IN_MODEL if llm.background_profile().needs_help else thresholds.CONFIGURED_MODEL
     prompt = _prompt(message)
     read = reading.read(message.text, prompt)
     if prompt and not read.tagged(Tag.SECRET, *TELLING):  # It may have nothing to do with the question.
@@ -52,7 +60,7 @@ def hear(message: Message, needed: thresholds.ForLearning) -> Heard | None:
     if not telling:
         return None
     people = _people_before(message, read.people)
-    return Heard(message, read.language, telling, clauses, people, changed_by(message, telling))
+    return Heard(message, read.language, telling, clauses, read.people, people, changed_by(message, telling), needed)
 
 
 def _prompt(message: Message) -> str:

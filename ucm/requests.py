@@ -8,7 +8,6 @@ from core.talk import reading
 from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
 from engines.text.cleaning import clip
-from engines.text.sentences import split_sentences
 from engines.text.terms import content_words
 from ucm import facts, thresholds
 from ucm.models import UserFact
@@ -65,11 +64,7 @@ def tells_more(message: Message) -> bool:
 
 
 def quote_for(statement: Part, message: Message) -> str:
-    words = reading.skim(message.text).without_secrets
-    for sentence in split_sentences(words):
-        if statement.text in sentence:
-            return sentence
-    return statement.text
+    return reading.skim(message.text).sentence_with(statement)
 
 
 def carry_out(message: Message) -> str:

@@ -6,6 +6,7 @@ from core.inference import runtime
 from engines.text.sentences import split_sentences
 from engines.text.terms import adds_details, overlap
 from ucm import thresholds
+from ucm.comparison import Effect, effect_of
 from ucm.facts import Statement
 from ucm.remarks import Heard
 from ucm.weighing import as_sentence, weigh
@@ -14,11 +15,15 @@ from ucm.weighing import as_sentence, weigh
 COVERED = 0.75
 
 
+def clauses_left(heard: Heard, found: list[Statement]) -> list[str]:
+    return [clause.text for clause in heard.clauses if not _is_covered(clause.text, found, heard)]
+
+
 def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
     """What the model found, with what it should have."""
     statements = list(found)
     for clause in heard.clauses:
-        if _is_covered(clause.text, statements):
+        if _is_covered(clause.text, statements, heard):
             continue
         wordings = [clause.text]
         stated = " ".join(statement.text for statement in statements)
@@ -42,7 +47,20 @@ def _sentences_with(clause: str, heard: Heard) -> list[str]:
     return sentences
 
 
-def _is_covered(clause: str, known: list[Statement]) -> bool:
+def _tells_same_change(clause: str, statement: Statement, heard: Heard) -> bool:
+    """“They've stopped her statin” adds nothing to “My mum no longer takes atorvastatin”."""
+    if adds_details(clause, statement.text):
+        return False
+    for old in heard.changed:
+        is_changed_by_clause = runtime.judge().relate(old.text, clause).replaces >= thresholds.CHANGES
+        if is_changed_by_clause and effect_of(statement.text, old.text) == Effect.REPLACES:
+            return True
+    return False
+
+
+def _is_covered(clause: str, known: list[Statement], heard: Heard) -> bool:
+    if any(_tells_same_change(clause, statement, heard) for statement in known):
+        return True
     texts = []
     for statement in known:
         if overlap(statement.text, clause):

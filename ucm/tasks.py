@@ -13,6 +13,7 @@ from ucm.extraction import extract
 from ucm.models import UserFact
 from ucm.people import recording
 from ucm.people.figures import figures_in
+from ucm.remarks import hear
 
 
 class Opinion(BaseModel):
@@ -30,7 +31,8 @@ def learn_facts(message_id: int) -> jobs.Store | None:
     if _was_read(message):
         return find_people_in_message(message_id)
     figures_in(message.text)
-    statements, disputed = extract(message), disputes.facts_disputed_by(message)
+    heard, disputed = hear(message), disputes.facts_disputed_by(message)
+    statements = extract(heard) if heard else []
     for statement in statements:
         facts.think_ahead(message.user, statement)
 
@@ -41,6 +43,8 @@ def learn_facts(message_id: int) -> jobs.Store | None:
             for statement in statements:
                 facts.remember(current.user, statement)
             disputes.dispute(current, disputed)
+            if heard:
+                disputes.doubt_what_changed(current, heard.changed)
 
     return store
 

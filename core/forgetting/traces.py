@@ -12,11 +12,10 @@ from django.db.models import Q, QuerySet
 
 from core.models import Message, Recollection, Searchable
 from engines.text.sentences import split_sentences
-from engines.text.terms import overlap
+from engines.text.terms import NAME, overlap
 
 # The share of its words that a text must have from another, to count as repeating it in the same conversation.
 REPEATS = 0.5
-NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}")
 LONG_NUMBER = re.compile(r"\d{3,}")
 
 

@@ -13,6 +13,8 @@ from engines.text.language import NAMES, Language, language_of
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # A run of a script that has no spaces, or else a word.
 TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|((?:[^\W_{UNSPACED}]++|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?)")
+# A capital that does not begin a sentence.
+NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}")
 CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
 HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The Portuguese stemmer knows these endings only with their accents, which people often leave out, and
@@ -75,9 +77,8 @@ def overlap(text: str, other: str) -> float:
 
 def adds_details(text: str, said: str) -> bool:
     """Whether `text` holds a name or number that `said` does not."""
-    names = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]{2,}", text)
     numbers, known = _numbers_in(text), _numbers_in(said)
-    unheard = [name for name in names if not _is_heard(name, said)]
+    unheard = [name for name in NAME.findall(text) if not _is_heard(name, said)]
     # With no digits in what was said, a number may have been spelled out there.
     return bool(unheard or (known and numbers - known))
 

@@ -39,8 +39,8 @@ def needing_attention(user: User) -> list[Tile]:
 
     return [
         tile("fact{s}", UserFact.objects.active(), "status=active", urgent=False),
-        _facts_to_review(user),
-        tile("claim{s} to review", ABMItem.objects.to_review(), "status__exact=review"),
+        _to_review(UserFact.objects.filter(user=user).to_review()),
+        _to_review(ABMItem.objects.filter(user=user).to_review()),
         tile("question{s} waiting", Question.objects.pending(), "status__exact=pending", urgent=False),
         tile(
             "template{s} to approve",
@@ -52,9 +52,10 @@ def needing_attention(user: User) -> list[Tile]:
     ]
 
 
-def _facts_to_review(user: User) -> Tile:
-    count = UserFact.objects.filter(user=user).to_review().count()
-    return Tile(f"fact{pluralize(count)} to review", count, reverse("admin:ucm_userfact_review"), urgent=True)
+def _to_review(waiting: QuerySet[Any]) -> Tile:
+    options, count = waiting.model._meta, waiting.count()
+    cards = reverse(f"admin:{options.app_label}_{options.model_name}_review")
+    return Tile(f"{options.verbose_name}{pluralize(count)} to review", count, cards, urgent=True)
 
 
 def _failing_jobs(user: User) -> Tile:

@@ -62,3 +62,17 @@ def test_an_issue_is_noted_once_with_its_reply_and_old_ones_go_but_for_false_ala
     last = ana.say("And what else?")
     assert [issue.message for issue in GuardIssue.objects.all()] == [last, first]
     assert Persona.objects.get().checks >= 2
+
+
+def test_marking_an_earlier_name_right_renames_it_everywhere(ana):
+    claims.rename(ana.user, "Wren")
+    act(ana, "mark_right", ABMItem.objects.get(aspect="name", status="revised"))
+    assert (persona_of(ana.user).name, canon.current(ana.user).text[:10]) == ("Kith", "I am Kith,")
+
+
+def test_an_earlier_name_in_the_persons_own_words_leads_to_renaming(ana):
+    persona_of(ana.user)
+    reworded = claims.revise(ABMItem.objects.get(aspect="name"), "People call me Kith.", "")
+    claims.rename(ana.user, "Wren")
+    assert "change the name under Companion" in act(ana, "mark_right", reworded)
+    assert (persona_of(ana.user).name, "Kith" in canon.current(ana.user).text) == ("Wren", False)

@@ -89,3 +89,21 @@ def test_rough_words_that_share_nothing_with_a_fact_do_not_retire_it(ana, model,
     teach(ana, model, "I keep bees.", "?")
 
     assert (facts(ana, "review"), facts(ana, "replaced")) == (["I keep bees."], [])
+
+
+def test_a_change_that_yields_no_fact_is_asked_about(ana, model):
+    give(ana, DOSE)
+    give(ana, "My cat is called Brindle.")
+    said = teach(ana, model, "ive come off the candesartan altogether", "?")
+
+    assert facts(ana, "review") == [DOSE]
+    assert "Is this still true?" in ana.browser.get(said.get_absolute_url()).text
+
+
+def test_a_small_model_is_asked_again_about_the_clause_that_it_skipped(ana, model, settings):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    model.will("Found", {"facts": ["My cousin Ailsa lives in Wick."]}, {"facts": ["My cousin Ailsa is a vet."]})
+    teach(ana, model, "my cousin Ailsa lives in Wick, shes a vet")
+
+    assert model.prompt("Found").endswith("Spoken of before: cousin Ailsa\nPerson: shes a vet")
+    assert facts(ana) == ["My cousin Ailsa is a vet.", "My cousin Ailsa lives in Wick."]

@@ -18,11 +18,12 @@ def doubt(ana):
 
 
 def open_card(person, fact):
-    return person.browser.get(f"{REVIEW}?from={fact.pk}").context.get("shown", "")
+    card = person.browser.get(f"{REVIEW}?from={fact.pk}").context.get("card")
+    return card.fingerprint if card else ""
 
 
 def answer(person, fact, value, shown=None):
-    data = {"fact": fact.pk, "answer": value, "shown": shown or open_card(person, fact)}
+    data = {"item": fact.pk, "answer": value, "shown": shown or open_card(person, fact)}
     return person.browser.post(REVIEW, data, follow=True).text
 
 
@@ -41,7 +42,7 @@ def test_each_answer_leaves_what_it_says(ana, doubt, value, left):
 def test_a_card_can_be_skipped_and_comes_round_again(ana, doubt):
     unsure = UserFact.objects.create(user=ana.user, text="I keep newts.", review="unsure")
     skipped_to = ana.browser.get(ana.browser.get(REVIEW).context["skip"])
-    assert skipped_to.context["fact"] == unsure
+    assert skipped_to.context["item"] == unsure
     assert NEW in answer(ana, unsure, "none")
     assert "I keep newts." not in facts(ana)
 

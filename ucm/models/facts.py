@@ -47,7 +47,7 @@ class UserFact(Derived, Searchable):
     class Review(models.TextChoices):
         UNSURE = "unsure", "Kith is not sure that you said this"
         CONFLICT = "conflict", "It may contradict another fact"
-        DISPUTED = "disputed", "You said that a reply which used it was wrong"
+        DISPUTED = "disputed", "Something that you said later puts it in doubt"
         IMPORTED = "imported", "Another assistant remembered this"
 
     class Occasion(models.TextChoices):

@@ -13,7 +13,6 @@ from engines.judge.tasks import Query, Task
 from engines.reader import Part, Reading, Request, Tag
 from engines.text.cleaning import fold
 from engines.text.language import language_of
-from engines.text.sentences import split_sentences
 from engines.text.terms import content_words, stem
 from ucm import thresholds
 from ucm.models.people import NAME_LENGTH
@@ -60,7 +59,7 @@ def figures_in(text: str) -> tuple[Figure, ...]:
         if relation not in joined:
             figures.append(_figure(read, [], relation))
     for place in places:
-        figures.append(Figure((_with_capitals(place.text),), is_place=True, sentence=_sentence_with(read, place)))
+        figures.append(Figure((_with_capitals(place.text),), is_place=True, sentence=read.sentence_with(place)))
     return tuple(figures)
 
 
@@ -152,16 +151,9 @@ def _figure(read: Reading, names: list[Part], relation: Part | None) -> Figure:
         relation=word,
         role=role,
         is_subject=len(before.split()) <= WORDS_BEFORE_SUBJECT and not content_words(before),
-        sentence=_sentence_with(read, first),
+        sentence=read.sentence_with(first),
         is_introduced=bool(names) and not role and _is_introduced(read.text, first),
     )
-
-
-def _sentence_with(read: Reading, part: Part) -> str:
-    for sentence in split_sentences(read.without_secrets):
-        if part.text in sentence:
-            return sentence
-    return part.text
 
 
 def _with_capitals(name: str) -> str:

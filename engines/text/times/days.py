@@ -30,7 +30,8 @@ def days_in(text: str, today: date, is_ahead: bool) -> Days | None:
     """`text` is in the notation, with no time of day."""
     end, text = take("(?:at |in |a )?(?:the )?(?P<end>end)", text)
     try:
-        days = _counted(text, today, is_ahead) or _named(f"this {text}" if end else text, today, is_ahead)
+        days = _counted(text, today, is_ahead) or _from_to(text, today, is_ahead)
+        days = days or _named(f"this {text}" if end else text, today, is_ahead)
     except (ValueError, OverflowError):  # 31 February, or ten thousand years ago.
         return None
     if days and end:
@@ -49,6 +50,16 @@ def _counted(text: str, today: date, is_ahead: bool) -> Days | None:
     if "last" in words or (is_ahead and words != {"in"}):
         return min(today, day), max(today, day)
     return _whole(found["unit"], day)
+
+
+def _from_to(text: str, today: date, is_ahead: bool) -> Days | None:
+    """Reads "14-18 april", and "april 14 th 18 th", whose "to" the notation drops."""
+    found, rest = take(r"(?P<first>\d\d?)(?: th)?[- ](?:the )?(?P<last>\d\d?)(?: th)?", text)
+    month, rest = take(f"(?P<name>{ANY_MONTH})", rest)
+    if not found or not month or int(found["first"]) >= int(found["last"]):
+        return None
+    last = _named(f"{found['last']} {month['name']} {rest}", today, is_ahead)
+    return (last[0].replace(day=int(found["first"])), last[0]) if last else None
 
 
 def _named(text: str, today: date, is_ahead: bool) -> Days | None:

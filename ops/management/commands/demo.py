@@ -22,7 +22,8 @@ Your own data is not touched. The example is in the folder “demo” of Kith's 
             home = settings.KITH_HOME / "demo"
             home.mkdir(mode=0o700, exist_ok=True)
             (home / "invented").touch()
-            own = {"KITH_HOME": str(home), "DATABASE_URL": "", "KITH_URL": ""}
+            # With the real bot's token, it would take real people's messages.
+            own = {"KITH_HOME": str(home), "DATABASE_URL": "", "KITH_URL": "", "KITH_TELEGRAM_TOKEN": ""}
             os.execve(sys.executable, [*module_command("config.cli"), *sys.argv[1:]], os.environ | own)
         return super().run(**options)
 
