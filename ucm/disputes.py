@@ -47,7 +47,7 @@ def dispute(message: Message, facts: list[UserFact]) -> None:
 @changes_memory
 def doubt_what_changed(message: Message, changed: dict[UserFact, float]) -> None:
     """Ask about a fact that the message surely changes, if none of the message's own has replaced or challenged it."""
-    ids = [fact.pk for fact in changed if changed[fact] >= thresholds.SAID_SO]
+    ids = [fact.pk for fact in changed if changed[fact] >= thresholds.SURELY_REPLACES]
     untouched = UserFact.objects.active().filter(pk__in=ids, review="", challengers=None)
     untouched.exclude(sources__message=message).update(review=UserFact.Review.DISPUTED, disputed_by=message)
 

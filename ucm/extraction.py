@@ -33,7 +33,9 @@ def extract(heard: Heard) -> list[Statement]:
     # By itself, and with the people of its own message, “she is a vet” gets the name that it lacked.
     skipped = ", ".join(skipped_facts.clauses_left(heard, statements))
     if skipped and overlap(heard.words, skipped) < 1:
-        statements += _worded(heard, skipped, heard.named or heard.people)
+        for statement in _worded(heard, skipped, heard.named or heard.people):
+            if not skipped_facts.is_covered(statement.text, statements, heard):
+                statements.append(statement)
     return skipped_facts.complete(heard, statements)
 
 

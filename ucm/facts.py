@@ -23,7 +23,7 @@ from engines.text.cleaning import storable
 from engines.text.terms import overlap, passage_terms
 from ucm import history, occasions, thresholds, timing
 from ucm.comparison import Effect, effect_of
-from ucm.models import MAX_LENGTH, UserFact
+from ucm.models import MAX_LENGTH, Person, UserFact
 from ucm.people import recording
 from ucm.people.figures import figures_in
 from ucm.people.subjects import is_about_someone_else
@@ -260,5 +260,6 @@ def replace(earlier: UserFact, later: UserFact, at: datetime) -> None:
     quotes = " ".join(earlier.sources.values_list("quote", flat=True))
     # The model splits the lists that it words.
     is_as_said = earlier.by_hand or "," in earlier.text or earlier.text.lower().rstrip(".。") in quotes.lower()
-    if is_as_said and len(set(passage_terms(earlier.text))) >= LIST_TERMS:
+    lists_people = earlier.mentions.exclude(names=[]).exclude(person__kind=Person.Kind.PLACE).count() > 1
+    if (is_as_said or lists_people) and len(set(passage_terms(earlier.text))) >= LIST_TERMS:
         jobs.enqueue("salvage", earlier.user, [earlier.pk])

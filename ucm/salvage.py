@@ -28,4 +28,5 @@ def still_true(replaced: UserFact, successor: UserFact) -> list[Statement]:
 def _is_part_of(item: str, whole: str) -> bool:
     if not overlap(item, whole) or overlap(whole, item) == 1 or adds_details(item, whole):
         return False
-    return runtime.judge().implies(whole, item) >= thresholds.IMPLIES
+    needed = thresholds.IMPLIES_IN_OWN_WORDS if overlap(item, whole) == 1 else thresholds.IMPLIES
+    return runtime.judge().implies(whole, item) >= needed

@@ -16,14 +16,14 @@ COVERED = 0.75
 
 
 def clauses_left(heard: Heard, found: list[Statement]) -> list[str]:
-    return [clause.text for clause in heard.clauses if not _is_covered(clause.text, found, heard)]
+    return [clause.text for clause in heard.clauses if not is_covered(clause.text, found, heard)]
 
 
 def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
     """What the model found, with what it should have."""
     statements = list(found)
     for clause in heard.clauses:
-        if _is_covered(clause.text, statements, heard):
+        if is_covered(clause.text, statements, heard):
             continue
         wordings = [clause.text]
         stated = " ".join(statement.text for statement in statements)
@@ -58,7 +58,7 @@ def _tells_same_change(clause: str, statement: Statement, heard: Heard) -> bool:
     return False
 
 
-def _is_covered(clause: str, known: list[Statement], heard: Heard) -> bool:
+def is_covered(clause: str, known: list[Statement], heard: Heard) -> bool:
     if any(_tells_same_change(clause, statement, heard) for statement in known):
         return True
     texts = []

@@ -15,7 +15,7 @@ CONFIGURED_MODEL = ForLearning(worth_a_call=0.1, keep=0.15)
 
 SURE = 0.7
 OWN_WORDS = 0.5
-PROJECT = 0.5
+PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
 SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.97
@@ -26,6 +26,8 @@ SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.9
 SAME = 0.7
 EXTENDS = 0.7
 IMPLIES = 0.8
+# The judge doubts that “my lodger is Ann” follows from having two.
+IMPLIES_IN_OWN_WORDS = 0.3
 
 # A new fact is compared with this many of its nearest, if they are at all related.
 COMPARED = 6

@@ -14,6 +14,8 @@ from ucm import thresholds
 from ucm.comparison import Effect, effect_of
 from ucm.facts import Statement
 from ucm.models import MAX_LENGTH
+from ucm.people import roles
+from ucm.people.figures import role_of
 from ucm.remarks import Heard
 
 # A fact that seems to be in another language is no translation if this share of its words were said.
@@ -28,7 +30,7 @@ def weigh(heard: Heard, text: str) -> Statement | None:
     is_one_word = text.isascii() and len(text.split()) < 2  # Some scripts have no spaces.
     if is_one_word or len(text) > MAX_LENGTH or is_question(text) or _invents(text, remark, heard):
         return None
-    if reading.read(text).tagged(Tag.SECRET):
+    if reading.read(text).tagged(Tag.SECRET) or _brings_in_people(text, heard):
         return None
     if any(effect_of(text, old.text) == Effect.REPEATS for old in heard.changed):  # Copied from the prompt.
         return None
@@ -87,3 +89,26 @@ def _invents(text: str, remark: Remark, heard: Heard) -> bool:
     shared = overlap(text, said)
     is_translated = shared < SAME_WORDS and guess(text, sure=0.9) not in ("", heard.language)
     return not shared or is_translated or adds_details(text, " ".join([*heard.people, said]))
+
+
+def _brings_in_people(text: str, heard: Heard) -> bool:
+    """A small model takes “we” for everyone who was spoken of lately, and a bare name for a friend's."""
+    said = " ".join([heard.remarks[0].prompt, *(old.text for old in heard.changed), heard.words])
+    brought_in = [person for person in heard.people if overlap(person, text) and not overlap(person, said)]
+    if len(brought_in) > 1 and len(reading.read(text).people) > 1:
+        return True
+    known = " ".join([*heard.people, said])
+    for relation in reading.read(text).tagged(Tag.KIN):
+        role = role_of(relation.text)
+        if role in roles.COMMON and not overlap(relation.text, known) and role not in _roles_in(heard):
+            return True
+    return False
+
+
+def _roles_in(heard: Heard) -> set[str]:
+    """So that a “mate” may become a friend."""
+    found = set()
+    for text in (heard.words, *heard.people):
+        for relation in reading.read(text).tagged(Tag.KIN):
+            found.add(role_of(relation.text))
+    return found

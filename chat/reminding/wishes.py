@@ -21,6 +21,8 @@ from reminders.scheduling import JUST_ARRIVED
 SETTING = (Wish.NOTE, Wish.REQUEST)
 # To go against the kind of request that was read, or to cancel everything, the reader must be this sure.
 SURE = 0.8
+# To skip one time by mistake costs less than to cancel them all.
+MAY_SKIP = 0.2
 # A reminder is meant if its words come this close, and no other's are within the margin.
 FITS, MARGIN = 0.4, 0.1
 # A message that only gives a time may hold this many other words: “make it 7 please”.
@@ -60,6 +62,8 @@ def wanted_by(message: Message) -> ReminderRequest | None:
         wish = Wish.SNOOZE
     elif wish == Wish.CANCEL_ALL and (read.about or probabilities[wish] < SURE):
         wish = Wish.CANCEL
+    elif wish == Wish.CANCEL and read.when and probabilities[Wish.SKIP] >= MAY_SKIP:
+        wish = Wish.SKIP
     return ReminderRequest(wish, read)
 
 

@@ -94,7 +94,7 @@ def test_a_plan_that_has_changed_since_it_was_shown_is_shown_again(ana, project)
 
 
 def test_the_chat_says_what_a_conversation_takes_with_it(ana, model):
-    conversation = teach(ana, model, "I keep bees.", reply="Bees make honey from nectar.").conversation
+    conversation = teach(ana, model, "I keep bees.", reply="A hive holds 40,000 of them.").conversation
     page = ana.browser.get(f"/c/{conversation.pk}/delete/")
     assert counts(page.context["plan"]) == {"conversation": 1, "messages": 2, "fact": 1}
 

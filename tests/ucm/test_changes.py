@@ -107,3 +107,29 @@ def test_a_small_model_is_asked_again_about_the_clause_that_it_skipped(ana, mode
 
     assert model.prompt("Found").endswith("Spoken of before: cousin Ailsa\nPerson: shes a vet")
     assert facts(ana) == ["My cousin Ailsa is a vet.", "My cousin Ailsa lives in Wick."]
+
+
+@pytest.mark.parametrize(
+    ("said", "found", "is_kept"),
+    [
+        ("we are saving for a campervan", "My aunt Berit and brother Osric are saving for a campervan.", False),
+        ("Wilf is allergic to sesame", "My friend Wilf is allergic to sesame.", False),
+        ("my mate Wilf is allergic to sesame", "My friend Wilf is allergic to sesame.", True),
+        ("he is allergic to sesame", "My brother Osric is allergic to sesame.", True),
+    ],
+)
+def test_the_model_may_not_bring_in_people_or_relations(ana, model, said, found, is_kept):
+    teach(ana, model, "My aunt Berit is a potter.")
+    teach(ana, model, "My brother Osric is a glazier.")
+    teach(ana, model, said, found)
+
+    assert (found in facts(ana)) == is_kept
+
+
+def test_when_one_of_two_people_leaves_the_other_stays(ana, model):
+    teach(ana, model, "lodgers are Wilf and Anouk", "My lodgers are Wilf and Anouk.")
+    model.will("Found", {"facts": ["Anouk is no longer my lodger."]})
+    model.will("Found", {"facts": ["My lodger is Wilf.", "My lodger is Anouk."]})
+    teach(ana, model, "Anouk is no longer my lodger.")
+
+    assert facts(ana) == ["Anouk is no longer my lodger.", "My lodger is Wilf."]

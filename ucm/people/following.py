@@ -32,6 +32,7 @@ def named_in(user: User, text: str) -> list[Person]:
     if not known:
         return []
     names, relations = _words_for_people(text)
+    relations = relations or _known_relations_in(text, known)
     by_name = _by_name(known, names, text)
     named = list(by_name)
     for relation in relations:
@@ -42,6 +43,16 @@ def named_in(user: User, text: str) -> list[Person]:
         else:
             named += related
     return list(dict.fromkeys(named))
+
+
+def _known_relations_in(text: str, known: list[Person]) -> list[Figure]:
+    """The reader may miss one in a question, but a word that the person has used before is recognised as it is spelled."""
+    words = {token[0] for token in TOKEN.finditer(fold(text))}
+    spelled_out = {}
+    for person in known:
+        if fold(person.relation) in words:
+            spelled_out[person.relation] = Figure(relation=person.relation, role=person.role)
+    return list(spelled_out.values())
 
 
 def _by_name(known: list[Person], names: tuple[str, ...], text: str) -> list[Person]:
