@@ -9,12 +9,13 @@ class ForLearning:
     keep: float
 
 
-BUILT_IN_MODEL = ForLearning(worth_a_call=0.3, keep=0.5)
+BUILT_IN_MODEL = ForLearning(worth_a_call=0.5, keep=0.5)
 # A stronger model is overruled only when the judge is sure.
 CONFIGURED_MODEL = ForLearning(worth_a_call=0.1, keep=0.15)
 
 SURE = 0.7
 OWN_WORDS = 0.5
+TELLS_BY_ITSELF = 0.2
 PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.

@@ -45,7 +45,7 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         text=text,
         project=heard.message.project if verdict.project >= thresholds.PROJECT else None,
         at=heard.message.at,
-        confidence=verdict.keep,
+        confidence=_confidence(text, verdict.keep, remark.project),
         message=heard.message,
         quote=sentence if overlap(text, sentence) >= overlap(text, remark.text) > 0 else remark.text,
         clause=max(clauses, key=lambda each: overlap(text, each), default=""),
@@ -66,6 +66,12 @@ def as_sentence(words: str) -> str:
     if not words[-1].isalnum() and words[-1] not in '"”)`%':
         return words
     return f"{words}。" if guess(words) == "zh" else f"{words}."
+
+
+def _confidence(text: str, is_borne_out: float, project: str) -> float:
+    """“I want to know the time” is borne out by its message, and still tells nothing when it is read by itself."""
+    tells = runtime.judge().states_fact(Remark(text, project=project))
+    return is_borne_out if tells >= thresholds.TELLS_BY_ITSELF else min(is_borne_out, tells)
 
 
 def _settings(remark: Remark, text: str, heard: Heard) -> list[Remark]:
