@@ -55,7 +55,8 @@ def hear(message: Message) -> Heard | None:
     for text in _groups(read.own_words, clauses)[:MAX_REMARKS]:
         remark = Remark(text, prompt, project)
         has_clause = any(clause.text in remark.text or remark.text in clause.text for clause in clauses)
-        if has_clause or runtime.judge().states_fact(remark) >= needed.worth_a_call:
+        probability = runtime.judge().states_fact(remark)
+        if probability >= needed.worth_a_call or (has_clause and probability >= thresholds.TELLS_BY_ITSELF):
             telling.append(remark)
     if not telling:
         return None

@@ -19,10 +19,10 @@ TELLS_BY_ITSELF = 0.2
 PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.97
+SURELY_REPLACES, REPLACES, APART = 0.97, 0.92, 0.97
 MAY_REPLACE = 0.4
 # In a doubt, the fact's whole message decides if its probability is beyond one of these.
-SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.9
+SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.98
 # A repeat that is stored twice costs less than a lost detail.
 SAME = 0.7
 EXTENDS = 0.7

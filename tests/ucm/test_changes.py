@@ -133,3 +133,14 @@ def test_when_one_of_two_people_leaves_the_other_stays(ana, model):
     teach(ana, model, "Anouk is no longer my lodger.")
 
     assert facts(ana) == ["Anouk is no longer my lodger.", "My lodger is Wilf."]
+
+
+@pytest.mark.parametrize(
+    "both",
+    [("I have lived in Chile.", "I have lived in Nepal."), ("My cat is called Moss.", "My second cat is called Pip.")],
+)
+def test_a_second_of_a_kind_retires_nothing(ana, both):
+    for text in both:
+        give(ana, text)
+
+    assert facts(ana) == sorted(both)
