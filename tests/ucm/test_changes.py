@@ -137,7 +137,7 @@ def test_when_one_of_two_people_leaves_the_other_stays(ana, model):
 
 @pytest.mark.parametrize(
     "both",
-    [("I have lived in Chile.", "I have lived in Nepal."), ("My cat is called Moss.", "My second cat is called Pip.")],
+    [("I've worked at Tesco.", "I've worked at Boots."), ("My cat is called Moss.", "My second cat is called Pip.")],
 )
 def test_a_second_of_a_kind_retires_nothing(ana, both):
     for text in both:
