@@ -30,10 +30,10 @@ def extract(heard: Heard) -> list[Statement]:
     statements = _worded(heard, heard.words, heard.people)
     if not llm.background_profile().needs_help:
         return statements
-    # By itself, and with the people of its own message, “she is a vet” gets the name that it lacked.
+    # With only its own message's people, “she is a vet” gets the name that it lacked, and “on warfarin” gets none.
     skipped = ", ".join(skipped_facts.clauses_left(heard, statements))
-    if skipped and overlap(heard.words, skipped) < 1:
-        for statement in _worded(heard, skipped, heard.named or heard.people):
+    if skipped and (heard.people or overlap(heard.words, skipped) < 1):
+        for statement in _worded(heard, skipped, heard.named):
             if not skipped_facts.is_covered(statement.text, statements, heard):
                 statements.append(statement)
     return skipped_facts.complete(heard, statements)

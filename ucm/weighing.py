@@ -22,6 +22,8 @@ from ucm.remarks import Heard
 SAME_WORDS = 0.6
 # A fact takes a clause's dates only if it holds this share of its words.
 SAME_CLAUSE = 0.4
+# In these languages people leave out “I”, but not “he” or “she”.
+SPELLS_OUT_OTHERS = ("en", "de", "fr")
 
 
 def weigh(heard: Heard, text: str) -> Statement | None:
@@ -33,6 +35,8 @@ def weigh(heard: Heard, text: str) -> Statement | None:
     if reading.read(text).tagged(Tag.SECRET) or _brings_in_people(text, heard):
         return None
     if any(effect_of(text, old.text) == Effect.REPEATS for old in heard.changed):  # Copied from the prompt.
+        return None
+    if _is_put_on_someone_else(text, remark, heard):
         return None
     verdicts = [runtime.judge().weigh_fact(setting, text) for setting in _settings(remark, text, heard)]
     verdict = max(verdicts, key=attrgetter("keep"))
@@ -109,6 +113,19 @@ def _brings_in_people(text: str, heard: Heard) -> bool:
         if role in roles.COMMON and not overlap(relation.text, known) and role not in _roles_in(heard):
             return True
     return False
+
+
+def _is_put_on_someone_else(text: str, remark: Remark, heard: Heard) -> bool:
+    """“On warfarin now” is about its writer, though the dog was spoken of before.
+
+    Told of the dog, the judge would agree with the model. So it is asked without, whether the words point to another.
+    """
+    if heard.language not in SPELLS_OUT_OTHERS:
+        return False
+    said = " ".join([remark.prompt, *(old.text for old in heard.changed), heard.words])
+    if not any(overlap(person, text) and not overlap(person, said) for person in heard.people):
+        return False
+    return runtime.judge().weigh_fact(remark, text).keep < thresholds.POINTS_TO_ANOTHER
 
 
 def _roles_in(heard: Heard) -> set[str]:

@@ -113,6 +113,7 @@ def test_a_small_model_is_asked_again_about_the_clause_that_it_skipped(ana, mode
     ("said", "found", "is_kept"),
     [
         ("we are saving for a campervan", "My aunt Berit and brother Osric are saving for a campervan.", False),
+        ("clinic has raised the methotrexate to 15", "My brother Osric takes methotrexate 15.", False),
         ("Wilf is allergic to sesame", "My friend Wilf is allergic to sesame.", False),
         ("my mate Wilf is allergic to sesame", "My friend Wilf is allergic to sesame.", True),
         ("he is allergic to sesame", "My brother Osric is allergic to sesame.", True),
