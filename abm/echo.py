@@ -1,5 +1,6 @@
 """Echo-Trace: turns of phrase that the person took well, offered to the model as inspiration."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from django.db.models import F
@@ -12,7 +13,6 @@ from core.models import Message, User
 from core.talk import reading
 from engines.text.language import language_of
 from engines.text.sentences import stream_sentences
-from engines.text.terms import NAME
 
 Category = Echo.Category
 
@@ -117,7 +117,7 @@ def _phrases(reply: str) -> list[str]:
 
 def _is_stock_phrase(text: str) -> bool:
     is_short = 1 < len(text.split()) <= MAX_WORDS and len(text) < 100
-    return is_short and not NAME.search(text) and not any(map(str.isdigit, text))
+    return is_short and not re.search(r"\d| (?!I\b)[A-ZÀ-Þ]", text)
 
 
 unparroted = without_offered_phrase  # Its name in release 0.1.0.
