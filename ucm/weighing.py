@@ -103,11 +103,9 @@ def _invents(text: str, remark: Remark, heard: Heard) -> bool:
 
 def _brings_in_people(text: str, heard: Heard) -> bool:
     """A small model takes “we” for everyone who was spoken of lately, and a bare name for a friend's."""
-    said = " ".join([heard.remarks[0].prompt, *(old.text for old in heard.changed), heard.words])
-    brought_in = [person for person in heard.people if overlap(person, text) and not overlap(person, said)]
-    if len(brought_in) > 1 and len(reading.read(text).people) > 1:
+    if len(_people_from_before(text, heard)) > 1 and len(reading.read(text).people) > 1:
         return True
-    known = " ".join([*heard.people, said])
+    known = " ".join([*heard.people, _all_said(heard)])
     for relation in reading.read(text).tagged(Tag.KIN):
         role = role_of(relation.text)
         if role in roles.COMMON and not overlap(relation.text, known) and role not in _roles_in(heard):
@@ -120,12 +118,19 @@ def _is_put_on_someone_else(text: str, remark: Remark, heard: Heard) -> bool:
 
     Told of the dog, the judge would agree with the model. So it is asked without, whether the words point to another.
     """
-    if heard.language not in SPELLS_OUT_OTHERS:
-        return False
-    said = " ".join([remark.prompt, *(old.text for old in heard.changed), heard.words])
-    if not any(overlap(person, text) and not overlap(person, said) for person in heard.people):
+    if heard.language not in SPELLS_OUT_OTHERS or not _people_from_before(text, heard):
         return False
     return runtime.judge().weigh_fact(remark, text).keep < thresholds.POINTS_TO_ANOTHER
+
+
+def _people_from_before(text: str, heard: Heard) -> list[str]:
+    """Those whom a fact names, and who were only spoken of in earlier messages."""
+    said = _all_said(heard)
+    return [person for person in heard.people if overlap(person, text) and not overlap(person, said)]
+
+
+def _all_said(heard: Heard) -> str:
+    return " ".join([heard.remarks[0].prompt, *(old.text for old in heard.changed), heard.words])
 
 
 def _roles_in(heard: Heard) -> set[str]:
