@@ -14,8 +14,9 @@ from django.utils.safestring import SafeString
 
 from abm import canon, claims, comparison, guard, reviewing, stats
 from abm.models import ABMItem, Canon, Echo, GuardIssue, Persona
-from abm.persona import persona_of
+from abm.persona import gives_name, persona_of
 from core.admin.base import DerivedAdmin, OwnedAdmin, SingleAdmin, person
+from core.admin.reviewing import card_address
 from core.forms import as_field_error
 from core.models import User
 from engines.text.sentences import split_sentences
@@ -55,7 +56,7 @@ class ClaimForm(forms.ModelForm[ABMItem]):
             )
         if not text or claim.aspect != "name":
             return
-        if persona_of(claim.user).name not in text or comparison.opposed(text, [claim]):
+        if not gives_name(text, persona_of(claim.user).name) or comparison.opposed(text, [claim]):
             self.add_error("text", "That changes its name. To rename it, change the name under Companion.")
 
     def clean_text(self) -> str:
@@ -80,7 +81,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
     @admin.display(description="status", ordering="status")
     def state(self, claim: ABMItem) -> str:
         if claim.status == ABMItem.Status.REVIEW:
-            return format_html('<a href="{}">To review</a>', reviewing.card_address(claim.pk))
+            return format_html('<a href="{}">To review</a>', card_address(claim))
         return claim.get_status_display()
 
     def get_urls(self) -> list[URLPattern]:
@@ -114,7 +115,7 @@ class ClaimAdmin(DerivedAdmin[ABMItem]):
             messages.warning(request, f"It takes the place of “{ended}”")
         if (saved := ABMItem.objects.get(pk=obj.pk)).status == ABMItem.Status.REVIEW and saved.opposed_text:
             notice = '{} So it waits. <a href="{}">Say which is true.</a>'
-            messages.warning(request, format_html(notice, saved.reason, reviewing.card_address(saved.pk)))
+            messages.warning(request, format_html(notice, saved.reason, card_address(saved)))
 
     @admin.display(description="importance", ordering="importance")
     def weight(self, claim: ABMItem) -> str:

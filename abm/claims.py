@@ -7,7 +7,7 @@ from django.utils import timezone
 from abm import canon, comparison
 from abm.extraction import UNASKED, FoundClaim
 from abm.models import GOES_AGAINST, MAX_LENGTH, ABMItem
-from abm.persona import NAME, name_in, persona_of
+from abm.persona import NAME, gives_name, name_in, persona_of
 from core import audit
 from core.errors import InvalidError
 from core.forgetting import take_back
@@ -153,12 +153,13 @@ def mark_right(claim: ABMItem) -> None:
 def _take_name_from(claim: ABMItem) -> None:
     """When an earlier name comes back, the companion's settings follow."""
     persona = persona_of(claim.user)
-    if claim.aspect != "name" or persona.name in claim.text:
+    if claim.aspect != "name":
         return
-    persona.name = name_in(claim.text)
-    if not persona.name:
+    if name := name_in(claim.text):
+        persona.name = name
+        persona.save(update_fields=["name"])
+    elif not gives_name(claim.text, persona.name):
         raise InvalidError("That is an earlier name. To bring it back, change the name under Companion.")
-    persona.save(update_fields=["name"])
 
 
 @changes_memory

@@ -1,5 +1,7 @@
 """Each person's companion: how it starts out, and the claims that follow from what is really wired in."""
 
+import re
+
 from django.dispatch import Signal
 from django.utils.translation import gettext, gettext_noop
 
@@ -56,6 +58,11 @@ def name_in(claim: str) -> str:
     if claim.startswith(before) and claim.endswith(after):
         return claim.removeprefix(before).removesuffix(after)
     return ""
+
+
+def gives_name(claim: str, name: str) -> bool:
+    """As a whole word: “Kith” does not give the name “Kit”."""
+    return bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", claim))
 
 
 def translated(claim: str) -> str:

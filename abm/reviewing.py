@@ -3,7 +3,6 @@
 from functools import partial
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
 from abm import claims
 from abm.models import ABMItem
@@ -11,10 +10,6 @@ from core.admin import reviewing
 from core.admin.base import person
 from core.admin.reviewing import Answer, Card
 from core.memory_lock import changes_memory
-
-
-def card_address(first_id: int) -> str:
-    return f"{reverse('admin:abm_abmitem_review')}?from={first_id}"
 
 
 def next_card(request: HttpRequest) -> HttpResponse:

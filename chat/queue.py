@@ -98,7 +98,7 @@ def _unfinished(reply: Message, *, is_patient: bool) -> list[Unfinished]:
     rows = Message.objects.filter(status=Message.Status.WRITING).order_by()
     columns = ("pk", "user", "conversation", "is_waiting")
     found = [Unfinished(*row) for row in rows.values_list(*columns)]
-    if len(found) < 2:
+    if len(found) < 2:  # Nearly always, and who was served last takes a while to work out.
         return found
     found = [Unfinished(*row) for row in rows.values_list(*columns, LAST_SERVED)]
     written = taken_by_anyone(replies.lock_name(other.id) for other in found)

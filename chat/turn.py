@@ -119,6 +119,7 @@ def answer(reply: Message, client: ClientRequest | None = None) -> Generator[str
         with queue.seat(writer):
             # Much may have changed while it waited, the person's consent included.
             message.refresh_from_db(from_queryset=Message.objects.select_related("user__profile", "conversation"))
+            message.conversation.user = message.user
             if message.withheld and not was_withheld:
                 raise CancelledError
             toolbox = Toolbox(message, reply)

@@ -13,12 +13,14 @@ from core.errors import NotFoundError
 from core.memory_lock import changes_memory
 from core.models import User
 from engines.text.cleaning import printable
-from reminders import recurrence
+from reminders import recurrence, scheduling
 from reminders.models import CalendarLink, Reminder
 from ucm import agenda
 from ucm.models import UserFact
 
 SHOWN_FOR = timedelta(minutes=15)
+# A daily reminder can be snoozed for a century.
+MAX_SKIPPED = 366
 
 
 @changes_memory
@@ -60,10 +62,26 @@ def _for_reminder(reminder: Reminder) -> Event:
     if reminder.repeats:
         event.start = datetime.combine(reminder.begins_on, reminder.time_of_day, reminder.user.profile.zone)
         event.add("rrule", vRecur.from_ical(recurrence.rule_for(reminder.repeats, reminder.begins_on)))
+        _put_off(event, reminder)
     else:
         event.start = reminder.local_at
     event.duration = SHOWN_FOR
     return event
+
+
+def _put_off(event: Event, reminder: Reminder) -> None:
+    """Leave out the repeats that were skipped, and add the time that it was snoozed to."""
+    now = timezone.now()
+    if reminder.at <= now:
+        return
+    repeat = scheduling.next_repeat(reminder, now)
+    for _ in range(MAX_SKIPPED):
+        if repeat >= reminder.at:
+            break
+        event.add("exdate", repeat.astimezone(reminder.user.profile.zone))
+        repeat = scheduling.next_repeat(reminder, repeat)
+    if repeat != reminder.at:
+        event.add("rdate", reminder.local_at)
 
 
 def _for_agenda(planned: agenda.Event) -> Event:

@@ -8,6 +8,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from core.errors import InvalidError
 from core.http import number
@@ -32,6 +33,11 @@ class Card:
     @property
     def fingerprint(self) -> str:
         return fingerprint("\n".join(map(str, self.shown.values())))
+
+
+def card_address(item: Derived) -> str:
+    cards = reverse(f"admin:{item._meta.app_label}_{item._meta.model_name}_review")
+    return f"{cards}?from={item.pk}"
 
 
 def next_card(request: HttpRequest, waiting: QuerySet[Any], card_for: Callable[[Any], Card]) -> HttpResponse:

@@ -1,5 +1,7 @@
 """Stale pages are refused, and what only grows is pruned."""
 
+import pytest
+
 from abm import canon, claims, guard
 from abm.models import ABMItem, Canon, GuardIssue, Persona
 from abm.persona import persona_of
@@ -64,8 +66,9 @@ def test_an_issue_is_noted_once_with_its_reply_and_old_ones_go_but_for_false_ala
     assert Persona.objects.get().checks >= 2
 
 
-def test_marking_an_earlier_name_right_renames_it_everywhere(ana):
-    claims.rename(ana.user, "Wren")
+@pytest.mark.parametrize("name", ["Wren", "Kit"])
+def test_marking_an_earlier_name_right_renames_it_everywhere(ana, name):
+    claims.rename(ana.user, name)
     act(ana, "mark_right", ABMItem.objects.get(aspect="name", status="revised"))
     assert (persona_of(ana.user).name, canon.current(ana.user).text[:10]) == ("Kith", "I am Kith,")
 
@@ -73,6 +76,6 @@ def test_marking_an_earlier_name_right_renames_it_everywhere(ana):
 def test_an_earlier_name_in_the_persons_own_words_leads_to_renaming(ana):
     persona_of(ana.user)
     reworded = claims.revise(ABMItem.objects.get(aspect="name"), "People call me Kith.", "")
-    claims.rename(ana.user, "Wren")
+    claims.rename(ana.user, "Kit")
     assert "change the name under Companion" in act(ana, "mark_right", reworded)
-    assert (persona_of(ana.user).name, "Kith" in canon.current(ana.user).text) == ("Wren", False)
+    assert (persona_of(ana.user).name, "Kith" in canon.current(ana.user).text) == ("Kit", False)

@@ -9,7 +9,7 @@ from core.background import jobs
 from core.models import Job, Message
 from engines.llm.profile import Traits
 from reminders import clock as reminder_clock
-from reminders import recurrence
+from reminders import feed, recurrence, scheduling
 from reminders.models import Reminder
 from tests.curating import address
 from tests.learning import give, teach
@@ -197,3 +197,18 @@ def test_the_calendar_holds_reminders_and_the_agenda_until_its_address_is_revoke
     assert Client().get(old).status_code == 404
     ana.browser.post("/reminders/calendar/", {"revoke": ""})
     assert Client().get(path).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("put_off_by", "added"), [(timedelta(weeks=1), []), (timedelta(hours=2), ["2027-03-10 20:00"])]
+)
+def test_the_calendar_follows_a_repeat_that_is_skipped_or_snoozed(ana, clock, put_off_by, added):
+    set_one(ana, "bins", repeats="weekly")
+    reminder = Reminder.objects.get()
+    [untouched] = Calendar.from_ical(feed.calendar_of(ana.user)).events
+    scheduling.snooze(reminder, reminder.at + put_off_by)
+
+    [event] = Calendar.from_ical(feed.calendar_of(ana.user)).events
+    assert (untouched.exdates, untouched.rdates) == ([], [])
+    assert [f"{moment:%F %R}" for moment in event.exdates] == ["2027-03-10 18:00"]
+    assert [f"{moment:%F %R}" for moment, _ in event.rdates] == added

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from core.admin.base import DerivedAdmin, person
+from core.admin.reviewing import card_address
 from core.errors import InvalidError
 from core.forms import as_field_error
 from core.models import Project
@@ -97,7 +98,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
         if fact.replaced_by:
             return f"Replaced by “{fact.replaced_by}”"
         if fact.review and fact.current_status == UserFact.Status.ACTIVE:
-            return format_html('<a href="{}">To review</a>', reviewing.card_address(fact.pk))
+            return format_html('<a href="{}">To review</a>', card_address(fact))
         return fact.current_status.capitalize()
 
     @admin.display(description="when", ordering="said_at")
@@ -118,7 +119,7 @@ class FactAdmin(DerivedAdmin[UserFact]):
         self.change_each(request, queryset, curation.confirm, "Confirmed")
         for rival in self.get_queryset(request).filter(conflicts_with__in=ended):
             notice = '“{}” had taken its place. <a href="{}">Say whether both are true.</a>'
-            messages.warning(request, format_html(notice, rival, reviewing.card_address(rival.pk)))
+            messages.warning(request, format_html(notice, rival, card_address(rival)))
 
     @admin.action(description="Confirm, and retire the fact it conflicts with")
     def prefer(self, request: HttpRequest, queryset: Facts) -> None:

@@ -3,17 +3,12 @@
 from functools import partial
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
 from core.admin import reviewing
 from core.admin.base import person
 from core.admin.reviewing import Answer, Card
 from ucm import curation
 from ucm.models import UserFact
-
-
-def card_address(first_id: int) -> str:
-    return f"{reverse('admin:ucm_userfact_review')}?from={first_id}"
 
 
 def next_card(request: HttpRequest) -> HttpResponse:
