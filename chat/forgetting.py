@@ -1,6 +1,5 @@
 """“Forget that …” in the chat. Kith itself says what it found and what it did, and the model never sees the request."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -18,7 +17,7 @@ from core.talk.languages import speaking_at
 from engines.reader import Request
 from engines.text.cleaning import clip
 from engines.text.sentences import is_question
-from engines.text.terms import overlap
+from engines.text.terms import first_word, overlap
 from ucm import requests
 
 State = ForgetChoice.State
@@ -185,9 +184,8 @@ def _agrees(answer: Message, offer: Message) -> bool:
     if not read.about:
         return True
     subject = " ".join(_subjects(offer))
-    opening = re.split("[,.!，。！]", answer.text)[0]
     is_same_subject = overlap(read.about, subject) == overlap(subject, read.about) == 1
-    return is_same_subject and reading.skim(opening).request == Request.YES
+    return is_same_subject and reading.skim(first_word(answer.text)).request == Request.YES
 
 
 def _save(reply: Message, choices: Sequence[ForgetChoice]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engines.judge import tasks
-from engines.judge.tasks import Remark, Request, Task
+from engines.judge.tasks import Remark, Request, Tag, Task
 from training import marked
 from training.example import TrainingExample, retyped
 from training.rows import one_or_none, stems
@@ -49,21 +49,29 @@ def _said(line: str) -> LifeMessage:
 
 def _life(life: list[LifeMessage], rng: random.Random) -> Iterator[TrainingExample]:
     held: list[str] = []
+    people: list[str] = []
     for said in life:
         held = [fact for fact in held if fact not in said.changes]
         yield marked.message(Request.NONE, said.marked, "")
-        yield from _candidates(said, rng)
+        yield from _candidates(said, people, rng)
         yield from _changes(said, rng)
         if held:
             yield from _still_true(said, held, rng)
         held += [*said.right, *said.changes.values()]
+        people = list(dict.fromkeys([*people, *_people_in(said)]))
 
 
-def _candidates(said: LifeMessage, rng: random.Random) -> Iterator[TrainingExample]:
+def _people_in(said: LifeMessage) -> list[str]:
+    _, marks = marked.unmark(said.marked)
+    return [said.text[mark.start : mark.stop] for mark in [*marks[Tag.KIN], *marks[Tag.NAME]]]
+
+
+def _candidates(said: LifeMessage, people: list[str], rng: random.Random) -> Iterator[TrainingExample]:
     remark = Remark(said.text, project=rng.choice(marked.PROJECTS) if rng.random() < 0.15 else "")
     for facts, label in ((said.right, "general"), (said.wrong, "junk")):
         for fact in rng.sample(facts, min(len(facts), CANDIDATES)):
-            yield TrainingExample(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: label})
+            setting = tasks.after_people(people, remark, fact)
+            yield TrainingExample(tasks.weigh_fact(setting, fact), {Task.WEIGH_FACT: label})
 
 
 def _changes(said: LifeMessage, rng: random.Random) -> Iterator[TrainingExample]:

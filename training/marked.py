@@ -60,8 +60,10 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
     for _, prompt, text, *candidates in lines("facts"):
         remark = Remark(text, "" if prompt == "-" else prompt, rng.choice(PROJECTS) if rng.random() < 0.3 else "")
         for candidate in candidates:
-            label = {"+": "general", "-": "junk"}[candidate[0]]
-            yield TrainingExample(tasks.weigh_fact(remark, candidate[2:]), {Task.WEIGH_FACT: label})
+            yield _weighed(remark, candidate)
+    for _, people, text, *candidates in lines("referents"):
+        for candidate in candidates:
+            yield _weighed(tasks.after_people(people.split(", "), Remark(text), candidate), candidate)
     for _, claim, doubt, manner, text in lines("replies"):
         labels = {Task.CLAIM_TYPE: claim, Task.DOUBT: doubt, Task.MANNER: manner}
         if doubt != "tool" and claim != "C&C-PERSONA":  # Those may or may not promise a reminder.
@@ -118,6 +120,11 @@ def message(request: str, marked: str, prompt: str) -> TrainingExample:
     states = "fact" if any(marks[tag] for tag in TELLING) else "nothing"
     labels = {Task.REQUEST: request, Task.STATES_FACT: states, Task.AUTHOR: "person"}
     return TrainingExample(tasks.scene(Remark(text, prompt)), labels, marks)
+
+
+def _weighed(remark: Remark, candidate: str) -> TrainingExample:
+    sign, fact = candidate.split(" ", 1)
+    return TrainingExample(tasks.weigh_fact(remark, fact), {Task.WEIGH_FACT: "general" if sign == "+" else "junk"})
 
 
 def _updates(relation: str, old: str, new: str, rng: random.Random) -> Iterator[TrainingExample]:

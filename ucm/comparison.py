@@ -5,13 +5,10 @@ from enum import Enum, auto
 
 from core.inference import runtime
 from core.memory_lock import slow
-from engines.text.terms import adds_details, content_words, overlap
+from engines.text.terms import adds_details
 from ucm import thresholds
 
 NUMBER = re.compile(r"\d+(?:[:.]\d+)?")
-
-# The judge's vocabulary spells a rare word in this many pieces or more.
-RARE_PIECES = 3
 
 
 class Effect(Enum):
@@ -31,8 +28,6 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
         return Effect.REPEATS
     if relation.extends >= thresholds.EXTENDS and not drops:
         return Effect.EXTENDS
-    if relation.replaces >= thresholds.MAY_REPLACE and _swaps_rare_words(earlier, later):
-        return Effect.MAY_REPLACE
     if relation.replaces >= thresholds.SURELY_REPLACES:
         return Effect.REPLACES
     # Two facts that cannot both be true mostly read so in the other order too.
@@ -53,20 +48,6 @@ def _as_the_message_has_it(said: str, earlier: str) -> Effect:
     if probability >= thresholds.SAID_SO:
         return Effect.REPLACES
     return Effect.NONE if probability < thresholds.SAID_NO_SUCH_THING else Effect.MAY_REPLACE
-
-
-def _swaps_rare_words(earlier: str, later: str) -> bool:
-    """The judge cannot know whether two things that it has hardly heard of, such as two drugs, rule each other out."""
-    return _differs_by_a_rare_word(earlier, later) and _differs_by_a_rare_word(later, earlier)
-
-
-def _differs_by_a_rare_word(text: str, other: str) -> bool:
-    own = []
-    for word in content_words(text):
-        if word.isalpha() and not overlap(word, other):
-            own.append(word)
-    is_one_common_noun = len(own) == 1 and own[0].isascii() and own[0] in text  # A name has a capital there.
-    return is_one_common_noun and len(runtime.judge().vocabulary.ids(own[0])) >= RARE_PIECES
 
 
 def _has_own_detail(text: str, other: str) -> bool:

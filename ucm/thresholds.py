@@ -16,7 +16,6 @@ CONFIGURED_MODEL = ForLearning(worth_a_call=0.1, keep=0.15)
 SURE = 0.7
 OWN_WORDS = 0.5
 TELLS_BY_ITSELF = 0.2
-POINTS_TO_ANOTHER = 0.8
 PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.

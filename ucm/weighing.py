@@ -5,7 +5,7 @@ from operator import attrgetter
 from core.inference import runtime
 from core.talk import reading
 from engines.judge import Remark
-from engines.judge.tasks import after
+from engines.judge.tasks import after, after_people
 from engines.reader import Tag
 from engines.text.language import guess
 from engines.text.sentences import is_question, split_sentences
@@ -22,8 +22,6 @@ from ucm.remarks import Heard
 SAME_WORDS = 0.6
 # A fact takes a clause's dates only if it holds this share of its words.
 SAME_CLAUSE = 0.4
-# In these languages people leave out “I”, but not “he” or “she”.
-SPELLS_OUT_OTHERS = ("en", "de", "fr")
 
 
 def weigh(heard: Heard, text: str) -> Statement | None:
@@ -35,8 +33,6 @@ def weigh(heard: Heard, text: str) -> Statement | None:
     if reading.read(text).tagged(Tag.SECRET) or _brings_in_people(text, heard):
         return None
     if any(effect_of(text, old.text) == Effect.REPEATS for old in heard.changed):  # Copied from the prompt.
-        return None
-    if _is_put_on_someone_else(text, remark, heard):
         return None
     verdicts = [runtime.judge().weigh_fact(setting, text) for setting in _settings(remark, text, heard)]
     verdict = max(verdicts, key=attrgetter("keep"))
@@ -80,12 +76,7 @@ def _confidence(text: str, is_borne_out: float, project: str) -> float:
 
 def _settings(remark: Remark, text: str, heard: Heard) -> list[Remark]:
     """If the fact says whom “he” stands for, or takes words from one that has changed, the judge must hear of that."""
-    first = remark
-    for person in heard.people:
-        if overlap(person, text) and not overlap(person, remark.text):
-            first = after(person, remark)
-            break
-    settings = [first]
+    settings = [after_people(heard.people, remark, text)]
     for old in heard.changed:
         if overlap(text, old.text):
             settings.append(after(old.text, remark))
@@ -111,16 +102,6 @@ def _brings_in_people(text: str, heard: Heard) -> bool:
         if role in roles.COMMON and not overlap(relation.text, known) and role not in _roles_in(heard):
             return True
     return False
-
-
-def _is_put_on_someone_else(text: str, remark: Remark, heard: Heard) -> bool:
-    """“On warfarin now” is about its writer, though the dog was spoken of before.
-
-    Told of the dog, the judge would agree with the model. So it is asked without, whether the words point to another.
-    """
-    if heard.language not in SPELLS_OUT_OTHERS or not _people_from_before(text, heard):
-        return False
-    return runtime.judge().weigh_fact(remark, text).keep < thresholds.POINTS_TO_ANOTHER
 
 
 def _people_from_before(text: str, heard: Heard) -> list[str]:

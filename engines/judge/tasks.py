@@ -1,5 +1,6 @@
 """What the judge is asked, and in which words. Training reads this too: a change here needs a new adapter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 
@@ -140,6 +141,16 @@ def scene(remark: Remark) -> str:
 def after(background: str, remark: Remark) -> Remark:
     """The remark behind what it takes for granted: whom “he” stands for, or the fact that it changes."""
     return replace(remark, text=f"{background.rstrip('.。')}… {remark.text}")
+
+
+def after_people(people: Sequence[str], remark: Remark, fact: str) -> Remark:
+    """The remark behind those people, such as “sister Noor”, whom the fact calls by a word that the remark lacks."""
+    brought_in = []
+    for person in people:
+        words = person.casefold().split()
+        if any(word in fact.casefold() and word not in remark.text.casefold() for word in words):
+            brought_in.append(person)
+    return after(" ".join(brought_in), remark) if brought_in else remark
 
 
 def weigh_fact(remark: Remark, fact: str) -> Query:

@@ -83,6 +83,12 @@ def adds_details(text: str, said: str) -> bool:
     return bool(unheard or (known and numbers - known))
 
 
+def first_word(text: str) -> str:
+    """In a script without spaces, everything up to the first mark."""
+    found = TOKEN.search(text)
+    return found.group() if found else ""
+
+
 def _numbers_in(text: str) -> set[str]:
     return set(re.findall(r"\d+", text.replace(",", "")))
 
