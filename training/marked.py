@@ -36,8 +36,9 @@ def examples(rng: random.Random, *, held_out: bool = False, files: str = "*") ->
         yield TrainingExample(tasks.plain(text), {Task.MOOD: mood})
     for _, form, text in lines("questions"):
         yield TrainingExample(tasks.plain(text), {Task.QUESTION: form})
-    for _, relation, word in lines("relations"):
-        yield TrainingExample(tasks.plain(word), {Task.RELATION: relation})
+    if not held_out:  # There are few words for relations, and the judge must know them all.
+        for _, relation, word in read("relations", files):
+            yield TrainingExample(tasks.plain(word), {Task.RELATION: relation})
     for _, occasion, text in lines("occasions"):
         yield TrainingExample(tasks.plain(retyped(text, rng)), {Task.OCCASION: occasion})
     for _, wish, text, *before in lines("reminders"):

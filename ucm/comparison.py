@@ -30,8 +30,7 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
         return Effect.EXTENDS
     if relation.replaces >= thresholds.SURELY_REPLACES:
         return Effect.REPLACES
-    # Two facts that cannot both be true mostly read so in the other order too.
-    if relation.replaces >= thresholds.REPLACES and runtime.judge().relate(later, earlier).coexists < thresholds.APART:
+    if relation.replaces >= thresholds.REPLACES and _is_borne_out(later, earlier, said):
         return Effect.REPLACES
     # All but the same, with another name or number: one of the two may be a slip.
     doubt = relation.replaces + relation.same if adds and drops else relation.replaces
@@ -40,6 +39,13 @@ def effect_of(later: str, earlier: str, said: str = "") -> Effect:
     if said and said != later and relation.replaces >= thresholds.MAY_REPLACE:
         return _as_the_message_has_it(said, earlier)
     return Effect.MAY_REPLACE
+
+
+def _is_borne_out(later: str, earlier: str, said: str) -> bool:
+    """Two facts that cannot both be true mostly read so in the other order too, and in the message's own words."""
+    if runtime.judge().relate(later, earlier).coexists >= thresholds.APART:
+        return False
+    return not said or runtime.judge().relate(earlier, said).replaces >= thresholds.MAY_REPLACE
 
 
 def _as_the_message_has_it(said: str, earlier: str) -> Effect:

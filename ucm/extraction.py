@@ -14,6 +14,7 @@ from engines.text.language import language_of
 from engines.text.terms import overlap
 from ucm import skipped_facts
 from ucm.facts import Statement
+from ucm.models import UserFact
 from ucm.remarks import Heard
 from ucm.weighing import ends_a_fact, weigh
 
@@ -27,26 +28,35 @@ class Found(BaseModel):
 
 
 def extract(heard: Heard) -> list[Statement]:
-    statements = _worded(heard, heard.words, heard.people)
+    statements, refused = _worded(heard, _prompt(heard, heard.words, heard.people, list(heard.changed)))
     if not llm.background_profile().needs_help:
         return statements
-    # With only its own message's people, “she is a vet” gets the name that it lacked, and “on warfarin” gets none.
     skipped = ", ".join(skipped_facts.clauses_left(heard, statements))
-    if skipped and (heard.people or overlap(heard.words, skipped) < 1):
-        for statement in _worded(heard, skipped, heard.named):
+    # With only its own message's people, “she is a vet” gets the name that it lacked, and “on warfarin” gets none.
+    # A model that found nothing has mostly copied the known facts that it was shown, so now it is shown none.
+    changed = list(heard.changed) if statements else []
+    has_other_hints = heard.people or len(changed) < len(heard.changed)
+    if skipped and (has_other_hints or overlap(heard.words, skipped) < 1):
+        more, more_refused = _worded(heard, _prompt(heard, skipped, heard.named, changed))
+        refused += more_refused
+        for statement in more:
             if not skipped_facts.is_covered(statement.text, statements, heard):
                 statements.append(statement)
-    return skipped_facts.complete(heard, statements)
+    return skipped_facts.complete(heard, statements, refused)
 
 
-def _worded(heard: Heard, words: str, people: list[str]) -> list[Statement]:
-    """The facts that the model finds in some of a message's words, if the whole bears them out."""
-    statements = []
-    for text in _ask(heard.message.user, _prompt(heard, words, people)):
+def _worded(heard: Heard, prompt: list[Turn]) -> tuple[list[Statement], list[Statement]]:
+    """The facts that the model finds: those that the whole message bears out, and those that the judge refuses."""
+    kept, refused = [], []
+    for text in _ask(heard.message.user, prompt):
         statement = weigh(heard, text)
-        if statement and (statement.confidence >= heard.needed.keep or ends_a_fact(statement, heard)):
-            statements.append(statement)
-    return statements
+        if statement is None:
+            continue
+        if statement.confidence >= heard.needed.keep or ends_a_fact(statement, heard):
+            kept.append(statement)
+        else:
+            refused.append(statement)
+    return kept, refused
 
 
 def split(user: User, text: str) -> list[str]:
@@ -70,7 +80,7 @@ def _unquoted(text: str) -> str:
     return text.strip('"') if text.startswith('"') and text.count('"') <= 2 and text.endswith('"') else text
 
 
-def _prompt(heard: Heard, said: str, people: list[str]) -> list[Turn]:
+def _prompt(heard: Heard, said: str, people: list[str], changed: list[UserFact]) -> list[Turn]:
     words = shorten(said, llm.background_profile().context // 4)
     reply = heard.message.replies.filter(role=Message.Role.ASSISTANT, withheld=False).last()
     project, asked = heard.remarks[0].project, heard.remarks[0].prompt
@@ -87,7 +97,7 @@ def _prompt(heard: Heard, said: str, people: list[str]) -> list[Turn]:
     scene = {
         "Project": project,
         "Spoken of before": ", ".join(people),
-        "True until now": " ".join(fact.text for fact in heard.changed),
+        "True until now": " ".join(fact.text for fact in changed),
         "Assistant": shorten(asked, 80),
         "Person": words,
     }

@@ -55,7 +55,7 @@ class Statement:
     may_change: tuple[int, ...] = ()
     """Facts that its message seems to outdate, however far they are from it in meaning."""
     is_as_typed: bool = False
-    """Kept in the person's rough words, which the judge too readily takes for a change."""
+    """Kept in the person's rough words."""
     origin: str = ""
     """The other assistant whose memory it is. It then waits for review, and replaces nothing unasked."""
 
@@ -215,9 +215,16 @@ def _effect(fact: UserFact, other: UserFact, statement: Statement) -> Effect:
         return effect_of(later.text, earlier.text)
     is_short = len(statement.message.text) <= SHORT_MESSAGE
     effect = effect_of(later.text, earlier.text, statement.message.text if is_short else statement.quote)
-    if effect == Effect.REPLACES and statement.is_as_typed and not overlap(earlier.text, later.text):
+    # The judge too readily takes rough words for a change, and any new day for that of a known appointment.
+    is_appointment = earlier.expires_at and earlier.happened_on
+    if effect == Effect.REPLACES and (statement.is_as_typed or is_appointment) and not _share_words(earlier, later):
         return Effect.MAY_REPLACE
     return effect
+
+
+def _share_words(earlier: UserFact, later: UserFact) -> bool:
+    """Other than those of a time to come."""
+    return overlap(reading.read(later.text).without_times, earlier.text) > 0
 
 
 def _extend(earlier: UserFact, later: UserFact) -> bool:

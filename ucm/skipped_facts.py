@@ -16,14 +16,23 @@ COVERED = 0.75
 
 
 def clauses_left(heard: Heard, found: list[Statement]) -> list[str]:
-    return [clause.text for clause in heard.clauses if not is_covered(clause.text, found, heard)]
+    """Where the reader is unsure of a clause, its whole sentence."""
+    left = []
+    for clause in heard.clauses:
+        if is_covered(clause.text, found, heard):
+            continue
+        if clause.probability >= thresholds.WHOLE_CLAUSE:
+            left.append(clause.text)
+        else:
+            left += _sentences_with(clause.text, heard)
+    return list(dict.fromkeys(left))
 
 
-def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
+def complete(heard: Heard, found: list[Statement], refused: list[Statement]) -> list[Statement]:
     """What the model found, with what it should have."""
     statements = list(found)
     for clause in heard.clauses:
-        if is_covered(clause.text, statements, heard):
+        if is_covered(clause.text, statements, heard) or _rest_is_trivial(clause.text, found, refused):
             continue
         wordings = [clause.text]
         stated = " ".join(statement.text for statement in statements)
@@ -36,6 +45,14 @@ def complete(heard: Heard, found: list[Statement]) -> list[Statement]:
                 statements.append(replace(statement, is_as_typed=True))
                 break
     return statements
+
+
+def _rest_is_trivial(clause: str, found: list[Statement], refused: list[Statement]) -> bool:
+    """Of “I bike everywhere leave me alone”, the fact has been found and the judge has refused the rest."""
+    if not any(overlap(statement.text, clause) >= COVERED for statement in found):
+        return False
+    worded = " ".join(statement.text for statement in [*found, *refused])
+    return overlap(clause, worded) >= COVERED and not adds_details(clause, worded)
 
 
 def _sentences_with(clause: str, heard: Heard) -> list[str]:

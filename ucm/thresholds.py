@@ -16,6 +16,10 @@ CONFIGURED_MODEL = ForLearning(worth_a_call=0.1, keep=0.15)
 SURE = 0.7
 OWN_WORDS = 0.5
 TELLS_BY_ITSELF = 0.2
+# That a fact is about someone whom only an earlier message named.
+SURE_OF_WHOM = 0.9
+# Below this, the reader may have cut a clause short.
+WHOLE_CLAUSE = 0.8
 PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.

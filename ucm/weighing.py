@@ -36,6 +36,8 @@ def weigh(heard: Heard, text: str) -> Statement | None:
         return None
     verdicts = [runtime.judge().weigh_fact(setting, text) for setting in _settings(remark, text, heard)]
     verdict = max(verdicts, key=attrgetter("keep"))
+    if _people_from_before(text, heard) and verdict.keep < thresholds.SURE_OF_WHOM:
+        return None
     sentence = max(split_sentences(remark.text), key=lambda each: overlap(text, each))
     clauses = []
     for clause in heard.clauses:
@@ -57,7 +59,10 @@ def ends_a_fact(statement: Statement, heard: Heard) -> bool:
     """“I cancelled the membership” seems trivial by itself, but is worth keeping for what it ends."""
     if overlap(statement.text, statement.quote) < 1:
         return False
-    return any(effect_of(statement.text, old.text) == Effect.REPLACES for old in heard.changed)
+    for old in heard.changed:
+        if overlap(statement.text, old.text) and effect_of(statement.text, old.text) == Effect.REPLACES:
+            return True
+    return False
 
 
 def as_sentence(words: str) -> str:

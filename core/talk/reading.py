@@ -57,12 +57,17 @@ def without_secrets(text: str) -> str:
 
 
 def _with_secrets_checked(reading: Reading, prompt: str = "") -> Reading:
-    plain_words = [part for part in reading.tagged(Tag.SECRET) if part.text.isalpha()]
+    plain_words = [part for part in reading.tagged(Tag.SECRET) if _is_plain(part.text)]
     if not plain_words or any(find_secrets(reading.text)):
         return reading
     harmless = [word for word in plain_words if not _is_told_as_secret(word, reading.text, prompt)]
     kept = tuple(part for part in reading.parts if part not in harmless)
     return replace(reading, parts=kept)
+
+
+def _is_plain(text: str) -> bool:
+    """A word, or a stray mark."""
+    return text.isalpha() or len(text) == 1
 
 
 def _is_told_as_secret(word: Part, text: str, prompt: str) -> bool:

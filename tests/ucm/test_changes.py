@@ -145,3 +145,39 @@ def test_a_second_of_a_kind_retires_nothing(ana, both):
         give(ana, text)
 
     assert facts(ana) == sorted(both)
+
+
+def test_moving_one_appointment_never_retires_another(ana, model, monkeypatch):
+    teach(ana, model, "I see the optician on Friday at 3.", "I see the optician on Friday at 3.")
+    judge_relates(monkeypatch, 1)
+    teach(ana, model, "The concert was moved to Saturday.", "The concert was moved to Saturday.")
+    assert facts(ana, "replaced") == []
+
+    teach(ana, model, "The optician can see me on Monday instead.", "The optician can see me on Monday instead.")
+    assert facts(ana, "replaced") == ["I see the optician on Friday at 3."]
+
+
+def test_a_new_age_leaves_the_names_alone(ana, model):
+    names, ages = "My son Alistair's twin girls are Mae and Isla.", "My son Alistair's twin girls are 6."
+    teach(ana, model, "my son Alistair has twin girls, Mae and Isla, they are 6", names, ages)
+    teach(ana, model, "The twins are 7, not 6", "My son Alistair's twin girls are 7.")
+
+    assert facts(ana, "replaced") == [ages]
+
+
+def test_a_small_model_that_only_copies_a_known_fact_is_asked_again_without_it(ana, model, settings):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    give(ana, DOSE)
+    model.will("Found", {"facts": [DOSE]})
+    teach(ana, model, DOUBLED, "My blood pressure pills were put up to 16.")
+
+    first, second, *_ = (str(request) for request in model.asked("Found"))
+    assert (DOSE in first, DOSE in second) == (True, False)
+    assert "My blood pressure pills were put up to 16." in facts(ana)
+
+
+def test_a_clause_is_not_kept_as_typed_for_the_sake_of_what_the_judge_refused(ana, model, settings):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    teach(ana, model, "no license, i bike everywhere leave me alone", "I bike everywhere.", "Leave me alone.")
+
+    assert [text for text in facts(ana) if "bike" in text] == ["I bike everywhere."]
