@@ -23,7 +23,7 @@ WHOLE_CLAUSE = 0.8
 PROJECT = 0.3
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
-SURELY_REPLACES, REPLACES, APART = 0.97, 0.9, 0.97
+SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.99
 MAY_REPLACE = 0.4
 # In a doubt, the fact's whole message decides if its probability is beyond one of these.
 SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.98
