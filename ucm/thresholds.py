@@ -20,7 +20,7 @@ TELLS_BY_ITSELF = 0.2
 SURE_OF_WHOM = 0.9
 # Below this, the reader may have cut a clause short.
 WHOLE_CLAUSE = 0.8
-PROJECT = 0.3
+PROJECT = 0.08  # Most general facts get about 0.01, even when a project is open.
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
 SURELY_REPLACES, REPLACES, APART = 0.97, 0.8, 0.99

@@ -8,6 +8,7 @@ import platformdirs
 import pytest
 
 from engines.judge import ADAPTER, Judge, Remark, locate, prepare, tasks
+from ucm import thresholds
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +53,8 @@ def test_a_fact_is_kept_only_when_it_was_said_and_lasts(judge, fact, expected):
 
 def test_a_rule_for_the_open_project_belongs_to_it_and_a_fact_of_life_does_not(judge):
     rule, allergy = "In this report I always want short paragraphs.", "I'm allergic to walnuts."
-    assert judge.weigh_fact(Remark(rule, project="Annual report"), rule).project > 0.5
-    assert judge.weigh_fact(Remark(allergy, project="Annual report"), allergy).project < 0.5
+    assert judge.weigh_fact(Remark(rule, project="Annual report"), rule).project > thresholds.PROJECT
+    assert judge.weigh_fact(Remark(allergy, project="Annual report"), allergy).project < thresholds.PROJECT
     assert judge.weigh_fact(Remark(rule), rule).project == 0
 
 
