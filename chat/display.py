@@ -195,9 +195,7 @@ def _add_choices(shown: Shown) -> None:
 
 def _choice(choice: ForgetChoice) -> ShownChoice:
     item = cast(Owned, choice.item)
-    label = kind_of(item).replace("-", " ").capitalize()
+    label = kind_of(item).replace("-", " ").capitalize()  # The template translates it.
     if isinstance(item, Message):
         label = gettext_noop("You said") if item.role == Message.Role.USER else gettext_noop("It said")
-    elif isinstance(item, UserFact):
-        label = gettext_noop("Fact")
     return ShownChoice(choice.pk, label, FoundOut.of(item).text, choice.state == ForgetChoice.State.TICKED)

@@ -212,7 +212,8 @@ def undo(fact: UserFact, message: Message | None = None) -> None:
         _save(fact, "repeat_undone")
         return
     if not fact.replaced_by_id:
-        history.restore(list(fact.replaces.filter(sources__origin_id=None).distinct()))
+        replaced = fact.replaces.filter(sources__origin_id=None).distinct()
+        history.restore([other for other in replaced if not other.was_turned_down_for(fact)])
     forget(fact.user, [fact])
 
 

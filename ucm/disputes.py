@@ -5,12 +5,15 @@ from core.models import Message
 from core.search.query import Query
 from core.talk import reading
 from engines.reader import TELLING, Request
+from engines.text.language import language_of
 from engines.text.terms import overlap
 from ucm import history, recall, thresholds
 from ucm.models import UserFact
 from ucm.traces import REPEATS
 
 LOOKED_AT = 8
+# A reply in another language may have repeated a fact that is this relevant to it.
+TRANSLATED = 0.4
 
 
 def facts_disputed_by(message: Message) -> list[UserFact]:
@@ -20,8 +23,9 @@ def facts_disputed_by(message: Message) -> list[UserFact]:
         return []
     near = recall.ranked(Query(message.user, reply.text, message.project), LOOKED_AT)
     repeated, named = [], []
-    for fact, _hit in near:
-        if fact.said_at < message.at and overlap(fact.text, reply.text) >= REPEATS:
+    for fact, hit in near:
+        is_translated = hit.relevance >= TRANSLATED and language_of(fact.text) != language_of(reply.text)
+        if fact.said_at < message.at and (_is_repeated_in(reply, fact) or is_translated):
             repeated.append(fact)
             if overlap(fact.text, message.text):
                 named.append(fact)
@@ -37,7 +41,8 @@ def dispute(message: Message, facts: list[UserFact]) -> None:
     disputed = list(active.exclude(sources__message=message))
     for fact in disputed:
         fact.disputed_by = message
-        if len(disputed) == 1 and not fact.is_protected and not _says_what_is_right(message):
+        is_surely_meant = len(disputed) == 1 and _is_repeated_in(message.prompted_by(), fact)
+        if is_surely_meant and not fact.is_protected and not _says_what_is_right(message):
             history.retire(fact, message.at)
         else:
             fact.review = fact.review if fact.conflicts_with_id else UserFact.Review.DISPUTED
@@ -54,3 +59,7 @@ def doubt_what_changed(message: Message, changed: dict[UserFact, float]) -> None
 
 def _says_what_is_right(message: Message) -> bool:
     return bool(reading.read(message.text).own(*TELLING))
+
+
+def _is_repeated_in(reply: Message | None, fact: UserFact) -> bool:
+    return reply is not None and overlap(fact.text, reply.text) >= REPEATS

@@ -84,16 +84,20 @@ def erase_traces(facts: Sequence[UserFact], reason: Reason) -> None:
 
 
 def _close_gaps(facts: Sequence[UserFact]) -> list[UserFact]:
-    """What these replaced now counts as replaced by whatever came after them. Returns those where nothing did."""
+    """What these replaced now counts as replaced by whatever came after them. Returns those that may hold again."""
     successors = {fact.pk: fact.replaced_by_id for fact in facts}
-    earlier_facts = list(UserFact.objects.filter(replaced_by__in=facts).exclude(pk__in=successors))
+    replaced = UserFact.objects.filter(replaced_by__in=facts).exclude(pk__in=successors)
+    earlier_facts = list(replaced.select_related("replaced_by"))
+    turned_down = set()
     for earlier in earlier_facts:
+        if earlier.replaced_by and earlier.was_turned_down_for(earlier.replaced_by):
+            turned_down.add(earlier)
         passed = set()
         while earlier.replaced_by_id in successors and earlier.replaced_by_id not in passed:
             passed.add(earlier.replaced_by_id)
             earlier.replaced_by_id = successors[earlier.replaced_by_id]
     UserFact.objects.bulk_update(earlier_facts, ["replaced_by"])
-    return [earlier for earlier in earlier_facts if earlier.replaced_by_id is None]
+    return [earlier for earlier in earlier_facts if earlier.replaced_by_id is None and earlier not in turned_down]
 
 
 def _forget_what_gives_away(facts: Sequence[UserFact], messages: QuerySet[Message]) -> None:

@@ -88,21 +88,26 @@ async function copy(text) {
 
 const projectChoice = composer.querySelector("select[name=project]");
 let sent = "";
+let draftName = location.pathname;
+let isSending = false;
+// Enter was pressed again while a message was on its way.
+let sendsNext = false;
 
 // The words are kept with all that says where they go, or a secret could come back on the record.
 function saveDraft() {
-  if (!box.value && !offRecord?.checked) return drafts.drop(location.pathname);
+  if (!box.value && !offRecord?.checked) return drafts.drop(draftName);
   const choices = { offRecord: offRecord?.checked, project: projectChoice?.value, replyTo: replyTo.value, selectedByKith };
-  drafts.write(location.pathname, { text: box.value, ...choices });
+  drafts.write(draftName, { text: box.value, sendsNext, ...choices });
 }
 
 function restoreDraft() {
-  const draft = drafts.read(location.pathname);
+  const draft = drafts.read(draftName);
   if (!draft) return;
   box.value ||= draft.text;
   if (offRecord) offRecord.checked ||= draft.offRecord;
   if ([...(projectChoice?.options ?? [])].some(({ value }) => value && value === draft.project)) projectChoice.value = draft.project;
   select(document.getElementById(`message-${draft.replyTo}`), draft.selectedByKith);
+  if (draft.sendsNext) document.addEventListener("DOMContentLoaded", () => setTimeout(sendNext));
 }
 
 function fitBox() {
@@ -133,16 +138,34 @@ list?.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
   if (target.matches(".editing form") && detail.xhr.status < 400) drafts.drop(target.closest(".turn").id);
 });
 
-composer.addEventListener("htmx:beforeRequest", () => (sent = box.value));
+composer.addEventListener("submit", () => (sendsNext = isSending), { capture: true });
+composer.addEventListener("htmx:beforeRequest", () => {
+  sent = box.value;
+  isSending = true;
+});
+
+composer.addEventListener("htmx:afterRequest", ({ detail }) => {
+  isSending = false;
+  if (draftName !== location.pathname) return; // The next page sends it.
+  if (sendsNext && detail.successful) setTimeout(sendNext);
+  sendsNext = false;
+  saveDraft();
+});
+
+function sendNext() {
+  if (box.value.trim()) composer.requestSubmit();
+}
 
 // The text and its id stay until Kith has the message, so that sending it again cannot make a second one.
 composer.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.status >= 400) return;
   box.value = box.value.startsWith(sent) ? box.value.slice(sent.length) : box.value;
   requestId.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  // A first message leads to its conversation's page, and what was typed meanwhile goes along.
+  drafts.drop(draftName);
+  draftName = detail.xhr.getResponseHeader("HX-Redirect") ?? draftName;
   select(null);
   fitBox();
-  if (!box.value) drafts.drop(location.pathname);
   following = true;
 });
 

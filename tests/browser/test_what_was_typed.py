@@ -1,5 +1,6 @@
 """What a person typed stays theirs, and the page shows what is really there."""
 
+import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -105,3 +106,19 @@ def test_forgetting_by_ticks_and_clicks(page, ana, model):
 
     assert facts(ana, "all") == []
     assert [each.text for each in Message.objects.by_person().usable()] == ["My asthma is why I swim."]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_message_sent_while_another_is_on_its_way_follows_it(page, ana, is_first):
+    page.goto("/new/" if is_first else ana.say("Hello").conversation.get_absolute_url())
+    held = []
+    page.route("**/send/", lambda request: held.append(request), times=1)
+    send(page, "One thought")
+    box(page).press_sequentially("And another")
+    box(page).press("Enter")
+    held[0].continue_()
+
+    finished(page, 2 if is_first else 3)
+    said = Conversation.objects.get().messages.by_person()
+    assert [message.text for message in said][-2:] == ["One thought", "And another"]
+    expect(box(page)).to_have_value("")

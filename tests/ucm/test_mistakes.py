@@ -3,6 +3,7 @@
 import pytest
 
 from chat import revising
+from core.forgetting import forget
 from engines.llm.profile import Traits
 from tests.learning import facts, give, judge_relates, teach
 from tests.people import work
@@ -106,3 +107,45 @@ def test_a_bare_correction_only_asks_about_a_pinned_fact_and_can_be_deleted(ana,
     revising.delete(told_it_is_wrong(ana, model, "You live in Oslo."))
 
     assert facts(ana, "review") == ["I live in Oslo."]
+
+
+def test_a_correction_of_a_reply_in_another_language_asks_about_the_fact(ana, model):
+    give(ana, "I keep bees.")
+    give(ana, "Tengo una furgoneta azul.")
+    said = told_it_is_wrong(ana, model, "You have a blue van.")
+
+    assert [fact.text for fact in said.disputed_facts.active()] == ["Tengo una furgoneta azul."]
+    assert "Is this still true?" in page_of(ana, said)
+
+
+@pytest.mark.parametrize("how", ["undo", "delete"])
+def test_a_fact_that_was_turned_down_does_not_come_back_with_the_other_gone(ana, model, monkeypatch, how):
+    first = teach(ana, model, OLD, OLD)
+    judge_relates(monkeypatch, replaces=thresholds.MAY_REPLACE)
+    press(ana, teach(ana, model, NEW, NEW), NEW, "other")
+    kept = UserFact.objects.get(text=OLD)
+    assert kept.replaced == []
+
+    if how == "undo":
+        curation.undo(kept, first)
+    else:
+        forget(ana.user, [first])
+    assert facts(ana) == []
+
+
+def test_a_fact_that_has_ended_offers_forget_and_not_undo(ana, model):
+    said = teach(ana, model, OLD, OLD)
+    assert ">Undo<" in page_of(ana, said)
+    curation.expire(UserFact.objects.get())
+
+    assert ">Undo<" not in page_of(ana, said)
+    assert ">Forget<" in page_of(ana, said)
+
+
+def test_what_was_forgotten_is_not_quoted_beside_a_fact_from_the_same_sentence(ana, model):
+    teach(ana, model, "I'm allergic to pollen and nickel.", "I'm allergic to pollen.", "I'm allergic to nickel.")
+    forget(ana.user, [UserFact.objects.get(text__contains="nickel")])
+
+    page = ana.browser.get(UserFact.objects.get().get_absolute_url()).text
+    assert "pollen" in page
+    assert "nickel" not in page

@@ -105,7 +105,13 @@ class UserFact(Derived, Searchable):
     @property
     def replaced(self) -> list["UserFact"]:
         """The facts whose place it took when it was said. Those of a corrected fact include its own old wordings."""
-        return [] if self.corrected else list(self.replaces.all())
+        if self.corrected:
+            return []
+        return [other for other in self.replaces.all() if not other.was_turned_down_for(self)]
+
+    def was_turned_down_for(self, successor: "UserFact") -> bool:
+        """A fact gives way to an older one only when the person says that the older one holds."""
+        return self.said_at > successor.said_at
 
     @property
     def current_status(self) -> str:

@@ -101,6 +101,6 @@ def _describe(fact: FactOut) -> str:
     for mark in marks:
         if mark:
             text += f"  [{mark}]"
-    if fact.sources:
+    if fact.sources and fact.sources[0].quote:
         text += f"\n         from “{fact.sources[0].quote}”"
     return text
