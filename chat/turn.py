@@ -28,7 +28,7 @@ from engines import reader
 from engines.llm.errors import CancelledError, ModelError, TooLongError
 from engines.llm.request import Request, turn
 from engines.text.terms import overlap
-from ucm import curation, requests
+from ucm import curation, disputes, requests
 from ucm.people import following
 
 # Learning waits for the reply, but no longer than this should the reply never come.
@@ -181,7 +181,7 @@ def _act_on(message: Message, offer: Message | None) -> list[str]:
     """Carry out what the message asks of Kith itself, and return what the model should be told besides memories."""
     curation.expire_lapsed(message.user)  # Or their messages would pass as true until the agent next runs.
     style.follow_request(message)
-    notes = [requests.carry_out(message)]
+    notes = [requests.carry_out(message), disputes.note_for(message)]
     if message.text == GO_ON and (before := message.prompted_by()) and before.is_cut:
         notes.append(
             f'Your reply was cut off after "{before.text.strip()[-80:]}". Write only the rest, in the same language.'

@@ -32,6 +32,12 @@ def facts_disputed_by(message: Message) -> list[UserFact]:
     return named if named or _says_what_is_right(message) else repeated
 
 
+def note_for(message: Message) -> str:
+    """For the model, which would otherwise apologise and say the same thing again."""
+    is_bare = reading.request_in(message) == Request.CORRECT and not _says_what_is_right(message)
+    return "Say sorry for your mistake without repeating it, and ask what is right." if is_bare else ""
+
+
 @changes_memory
 def dispute(message: Message, facts: list[UserFact]) -> None:
     """Call it once the message's own facts are stored. It retires a fact only if no other can be meant."""

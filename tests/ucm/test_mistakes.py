@@ -149,3 +149,12 @@ def test_what_was_forgotten_is_not_quoted_beside_a_fact_from_the_same_sentence(a
     page = ana.browser.get(UserFact.objects.get().get_absolute_url()).text
     assert "pollen" in page
     assert "nickel" not in page
+
+
+@pytest.mark.parametrize(("said", "is_told"), [("No, that's wrong.", True), ("No, I live in Bergen.", False)])
+def test_the_model_is_told_to_ask_only_when_a_correction_does_not_say_what_is_right(ana, model, said, is_told):
+    model.will("chat", "You live in Oslo.")
+    ana.say("Where do I live?", "one")
+    ana.say(said, "one")
+
+    assert ("ask what is right" in model.prompt()) == is_told
