@@ -31,7 +31,7 @@ def extract(heard: Heard) -> list[Statement]:
     statements, refused = _worded(heard, _prompt(heard, heard.words, heard.people, list(heard.changed)))
     if not llm.background_profile().needs_help:
         return statements
-    skipped = ", ".join(skipped_facts.clauses_left(heard, statements))
+    skipped = ". ".join(skipped_facts.clauses_left(heard, statements, refused))
     # With only its own message's people, “she is a vet” gets the name that it lacked, and “on warfarin” gets none.
     # A model that found nothing has mostly copied the known facts that it was shown, so now it is shown none.
     changed = list(heard.changed) if statements else []
@@ -39,10 +39,20 @@ def extract(heard: Heard) -> list[Statement]:
     if skipped and (has_other_hints or overlap(heard.words, skipped) < 1):
         more, more_refused = _worded(heard, _prompt(heard, skipped, heard.named, changed))
         refused += more_refused
-        for statement in more:
-            if not skipped_facts.is_covered(statement.text, statements, heard):
-                statements.append(statement)
+        _add_new(more, statements, heard)
+    # “She has celiac” is mostly said of the last person spoken of, and several to choose from confuse a small model.
+    nameless = ". ".join(skipped_facts.clauses_of_nobody(heard, statements, refused))
+    if nameless and heard.people and not heard.named:
+        more, _ = _worded(heard, _prompt(heard, nameless, heard.people[:1], []))
+        of_someone = [statement for statement in more if reading.read(statement.text).people]
+        _add_new(of_someone, statements, heard)
     return skipped_facts.complete(heard, statements, refused)
+
+
+def _add_new(more: list[Statement], statements: list[Statement], heard: Heard) -> None:
+    for statement in more:
+        if not skipped_facts.is_covered(statement.text, statements, heard):
+            statements.append(statement)
 
 
 def _worded(heard: Heard, prompt: list[Turn]) -> tuple[list[Statement], list[Statement]]:

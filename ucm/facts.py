@@ -266,7 +266,8 @@ def replace(earlier: UserFact, later: UserFact, at: datetime) -> None:
     history.retire(earlier, at, successor=later)
     quotes = " ".join(earlier.sources.values_list("quote", flat=True))
     # The model splits the lists that it words.
-    is_as_said = earlier.by_hand or "," in earlier.text or earlier.text.lower().rstrip(".。") in quotes.lower()
+    is_as_said = earlier.by_hand or earlier.text.lower().rstrip(".。") in quotes.lower()
+    has_parts = "," in earlier.text or "(" in earlier.text
     lists_people = earlier.mentions.exclude(names=[]).exclude(person__kind=Person.Kind.PLACE).count() > 1
-    if (is_as_said or lists_people) and len(set(passage_terms(earlier.text))) >= LIST_TERMS:
+    if (is_as_said or has_parts or lists_people) and len(set(passage_terms(earlier.text))) >= LIST_TERMS:
         jobs.enqueue("salvage", earlier.user, [earlier.pk])

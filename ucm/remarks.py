@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from core.inference import llm, runtime
-from core.models import Message
+from core.models import Message, User
 from core.talk import reading
 from engines.judge import Remark
 from engines.reader import TELLING, Part, Request, Tag
@@ -14,7 +14,7 @@ from engines.text.sentences import is_question, split_sentences
 from engines.text.terms import overlap
 from ucm import thresholds
 from ucm.changes import changed_by
-from ucm.models import UserFact
+from ucm.models import Person, UserFact
 
 # The judge reads a few sentences at a time, and a very long message is mostly not about its writer.
 REMARK_LENGTH, MAX_REMARKS = 280, 30
@@ -99,4 +99,16 @@ def _people_before(message: Message, named: list[str]) -> list[str]:
                 people.setdefault(person.lower(), person)
         if len(people) >= MAX_PEOPLE:
             break
-    return list(people.values())[:MAX_PEOPLE]
+    latest: list[str] = []
+    for person in list(people.values())[:MAX_PEOPLE]:
+        if not any(overlap(person, other) == 1 for other in latest):
+            latest.append(_with_relation(message.user, person))
+    return latest
+
+
+def _with_relation(user: User, person: str) -> str:
+    """Given a bare name, a small model makes up a relation."""
+    known = Person.objects.filter(user=user, name__iexact=person)
+    if len(known) == 1 and known[0].relation:
+        return f"{known[0].relation} {person}"
+    return person

@@ -13,13 +13,15 @@ from ucm.weighing import as_sentence, weigh
 
 # A clause counts as said already when this share of its words is.
 COVERED = 0.75
+# With this share, the rest may only have been put in other words.
+REWORDED = 0.5
 
 
-def clauses_left(heard: Heard, found: list[Statement]) -> list[str]:
+def clauses_left(heard: Heard, found: list[Statement], refused: list[Statement]) -> list[str]:
     """Where the reader is unsure of a clause, its whole sentence."""
     left = []
     for clause in heard.clauses:
-        if is_covered(clause.text, found, heard):
+        if _is_done_with(clause.text, found, refused, heard):
             continue
         if clause.probability >= thresholds.WHOLE_CLAUSE:
             left.append(clause.text)
@@ -28,11 +30,21 @@ def clauses_left(heard: Heard, found: list[Statement]) -> list[str]:
     return list(dict.fromkeys(left))
 
 
+def clauses_of_nobody(heard: Heard, found: list[Statement], refused: list[Statement]) -> list[str]:
+    """Those that surely tell a fact, which the model copied out and the judge refused, as for want of a name."""
+    left = []
+    for clause in heard.clauses:
+        was_copied = any(overlap(statement.text, clause.text) == 1 for statement in refused)
+        if clause.probability >= thresholds.SURELY_TELLS and was_copied and not is_covered(clause.text, found, heard):
+            left.append(clause.text)
+    return left
+
+
 def complete(heard: Heard, found: list[Statement], refused: list[Statement]) -> list[Statement]:
     """What the model found, with what it should have."""
     statements = list(found)
     for clause in heard.clauses:
-        if is_covered(clause.text, statements, heard) or _rest_is_trivial(clause.text, found, refused):
+        if _is_done_with(clause.text, statements, refused, heard):
             continue
         wordings = [clause.text]
         stated = " ".join(statement.text for statement in statements)
@@ -47,12 +59,26 @@ def complete(heard: Heard, found: list[Statement], refused: list[Statement]) -> 
     return statements
 
 
+def _is_done_with(clause: str, found: list[Statement], refused: list[Statement], heard: Heard) -> bool:
+    if is_covered(clause, found, heard):
+        return True
+    return _rest_is_trivial(clause, found, refused) or _is_only_reworded(clause, found)
+
+
 def _rest_is_trivial(clause: str, found: list[Statement], refused: list[Statement]) -> bool:
     """Of “I bike everywhere leave me alone”, the fact has been found and the judge has refused the rest."""
     if not any(overlap(statement.text, clause) >= COVERED for statement in found):
         return False
     worded = " ".join(statement.text for statement in [*found, *refused])
     return overlap(clause, worded) >= COVERED and not adds_details(clause, worded)
+
+
+def _is_only_reworded(clause: str, found: list[Statement]) -> bool:
+    """“Bday is nov 3” adds nothing to the model's sentence, whereas one more item of a list does."""
+    related = " ".join(statement.text for statement in found if overlap(statement.text, clause))
+    if overlap(clause, related) < REWORDED or adds_details(clause, related):
+        return False
+    return runtime.judge().relate(related, clause).extends < thresholds.MAY_EXTEND
 
 
 def _sentences_with(clause: str, heard: Heard) -> list[str]:

@@ -20,6 +20,7 @@ TELLS_BY_ITSELF = 0.2
 SURE_OF_WHOM = 0.9
 # Below this, the reader may have cut a clause short.
 WHOLE_CLAUSE = 0.8
+SURELY_TELLS = 0.95
 PROJECT = 0.08  # Most general facts get about 0.01, even when a project is open.
 
 # Retiring a true fact is worse than keeping a stale one, and in between a person decides.
@@ -29,7 +30,7 @@ MAY_REPLACE = 0.4
 SAID_NO_SUCH_THING, SAID_SO = 0.05, 0.98
 # A repeat that is stored twice costs less than a lost detail.
 SAME = 0.7
-EXTENDS = 0.7
+EXTENDS, MAY_EXTEND = 0.7, 0.1
 IMPLIES = 0.8
 # The judge doubts that “my lodger is Ann” follows from having two.
 IMPLIES_IN_OWN_WORDS = 0.3

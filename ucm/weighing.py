@@ -9,7 +9,7 @@ from engines.judge.tasks import after, after_people
 from engines.reader import Tag
 from engines.text.language import guess
 from engines.text.sentences import is_question, split_sentences
-from engines.text.terms import adds_details, overlap
+from engines.text.terms import adds_details, first_word, overlap
 from ucm import thresholds
 from ucm.comparison import Effect, effect_of
 from ucm.facts import Statement
@@ -98,13 +98,18 @@ def _invents(text: str, remark: Remark, heard: Heard) -> bool:
 
 
 def _brings_in_people(text: str, heard: Heard) -> bool:
-    """A small model takes “we” for everyone who was spoken of lately, and a bare name for a friend's."""
+    """A small model takes “we” for everyone spoken of lately, a bare name for a friend's, and “she” for a sister."""
     if len(_people_from_before(text, heard)) > 1 and len(reading.read(text).people) > 1:
         return True
     known = " ".join([*heard.people, _all_said(heard)])
     for relation in reading.read(text).tagged(Tag.KIN):
         role = role_of(relation.text)
-        if role in roles.COMMON and not overlap(relation.text, known) and role not in _roles_in(heard):
+        if overlap(relation.text, known) or role in roles.DECIDING | roles.PETS:
+            continue
+        possible = _roles_in(heard)
+        if role not in roles.COMMON:  # By itself, “gf” may not be read as a relation.
+            possible |= {role_of(first_word(person)) for person in [*heard.people, *heard.named]}
+        if not any(roles.agree(role, other) for other in possible):
             return True
     return False
 

@@ -181,3 +181,43 @@ def test_a_clause_is_not_kept_as_typed_for_the_sake_of_what_the_judge_refused(an
     teach(ana, model, "no license, i bike everywhere leave me alone", "I bike everywhere.", "Leave me alone.")
 
     assert [text for text in facts(ana) if "bike" in text] == ["I bike everywhere."]
+
+
+def test_a_bare_name_is_offered_with_its_known_relation(ana, model):
+    teach(ana, model, "My brother Osric is a glazier.")
+    teach(ana, model, "Osric rang this morning", "?")
+    teach(ana, model, "he is allergic to sesame", "?")
+
+    assert "Spoken of before: brother Osric\n" in model.prompt("Found")
+
+
+def test_a_relation_that_nobody_spoke_of_is_refused(ana, model):
+    teach(ana, model, "she lives in Wick and teaches maths", "My sister teaches maths in Wick.")
+
+    assert facts(ana) == []
+
+
+def test_a_small_model_that_leaves_he_unnamed_is_offered_the_last_person_alone(ana, model, settings):
+    teach(ana, model, "My aunt Berit is a potter.")
+    teach(ana, model, "My brother Osric is a glazier.")
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    unnamed, named = {"facts": ["He collects stamps."]}, {"facts": ["My brother Osric collects stamps."]}
+    model.will("Found", unnamed, unnamed, named)
+    teach(ana, model, "he collects stamps")
+
+    assert model.prompt("Found").endswith("Spoken of before: brother Osric\nPerson: he collects stamps")
+    assert "My brother Osric collects stamps." in facts(ana)
+
+
+@pytest.mark.parametrize(
+    ("said", "found", "count"),
+    [
+        ("no nuts, im allergic", "I'm allergic to nuts.", 1),
+        ("i take lisinopril and omeprazole", "I take lisinopril.", 2),
+    ],
+)
+def test_a_clause_is_kept_as_typed_only_if_it_adds_something(ana, model, settings, said, found, count):
+    settings.KITH_MODEL_PROFILE = Traits(needs_help=True)
+    teach(ana, model, said, found)
+
+    assert len(facts(ana, "all")) == count
