@@ -43,7 +43,9 @@ def note_for(message: Message) -> str:
         return _agenda_note(message)
     if request != Request.PROFILE:
         return ""
-    sections = about.sections(message.user, UserFact.objects.within(message.project))
+    # One fact shows that there are some, and sorting thousands into sections takes a second.
+    one_fact = UserFact.objects.filter(user=message.user).within(message.project).active().values("pk")[:1]
+    sections = about.sections(message.user, UserFact.objects.filter(pk__in=one_fact))
     if not sections:
         return "You know nothing about them yet. Say so, and invite them to tell you."
     note = "Tell them what you know about them, from these notes."
