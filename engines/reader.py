@@ -27,7 +27,8 @@ ASKS = 0.55
 # These only put more notes before the model, so a wrong guess costs less than a miss.
 ONLY_INFORM, ASKS_TO_BE_INFORMED = (Request.AGENDA, Request.PROFILE), 0.35
 # A part needs one word with this probability. To take the person's own words for borrowed ones loses a fact.
-BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75}
+# In messy text the judge is often unsure of a name or a relation, and seldom wrong about one.
+BARS = dict.fromkeys(Tag, 0.5) | {Tag.ABOUT: 0.4, Tag.BORROWED: 0.75, Tag.KIN: 0.35, Tag.NAME: 0.25}
 # It then takes in the words beside it that have these, since half a clause or half a date misleads.
 CARRIES_ON = dict.fromkeys((*TELLING, Tag.BORROWED, Tag.ABOUT, Tag.PAST, Tag.AHEAD, Tag.UNTIL, Tag.EVERY), 0.3)
 CARRIES_ON[Tag.SECRET] = 0.1  # A passphrase is several ordinary words.
