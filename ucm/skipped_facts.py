@@ -75,10 +75,15 @@ def _rest_is_trivial(clause: str, found: list[Statement], refused: list[Statemen
 
 def _is_only_reworded(clause: str, found: list[Statement]) -> bool:
     """“Bday is nov 3” adds nothing to the model's sentence, whereas one more item of a list does."""
-    related = " ".join(statement.text for statement in found if overlap(statement.text, clause))
+    related = _related_to(clause, found)
     if overlap(clause, related) < REWORDED or adds_details(clause, related):
         return False
     return runtime.judge().relate(related, clause).extends < thresholds.MAY_EXTEND
+
+
+def _related_to(clause: str, statements: list[Statement]) -> str:
+    """Those that share a word with it, as one text."""
+    return " ".join(statement.text for statement in statements if overlap(statement.text, clause))
 
 
 def _sentences_with(clause: str, heard: Heard) -> list[str]:
@@ -104,11 +109,7 @@ def _tells_same_change(clause: str, statement: Statement, heard: Heard) -> bool:
 def is_covered(clause: str, known: list[Statement], heard: Heard) -> bool:
     if any(_tells_same_change(clause, statement, heard) for statement in known):
         return True
-    texts = []
-    for statement in known:
-        if overlap(statement.text, clause):
-            texts.append(statement.text)
-    related = " ".join(texts)
+    related = _related_to(clause, known)
     if not related or adds_details(clause, related):
         return False
     return overlap(clause, related) >= COVERED or runtime.judge().implies(related, clause) >= thresholds.IMPLIES

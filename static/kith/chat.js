@@ -89,7 +89,6 @@ async function copy(text) {
 const projectChoice = composer.querySelector("select[name=project]");
 let sent = "";
 let draftName = location.pathname;
-let isSending = false;
 // Enter was pressed again while a message was on its way.
 let sendsNext = false;
 
@@ -138,14 +137,10 @@ list?.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
   if (target.matches(".editing form") && detail.xhr.status < 400) drafts.drop(target.closest(".turn").id);
 });
 
-composer.addEventListener("submit", () => (sendsNext = isSending), { capture: true });
-composer.addEventListener("htmx:beforeRequest", () => {
-  sent = box.value;
-  isSending = true;
-});
+composer.addEventListener("submit", () => (sendsNext = composer.matches(".htmx-request")), { capture: true });
+composer.addEventListener("htmx:beforeRequest", () => (sent = box.value));
 
 composer.addEventListener("htmx:afterRequest", ({ detail }) => {
-  isSending = false;
   if (draftName !== location.pathname) return; // The next page sends it.
   if (sendsNext && detail.successful) setTimeout(sendNext);
   sendsNext = false;
